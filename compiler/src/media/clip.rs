@@ -7,14 +7,15 @@ use std::sync::Arc;
 use audiograph_media::{self as media, Prepared, Recipe, Signal, Source, Time, Tracker, encode};
 use audiograph_schema::bank::{self, BlobWriter, Chunk, Storage, VorbisSetup};
 use audiograph_schema::{
-    Clip, Codec, ImportRule, Layout, MOUTH_RATE, Marker, MediaHash, Normalise, SourceLayout, SourceTime, Vorbis,
+    Clip, Codec, ImportRule, Layout, MOUTH_RATE, Marker, MediaHash, Normalise, Resampler, SourceLayout, SourceTime,
+    Vorbis,
 };
 
 use super::Problem;
 use super::cache::Cache;
 use super::jobs::{Detail, LineDetail, Made};
 
-/// From this length on, a clip is streamed Vorbis unless a rule says otherwise.
+/// From this length on, a clip is streamed Vorbis with the `High` resampler, unless a rule says otherwise.
 const LONG_SECONDS: f64 = 10.0;
 
 /// All that a clip depends on besides its file.
@@ -35,8 +36,9 @@ pub(super) fn import(path: &Path, settings: &Settings, cache: &Cache) -> Result<
     let recipe = recipe(rule, &source, *sample_rate);
     let prepared = Prepared::new(source, &recipe)?;
 
-    let is_long = *is_line || prepared.seconds() >= LONG_SECONDS;
-    let stream = rule.stream.unwrap_or(is_long);
+    let is_long = prepared.seconds() >= LONG_SECONDS;
+    let is_bulky = is_long || *is_line;
+    let stream = rule.stream.unwrap_or(is_bulky);
     let storage = match (stream, is_line) {
         (false, _) => Storage::Memory,
         (true, false) => Storage::Stream,
@@ -50,8 +52,8 @@ pub(super) fn import(path: &Path, settings: &Settings, cache: &Cache) -> Result<
     if *is_line && prepared.levels.frames > u32::MAX.into() {
         return Err(Problem::new("it is too long to be a line of dialogue"));
     }
-    let kept = encode::Vorbis::kept(&prepared).filter(|_| is_long && rule.codec.is_none());
-    let codec = rule.codec.unwrap_or(if is_long { Codec::Vorbis(Vorbis::default()) } else { Codec::Pcm16 });
+    let kept = encode::Vorbis::kept(&prepared).filter(|_| is_bulky && rule.codec.is_none());
+    let codec = rule.codec.unwrap_or(if is_bulky { Codec::Vorbis(Vorbis::default()) } else { Codec::Pcm16 });
     let blob = cache.write(|out| Packer { clip: &prepared, storage, cache }.pack(codec, kept, out))?;
 
     let marker = |marker: &media::Marker| Marker { name: marker.name.as_str().into(), frame: marker.frame };
@@ -64,7 +66,7 @@ pub(super) fn import(path: &Path, settings: &Settings, cache: &Cache) -> Result<
         looped: prepared.cues.looped.as_ref().map(|looped| (looped.start, looped.end)),
         markers: prepared.cues.markers.iter().map(marker).collect(),
         rms: prepared.levels.rms(),
-        resampler: rule.resampler.unwrap_or_default(),
+        resampler: rule.resampler.unwrap_or(if is_long { Resampler::High } else { Resampler::Medium }),
         reel: None,
     };
     let line = is_line.then(|| {

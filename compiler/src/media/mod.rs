@@ -147,13 +147,12 @@ impl Importer {
         is_line: bool,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Vec<Result<Arc<Made>, Problem>> {
-        let globs: Vec<_> = rules.iter().map(|rule| Glob::new(&glob::normalise(&rule.files))).collect();
+        let globs: Vec<_> = rules.iter().map(glob_of).collect();
         let mut merged = HashMap::new();
         let job = |file: &Name| {
             let matching: Vec<_> = (0..rules.len()).filter(|&rule| globs[rule].matches(file)).collect();
             let shared = merged.entry(matching).or_insert_with_key(|matching| {
-                let mut rule = ImportRule::new("");
-                matching.iter().for_each(|&index| rule.merge(&rules[index]));
+                let rule = merge(matching.iter().map(|&index| &rules[index]));
                 Job::new(file, Arc::new(clip::Settings { rule, sample_rate, is_line }))
             });
             shared.for_file(file)
@@ -210,6 +209,21 @@ impl Importer {
         };
         made.into_iter().map(one).collect()
     }
+}
+
+/// What all of `rules` say about a file, as one rule that matches any.
+pub fn rule_for(file: &str, rules: &[ImportRule]) -> ImportRule {
+    merge(rules.iter().filter(|rule| glob_of(rule).matches(file)))
+}
+
+fn glob_of(rule: &ImportRule) -> Glob {
+    Glob::new(&glob::normalise(&rule.files))
+}
+
+fn merge<'a>(rules: impl Iterator<Item = &'a ImportRule>) -> ImportRule {
+    let mut merged = ImportRule::new("**");
+    rules.for_each(|rule| merged.merge(rule));
+    merged
 }
 
 fn imported_clip(made: &Made, blob: Blob) -> Option<ImportedClip> {

@@ -2,7 +2,7 @@ use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use audiograph_schema::bank::{self, Storage};
-use audiograph_schema::{Vorbis, bank::Codec as Stored};
+use audiograph_schema::{Resampler, Vorbis, bank::Codec as Stored};
 use tempfile::TempDir;
 
 use super::*;
@@ -50,6 +50,21 @@ fn with_no_rule_ten_seconds_divide_memory_from_streams() {
         folder.write("a.wav", &steady_wav(8000, frames, 100));
         let blob = stored(&folder.import("a.wav", &[]));
         assert_eq!(((blob.codec, blob.storage), blob.frames), (wanted, frames.into()));
+    }
+}
+
+#[test]
+fn ten_seconds_make_the_resampler_high_however_the_clip_is_stored() {
+    let folder = Folder::new();
+    let cases = [
+        (79_999, None, Resampler::Medium),
+        (80_000, None, Resampler::High),
+        (80_000, Some(Resampler::Low), Resampler::Low),
+    ];
+    for (frames, resampler, wanted) in cases {
+        folder.write("a.wav", &steady_wav(8000, frames, 100));
+        let rules = [ImportRule { resampler, codec: Some(Codec::Pcm16), stream: Some(false), ..ImportRule::new("*") }];
+        assert_eq!(folder.import("a.wav", &rules).clip.resampler, wanted);
     }
 }
 

@@ -27,7 +27,7 @@ pub enum Quality {
     Low,
     /// An eight-tap sinc.
     #[default]
-    Default,
+    Medium,
     /// A long sinc, whose cutoff follows the pitch for an octave up so that nothing aliases.
     High,
 }
@@ -38,7 +38,7 @@ impl Quality {
     pub const fn reach(self, step: u64) -> usize {
         match self {
             Self::Low => 1,
-            Self::Default => 4,
+            Self::Medium => 4,
             Self::High => tables::HIGH_BANDS[tables::high_band(step)].taps / 2,
         }
     }
@@ -79,7 +79,7 @@ impl Kernels {
         match quality {
             _ if span.is_copy() => self.widen(span.under_taps(source, 1)?, scale, out),
             Quality::Low => self.linear(Walk::new(source, position, step)?, scale / SINC_ONE, out),
-            Quality::Default => {
+            Quality::Medium => {
                 // Half a phase is added so that truncating picks the nearest.
                 let first_tap = position.checked_sub(3 * UNIT_STEP)? + UNIT_STEP / PHASES as u64 / 2;
                 self.sinc(Walk::new(source, first_tap, step)?, &self.tables.sinc, scale / SINC_ONE, out);
@@ -114,7 +114,7 @@ impl Kernels {
                 }
                 return Some(());
             }
-            Quality::Default => &self.tables.float_sinc,
+            Quality::Medium => &self.tables.float_sinc,
             Quality::High => self.tables.high(span.step),
         };
         self.polyphase(span.under_taps(source, filter.taps)?, filter, span, out);

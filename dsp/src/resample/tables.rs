@@ -12,7 +12,7 @@ pub(super) const SINC_ONE: f32 = 16384.0;
 /// The phases of a float filter. Interpolating between 128 leaves noise at -96 dB for a tone at 18 kHz.
 const FLOAT_PHASES: usize = 128;
 
-const DEFAULT_BETA: f64 = 6.5;
+const MEDIUM_BETA: f64 = 6.5;
 const HIGH_BETA: f64 = 9.8;
 
 /// One of the filters of `Quality::High`.
@@ -57,7 +57,7 @@ impl Tables {
         static TABLES: OnceLock<Tables> = OnceLock::new();
         TABLES.get_or_init(|| Self {
             sinc: integer_sinc(),
-            float_sinc: Polyphase::new(8, 0.5, DEFAULT_BETA),
+            float_sinc: Polyphase::new(8, 0.5, MEDIUM_BETA),
             high: HIGH_BANDS.map(|Band { max_step, taps }| {
                 // Kaiser's estimate of half the transition band, which has to end at the output's Nyquist.
                 let stop = 0.5 * UNIT_STEP as f64 / max_step as f64;
@@ -92,7 +92,7 @@ fn rows(taps: usize, phases: usize, cutoff: f64, beta: f64) -> Vec<Vec<f64>> {
 
 fn integer_sinc() -> SincTable {
     let mut table = SincTable([[0; 8]; PHASES]);
-    for (taps, row) in table.0.iter_mut().zip(rows(8, PHASES, 0.5, DEFAULT_BETA)) {
+    for (taps, row) in table.0.iter_mut().zip(rows(8, PHASES, 0.5, MEDIUM_BETA)) {
         // Rounding the running sum keeps the total exact, and moves the rounding error away from low frequencies.
         let (mut exact, mut rounded) = (0.0, 0);
         for (tap, value) in taps.iter_mut().zip(row) {

@@ -31,7 +31,7 @@ fn resampling_agrees() {
         for (index, octaves) in noise(2, 200).into_iter().enumerate() {
             let step = (f64::from(math::exp2(octaves * 4.0)) * UNIT_STEP as f64) as u64;
             let position = MAX_REACH as u64 * UNIT_STEP + index as u64 * 987_654_321;
-            for quality in [Quality::Low, Quality::Default, Quality::High] {
+            for quality in [Quality::Low, Quality::Medium, Quality::High] {
                 kernels.resample_i16(quality, &shorts, position, step, 0.3, &mut out);
                 all.extend(out);
                 kernels.resample_f32(quality, &floats, position, step, 0.3, &mut out);

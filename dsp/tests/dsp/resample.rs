@@ -37,8 +37,8 @@ fn cleanliness(quality: Quality, hz: f64, ratio: f64) -> f64 {
 fn each_quality_is_as_clean_as_promised() {
     let promises = [
         (Quality::Low, 1000.0, 60.0),
-        (Quality::Default, 1000.0, 72.0),
-        (Quality::Default, 10_000.0, 65.0),
+        (Quality::Medium, 1000.0, 72.0),
+        (Quality::Medium, 10_000.0, 65.0),
         (Quality::High, 1000.0, 90.0),
         (Quality::High, 10_000.0, 90.0),
         (Quality::High, 18_000.0, 90.0),
@@ -62,7 +62,7 @@ fn high_quality_rejects_what_would_alias_when_pitched_up() {
 #[test]
 fn a_unit_step_copies_and_a_short_source_gives_silence() {
     let (kernels, source, mut out) = (Kernels::detect(), to_i16(&noise(1, 400)), SILENCE);
-    for quality in [Quality::Low, Quality::Default, Quality::High] {
+    for quality in [Quality::Low, Quality::Medium, Quality::High] {
         kernels.resample_i16(quality, &source, START, UNIT_STEP, 1.0, &mut out);
         assert!(out.iter().zip(&source[MAX_REACH..]).all(|(&out, &x)| out == f32::from(x)));
         kernels.resample_i16(quality, &source, START, 3 * UNIT_STEP, 1.0, &mut out);

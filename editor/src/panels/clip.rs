@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use audiograph_compiler::glob::{self, Glob};
+use audiograph_compiler::media::rule_for;
 use audiograph_compiler::pack::Bytes;
 use audiograph_schema::describe::Describe;
 use audiograph_schema::{ImportRule, Kind, Name, SourceTime};
@@ -91,17 +91,6 @@ fn channels(ui: &mut Ui, file: &str, waveform: &Waveform) -> Lanes {
     lanes
 }
 
-/// What all of the import rules say about a file.
-fn rules_for(cx: &Cx, file: &str) -> ImportRule {
-    let mut merged = ImportRule::new(file);
-    cx.assets()
-        .imports
-        .iter()
-        .filter(|rule| Glob::new(&glob::normalise(&rule.files)).matches(file))
-        .for_each(|rule| merged.merge(rule));
-    merged
-}
-
 /// The place of the rule that is for this file alone, and whether it exists.
 fn own_rule(cx: &Cx, file: &str) -> (usize, bool) {
     let found = cx.assets().imports.iter().rposition(|rule| rule.files == file);
@@ -131,7 +120,7 @@ fn loop_of(rule: &ImportRule, waveform: &Waveform) -> Option<Range<u64>> {
 }
 
 fn loop_button(ui: &mut Ui, cx: &mut Cx, file: &Name, waveform: &Waveform) {
-    let is_looped = loop_of(&rules_for(cx, file), waveform).is_some();
+    let is_looped = loop_of(&rule_for(file, &cx.assets().imports), waveform).is_some();
     if ui.button(if is_looped { "Remove loop" } else { "Add loop" }).clicked() {
         change_rule(cx, file, |rule| {
             rule.ignore_loop = (is_looped && waveform.looped.is_some()).then_some(true);
@@ -151,7 +140,7 @@ fn editor(ui: &mut Ui, cx: &mut Cx, file: &Name, waveform: &Waveform) {
         .weak(),
     );
     let (rate, lanes) = (f64::from(waveform.sample_rate), channels(ui, file, waveform));
-    let rule = rules_for(cx, file);
+    let rule = rule_for(file, &cx.assets().imports);
     let (x_of, frame_at) = (|frame: u64| lanes.at(frame as f64 / rate), |seconds: f64| (seconds * rate).round() as u64);
     let [first, last] = [rule.start, rule.end].map(|time| time.map(|time| frame_of(time, waveform)));
     for cut in

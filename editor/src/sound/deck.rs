@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, mpsc};
 
-use audiograph_compiler::glob::{self, Glob};
-use audiograph_compiler::media::Importer;
+use audiograph_compiler::media::{Importer, rule_for};
 use audiograph_runtime::output::{Choice, OutputOptions};
 use audiograph_runtime::tools::{Media, Update};
 use audiograph_runtime::{Engine, Options, Post, Renderer};
@@ -74,11 +73,7 @@ pub fn takes_of(
     sample_rate: u32,
     built: Option<Take>,
 ) -> Outcome<Vec<Take>> {
-    let mut rule = ImportRule::new("**");
-    rules
-        .iter()
-        .filter(|rule| Glob::new(&glob::normalise(&rule.files)).matches(file))
-        .for_each(|later| rule.merge(later));
+    let rule = rule_for(file, rules);
     let lossless = ImportRule { codec: Some(Codec::Float), sample_rate: None, stream: Some(false), ..rule.clone() };
     let mut importer = Importer::new(root, None);
     importer.set_origins([(file.clone(), origin)].into());

@@ -19,7 +19,7 @@ pub(crate) type Takes = HashMap<Name, Arc<Take>>;
 pub(super) fn quality(resampler: Resampler) -> Quality {
     match resampler {
         Resampler::Low => Quality::Low,
-        Resampler::Medium => Quality::Default,
+        Resampler::Medium => Quality::Medium,
         Resampler::High => Quality::High,
     }
 }

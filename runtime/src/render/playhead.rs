@@ -73,7 +73,7 @@ impl Playhead {
     ) -> Self {
         let (own_rate, own_quality, rms) = match &feed {
             Feed::Take(take) => (take.clip.sample_rate, take.quality, take.clip.rms),
-            Feed::Input { .. } => (output_rate, Quality::Default, SPEECH_RMS),
+            Feed::Input { .. } => (output_rate, Quality::Medium, SPEECH_RMS),
         };
         Self {
             next: None,

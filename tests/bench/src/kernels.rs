@@ -27,7 +27,7 @@ pub fn report() {
     let names: String = all.iter().map(|kernels| format!(" {} |", kernels.simd())).collect();
     println!("| Kernel, ns a voice-frame |{names}\n|---|{}", "--:|".repeat(all.len()));
     let clip = noise(1, 1024);
-    for quality in [Quality::Low, Quality::Default, Quality::High] {
+    for quality in [Quality::Low, Quality::Medium, Quality::High] {
         row(&format!("Resample, `{quality:?}`"), &|kernels| {
             let mut position = MAX_REACH as u64 * UNIT_STEP;
             measure(|blocks| {

@@ -12,7 +12,7 @@ use audiograph_schema::{
     Content,
     bank::{Blob, Chunk},
 };
-use audiograph_tests::{Project, allocations, signals::noise};
+use audiograph_tests::{Project, allocations, mutation, signals::noise};
 use ciborium::Value;
 use fastrand::Rng;
 
@@ -94,51 +94,14 @@ fn a_blob_with_true_checksums_and_wrong_contents_is_refused_or_plays_safely() {
     });
 }
 
-/// Every value inside `value`, itself included.
-fn visit(value: &mut Value, each: &mut impl FnMut(&mut Value)) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| visit(item, each)),
-        Value::Map(entries) => entries.iter_mut().for_each(|(_, value)| visit(value, each)),
-        _ => {}
-    }
-    each(value);
-}
-
-fn mutate(value: &mut Value, others: &[Value], rng: &mut Rng) {
-    let floats = [0.0, -0.0, 1e-40, 1e-6, -1.0, 1.0, 24.0, 48.0, 1000.0, 86_400_000.0, 3e38, f64::INFINITY, f64::NAN];
-    match value {
-        Value::Float(number) => *number = floats[rng.usize(..floats.len())],
-        Value::Integer(number) => *number = [0, 1, 2, 3, 17, 255, 4096, 1 << 31, u64::MAX][rng.usize(..9)].into(),
-        Value::Bool(flag) => *flag = !*flag,
-        Value::Array(items) if !items.is_empty() && rng.bool() => match rng.u8(..3) {
-            0 => items.clear(),
-            1 => items.reverse(),
-            _ => *items = items.iter().cycle().take(rng.usize(..80)).cloned().collect(),
-        },
-        Value::Map(entries) if !entries.is_empty() && rng.bool() => drop(entries.remove(rng.usize(..entries.len()))),
-        // Another value of the same type makes dangling names, cycles and misplaced nodes.
-        _ => {
-            let alike = others.iter().filter(|other| std::mem::discriminant(*other) == std::mem::discriminant(value));
-            *value = rng.choice(alike.collect::<Vec<_>>()).unwrap().clone();
-        }
-    }
-}
-
 #[test]
 fn a_manifest_with_wrong_contents_is_refused_or_plays_safely() {
     let project = Project::sample();
     let original = Bank::open(project.build().join("main.bank")).unwrap().into_update();
-    let (tree, mut others) = (Value::serialized(&original.patch.content).unwrap(), Vec::new());
-    visit(&mut tree.clone(), &mut |value| others.push(value.clone()));
+    let tree = Value::serialized(&original.patch.content).unwrap();
     hunt(120, |rng| {
-        let (mut tree, mut until_next) = (tree.clone(), rng.usize(..others.len()));
-        visit(&mut tree, &mut |value| {
-            if until_next == 0 {
-                mutate(value, &others, rng);
-                until_next = rng.usize(1..2 * others.len());
-            }
-            until_next -= 1;
-        });
+        let mut tree = tree.clone();
+        (0..rng.usize(1..3)).for_each(|_| mutation::change(&mut tree, rng, |bytes| bytes.reverse()));
         let Ok(content) = tree.deserialized() else { return false };
         let mut update = original.clone();
         update.patch.content = content;

@@ -1,8 +1,12 @@
 //! Changes that keep enough of a format intact to get past its first checks.
 
 pub mod cbor;
+#[path = "../../../src/mutation.rs"]
+mod mutation;
 pub mod shape;
 pub mod text;
+
+pub use mutation::{pick, rearrange};
 
 /// One of libFuzzer's own mutations, which know the values that the code has compared against.
 pub fn bytes(bytes: &mut Vec<u8>) {
@@ -27,21 +31,4 @@ pub fn in_place(part: &mut [u8], random: &mut fastrand::Rng) {
     let end = part.len().min(at + (1 << random.u32(..4)));
     part[at..end].fill(pick(&[0, 0xff], random));
     part[pick(&[at, end - 1], random)] = pick(&[0, 1, 0x7f, 0x80, 0xff], random);
-}
-
-pub fn pick<T: Clone>(items: &[T], random: &mut fastrand::Rng) -> T {
-    items[random.usize(..items.len())].clone()
-}
-
-/// Removes, repeats or moves one item.
-pub fn rearrange<T: Clone>(items: &mut Vec<T>, random: &mut fastrand::Rng) {
-    if items.is_empty() {
-        return;
-    }
-    let (from, to) = (random.usize(..items.len()), random.usize(..items.len()));
-    match random.u8(..3) {
-        0 => drop(items.remove(from)),
-        1 => items.insert(to, items[from].clone()),
-        _ => items.swap(from, to),
-    }
 }

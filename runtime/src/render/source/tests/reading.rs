@@ -30,7 +30,7 @@ fn streaming_changes_no_bit_at_any_pitch_loop_or_seek() {
         for _ in 0..40 {
             let (start, longest) = (random(50_000), [3, 3000, 50_000][random(3) as usize]);
             let looped = (random(4) > 0).then_some((start, 50_001.min(start + 1 + random(longest))));
-            let quality = [Quality::Low, Quality::Default, Quality::High][random(3) as usize];
+            let quality = [Quality::Low, Quality::Medium, Quality::High][random(3) as usize];
             let fastest = [2, 16][random(2) as usize] * UNIT_STEP;
             let cursor = Cursor { frame: random(60_000) as i64 - 500, fraction: 7, step: random(fastest), quality };
             let [memory, stream, headless] = players.each_mut().map(|player| {

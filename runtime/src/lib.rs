@@ -49,7 +49,7 @@ pub use audiograph_schema::{
 };
 pub use banks::{Bank, BankError, Loading};
 pub use control::{
-    Area, Axis, Blocked, BusLevel, Coordinates, Engine, Error, EventInfo, Explanation, Fate, Hint, Holder, Key,
+    Area, Axis, Blocked, BusCpu, BusLevel, Coordinates, Engine, Error, EventInfo, Explanation, Fate, Hint, Holder, Key,
     LineInfo, Options, Pose, Post, Ray, Region, Sender, Which,
 };
 pub use render::Renderer;

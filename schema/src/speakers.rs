@@ -27,8 +27,16 @@ impl Speakers {
     pub const MAX_CHANNELS: usize = 8;
 
     /// How many channels the output has.
+    #[inline]
     pub const fn channels(self) -> usize {
-        self.mask().count_ones() as usize
+        // The mixer asks for every voice, and counting the mask's bits is slow on plain x86-64.
+        match self {
+            Self::Mono => 1,
+            Self::Stereo | Self::Binaural => 2,
+            Self::Quad => 4,
+            Self::Surround51 => 6,
+            Self::Surround71 => 8,
+        }
     }
 
     /// The speakers as a WAV channel mask. Channels come in the order of its bits.

@@ -60,7 +60,7 @@ impl Kernels {
     #[inline]
     pub fn resample_i16(self, quality: Quality, source: &[i16], position: u64, step: u64, scale: f32, out: &mut Block) {
         // A clip plays on from here in the next block, and hundreds of clips are more than the processor can foresee.
-        prefetch_onwards(source);
+        prefetch_onwards(source, (position >> 32) as usize, ((step.min(MAX_STEP) * BLOCK as u64) >> 32) as usize);
         if self.try_i16(quality, source, Span { position, step: step.min(MAX_STEP), scale }, out).is_none() {
             *out = SILENCE;
         }

@@ -10,33 +10,26 @@ const USUAL_AHEAD: usize = 5 * LINE;
 /// Asks for a value that will soon be used.
 #[inline(always)]
 pub fn prefetch<T>(value: &T) {
-    lines::<false>(std::ptr::from_ref(value).cast(), size_of::<T>() + LINE - 1);
+    lines(std::ptr::from_ref(value).cast(), size_of::<T>() + LINE - 1);
 }
 
-/// Asks for all of `read` at once, and for as much again from where it ends, which is wanted later.
+/// While `count` items are read from `first` on, asks for as many again after them.
 #[inline(always)]
-pub(crate) fn prefetch_onwards<T>(read: &[T]) {
-    let ask = |bytes| {
-        lines::<true>(read.as_ptr().cast(), bytes);
-        lines::<false>(read.as_ptr_range().end.cast::<u8>().wrapping_add(LINE - 1), bytes);
-    };
+pub(crate) fn prefetch_onwards<T>(items: &[T], first: usize, count: usize) {
+    let (start, bytes) =
+        (items.as_ptr().wrapping_add(first + count).cast::<u8>().wrapping_add(LINE), count * size_of::<T>());
     // A loop whose length changed from voice to voice would be mispredicted.
-    if size_of_val(read) <= USUAL_AHEAD { ask(USUAL_AHEAD) } else { ask(size_of_val(read).min(MOST_AHEAD)) }
+    if bytes <= USUAL_AHEAD { lines(start, USUAL_AHEAD) } else { lines(start, bytes.min(MOST_AHEAD)) }
 }
 
 #[inline(always)]
-fn lines<const NOW: bool>(start: *const u8, bytes: usize) {
+fn lines(start: *const u8, bytes: usize) {
     for line in 0..bytes.div_ceil(LINE) {
         let _address = start.wrapping_add(line * LINE);
         #[cfg(target_arch = "x86_64")]
         // SAFETY: a prefetch reads nothing that the program can see, at any address.
         unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
-            if NOW {
-                _mm_prefetch::<_MM_HINT_T0>(_address.cast())
-            } else {
-                _mm_prefetch::<_MM_HINT_T1>(_address.cast())
-            }
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_address.cast());
         }
         #[cfg(target_arch = "aarch64")]
         // SAFETY: as above.

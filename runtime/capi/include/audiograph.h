@@ -620,6 +620,12 @@ enum AgResult ag_event_info(const struct AgEngine *engine, AgId event, struct Ag
 // How loud a bus is.
 enum AgResult ag_bus_level(const struct AgEngine *engine, AgId bus, struct AgLevel *out);
 
+// The share of a core that a bus takes, with its effects and voices. The first call starts the timing.
+enum AgResult ag_bus_cpu(const struct AgEngine *engine, AgId bus, float *out);
+
+// The same for one of a bus's effects, counted from 0. It is zero if there is no such effect.
+enum AgResult ag_effect_cpu(const struct AgEngine *engine, AgId bus, uint32_t effect, float *out);
+
 // Starts measuring a bus's loudness afresh, or stops. Four buses can be measured at once.
 enum AgResult ag_meter(const struct AgEngine *engine, AgId bus, bool on);
 

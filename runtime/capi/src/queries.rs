@@ -146,6 +146,26 @@ pub extern "C" fn ag_bus_level(
     })
 }
 
+/// The share of a core that a bus takes, with its effects and voices. The first call starts the timing.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_bus_cpu(engine: Option<&AgEngine>, bus: AgId, out: Option<&mut MaybeUninit<f32>>) -> AgResult {
+    with_engine(engine, |engine, names| answer(out, || Ok(engine.bus_cpu(names.key(BusId, bus))?.total)))
+}
+
+/// The same for one of a bus's effects, counted from 0. It is zero if there is no such effect.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_effect_cpu(
+    engine: Option<&AgEngine>,
+    bus: AgId,
+    effect: u32,
+    out: Option<&mut MaybeUninit<f32>>,
+) -> AgResult {
+    with_engine(engine, |engine, names| {
+        let effects = engine.bus_cpu(names.key(BusId, bus))?.effects;
+        answer(out, || Ok(effects.get(effect as usize).copied().unwrap_or(0.0)))
+    })
+}
+
 /// Starts measuring a bus's loudness afresh, or stops. Four buses can be measured at once.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_meter(engine: Option<&AgEngine>, bus: AgId, on: bool) -> AgResult {

@@ -83,6 +83,10 @@ static void an_instance_can_be_followed_and_changed(void) {
     EXPECT(ag_poll(engine, &notification) && notification.what == AG_MARKER && !strcmp(notification.text, "middle"));
     EXPECT(ag_position_s(engine, hum, &seconds) == AG_OK && fabs(seconds - 0.2) < 0.003);
     EXPECT(ag_bus_level(engine, ag_id("master"), &level) == AG_OK && fabsf(level.peak_db + 6.02f) < 0.01f);
+    float cpu = -1;
+    EXPECT(ag_bus_cpu(engine, ag_id("nowhere"), &cpu) != AG_OK && cpu == -1);
+    EXPECT(ag_bus_cpu(engine, ag_id("master"), &cpu) == AG_OK && cpu == 0);
+    EXPECT(ag_effect_cpu(engine, ag_id("master"), 99, &cpu) == AG_OK && cpu == 0);
     EXPECT(ag_event_info(engine, ag_id("hum"), &info) == AG_OK && isinf(info.length_s));
     EXPECT(ag_status(engine, &status) == AG_OK && status.voices == 1 && status.seed == 3);
     EXPECT(ag_explain(engine, hum, &text) == AG_OK && strstr(text, "\"hum\" is playing"));

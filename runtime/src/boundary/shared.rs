@@ -17,6 +17,8 @@ pub(crate) struct Shared {
     report: Mutex<Report>,
     /// How many observers there are. With none, the report is short and seldom written.
     pub observers: AtomicU32,
+    /// Whether the game has asked what a bus costs.
+    pub is_cpu_wanted: AtomicBool,
     pub instances: AtomicU32,
     pub voices: AtomicU32,
     pub virtual_voices: AtomicU32,
@@ -43,6 +45,11 @@ struct Status {
 impl Shared {
     pub fn new(slots: u32) -> Self {
         Self { statuses: (0..slots).map(|_| Status::default()).collect(), ..Self::default() }
+    }
+
+    /// Whether anybody reads what buses and effects cost.
+    pub fn is_timed(&self) -> bool {
+        self.observers.load(Relaxed) > 0 || self.is_cpu_wanted.load(Relaxed)
     }
 
     pub fn slots(&self) -> usize {

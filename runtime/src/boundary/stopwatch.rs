@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-/// One block in so many is timed, while somebody observes. It is odd, so that it meets every phase of a convolver.
+/// One block in so many is timed, while somebody asks. It is odd, so that it meets every phase of a convolver.
 const PERIOD: u64 = 7;
 
 /// Times a piece of work, or does nothing.
@@ -11,8 +11,8 @@ pub(crate) struct Stopwatch(Option<Instant>);
 
 impl Stopwatch {
     /// Whether this block is one to time. A browser has no clock to do it with.
-    pub fn is_due(block: u64, is_observed: bool) -> bool {
-        is_observed && block.is_multiple_of(PERIOD) && !cfg!(target_family = "wasm")
+    pub fn is_due(block: u64, is_wanted: bool) -> bool {
+        is_wanted && block.is_multiple_of(PERIOD) && !cfg!(target_family = "wasm")
     }
 
     #[inline]

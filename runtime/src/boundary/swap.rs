@@ -15,6 +15,8 @@ pub(crate) struct Swap {
     pub event_ids: Option<IdTable>,
     pub script: Option<Arc<Script>>,
     pub room: Room,
+    /// Whether anything that it brings has Doppler or reads `@speed`.
+    pub reads_velocities: bool,
     /// What it was made from, for the journal.
     pub update: Update,
 }

@@ -90,11 +90,13 @@ impl Engine {
     /// Starts an event, given by name, by id, or as a [`Post`].
     pub fn post<'a>(&mut self, post: impl Into<Post<'a>>) -> Result<Instance, Error> {
         let mut desk = self.hub.desk();
-        take_sent(&self.hub, &mut desk, &mut self.batch);
+        take_sent(&self.hub, &mut desk, &mut self.batch, &mut self.habits);
         self.habits.note_call(&self.batch, &self.hub);
         let mut post = post.into();
         post.convert(&self.hub.options.coordinates);
-        self.hub.post(&mut desk, &post, &mut self.batch)
+        let instance = self.hub.post(&mut desk, &post, &mut self.batch)?;
+        self.batch.commands.last().into_iter().for_each(|post| self.habits.note(post));
+        Ok(instance)
     }
 
     /// Stops instances as their events say: with their own fades and releases.
@@ -184,13 +186,13 @@ impl Engine {
     pub fn commit(&mut self) {
         self.sources.pump();
         let mut desk = self.hub.pumped();
-        take_sent(&self.hub, &mut desk, &mut self.batch);
+        take_sent(&self.hub, &mut desk, &mut self.batch, &mut self.habits);
         let backed_up = desk.end.is_backed_up();
         if !backed_up && !self.batch.commands.is_empty() {
             if self.habits.is_behind {
                 self.batch.merge();
             }
-            self.habits.note_commit(&self.batch);
+            self.habits.note_commit();
             desk.send(&mut self.batch);
             self.removed.drain(..).for_each(|gone| desk.emitter_slots.give_back(gone.slot, gone.generation));
         }
@@ -213,7 +215,8 @@ impl Engine {
             _ => true,
         });
         if is_in_pools {
-            self.habits.note_commit(&batch);
+            batch.commands.iter().for_each(|command| self.habits.note(command));
+            self.habits.note_commit();
         }
         self.hub.pumped().send(&mut batch);
     }
@@ -230,14 +233,20 @@ impl Engine {
     }
 
     /// Adds a checked command to the batch.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, command: Command) {
         // What senders queued goes first, so that a stop never overtakes the post of its handle.
         if self.hub.has_sent.load(Acquire) {
-            take_sent(&self.hub, &mut self.hub.desk(), &mut self.batch);
+            self.take_sent();
         }
         self.habits.note_call(&self.batch, &self.hub);
+        self.habits.note(&command);
         self.batch.push(command);
+    }
+
+    #[cold]
+    fn take_sent(&mut self) {
+        take_sent(&self.hub, &mut self.hub.desk(), &mut self.batch, &mut self.habits);
     }
 
     fn push_for(&mut self, instance: Instance, command: Command) -> Result<(), Error> {
@@ -257,8 +266,9 @@ impl Engine {
 }
 
 #[inline]
-fn take_sent(hub: &Hub, desk: &mut Desk, batch: &mut Batch) {
+fn take_sent(hub: &Hub, desk: &mut Desk, batch: &mut Batch, habits: &mut Habits) {
     if !desk.sent.commands.is_empty() {
+        desk.sent.commands.iter().for_each(|command| habits.note(command));
         batch.commands.append(&mut desk.sent.commands);
         hub.has_sent.store(false, Release);
     }

@@ -2,22 +2,20 @@
 
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-use audiograph_dsp::{
-    BLOCK,
-    math::{SILENCE_DB, gain_to_db},
-};
+use audiograph_dsp::math::{SILENCE_DB, gain_to_db};
 use audiograph_schema::{
     AssetKey, Kind, Parameter, ZoneId,
     telemetry::{BusReport, ClipReport, DuckReport, Frame, Gain, InstanceReport, Silence, SpaceReport, ZoneReport},
 };
 
 use super::{
+    BusCpu,
     hub::{Desk, Hub},
     meters,
 };
 use crate::{
     boundary::{BusState, ClipState, InstanceState, MeterState, Report, SpaceState},
-    linked::{MASTER, Mix, Names},
+    linked::{Mix, Names},
     macros::report,
 };
 
@@ -76,10 +74,8 @@ impl Namer {
 
     fn bus(&self, index: u32, state: &BusState, report: &Report) -> BusReport {
         let (source, channels) = (&self.mix.buses[index as usize].source, report.speakers.channels());
-        let (effects, blocks_a_second) =
-            (state.effects.iter().take(source.effects.len()), self.sample_rate as f32 / BLOCK as f32);
-        let effects_cpu: Vec<f32> = effects.clone().map(|effect| effect.cost_s * blocks_a_second).collect();
-        let voice_cpu = report.voices_s * blocks_a_second / report.buses[MASTER as usize].voices.max(1) as f32;
+        let effects = state.effects.iter().take(source.effects.len());
+        let cpu = BusCpu::of(state, source.effects.len(), report, self.sample_rate);
         BusReport {
             name: self.names.name(Kind::Bus, index),
             peak: state.peak[..channels].to_vec(),
@@ -88,8 +84,8 @@ impl Namer {
             duck_db: state.duck_db,
             reductions_db: effects.clone().map(|effect| effect.reduction_db).collect(),
             faults: (0..).zip(effects).filter_map(|(index, effect)| Some((index, effect.fault?))).collect(),
-            cpu: effects_cpu.iter().sum::<f32>() + voice_cpu * state.voices as f32,
-            effects_cpu,
+            cpu: cpu.total,
+            effects_cpu: cpu.effects,
             muted: state.muted,
             paused: state.paused,
             voices: state.voices,

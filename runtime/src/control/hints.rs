@@ -15,6 +15,7 @@ const UNCOMMITTED_S: u64 = 1;
 const PILE_OF_LOOPS: usize = 4;
 /// How many positions it takes to judge their units.
 const ENOUGH_POSITIONS: u32 = 8;
+const KEPT_POSITIONS: usize = 32;
 
 /// A likely mistake in how the game uses the engine. It prints as a sentence that says what to do.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,13 +52,20 @@ pub(super) struct Habits {
     /// By slot: posts with no emitter that the game has not touched since.
     untouched: Vec<Option<(Instance, EventId)>>,
     /// The latest posts with a position, and how far from the listener each was.
-    placed: [(EventId, f32); 32],
+    placed: [(EventId, f32); KEPT_POSITIONS],
     placed_count: u32,
+    /// The first such posts of the batch.
+    unmeasured: Vec<(EventId, Place)>,
 }
 
 impl Habits {
     pub fn new(slots: usize, emitters: u32) -> Self {
-        Self { emitters: vec![[0.0; 3]; emitters as usize], untouched: vec![None; slots], ..Self::default() }
+        Self {
+            emitters: vec![[0.0; 3]; emitters as usize],
+            untouched: vec![None; slots],
+            unmeasured: Vec::with_capacity(KEPT_POSITIONS),
+            ..Self::default()
+        }
     }
 
     #[inline]
@@ -67,38 +75,41 @@ impl Habits {
         }
     }
 
-    pub fn note_commit(&mut self, batch: &Batch) {
-        let mut first_post = batch.commands.len();
-        for (index, command) in batch.commands.iter().enumerate() {
-            match *command {
-                Command::Space(SpaceCommand::MoveEmitter { emitter, ref pose }) => {
-                    if let Some(position) = self.emitters.get_mut(emitter.slot as usize) {
-                        *position = pose.position;
-                    }
+    /// Notes a command as it joins the batch. A second pass over thousands of moves would miss the cache.
+    #[inline(always)]
+    pub fn note(&mut self, command: &Command) {
+        match *command {
+            Command::Space(SpaceCommand::MoveEmitter { emitter, ref pose }) => {
+                if let Some(position) = self.emitters.get_mut(emitter.slot as usize) {
+                    *position = pose.position;
                 }
-                Command::Space(SpaceCommand::MoveListener { ref pose, .. }) => self.listener = Some(pose.position),
-                Command::Post(ref post) => {
-                    let is_loose = !matches!(post.place, Place::On(_));
-                    self.untouched[post.instance.slot as usize] = is_loose.then_some((post.instance, post.event));
-                    first_post = first_post.min(index);
-                }
-                Command::SetVolume { instance, .. } | Command::SetPitch { instance, .. } => {
-                    self.untouched[instance.slot as usize] = None;
-                }
-                _ => {}
             }
+            Command::Space(SpaceCommand::MoveListener { ref pose, .. }) => self.listener = Some(pose.position),
+            Command::Post(ref post) => {
+                let is_loose = !matches!(post.place, Place::On(_));
+                self.untouched[post.instance.slot as usize] = is_loose.then_some((post.instance, post.event));
+                if post.place != Place::Flat && self.unmeasured.len() < self.placed.len() {
+                    self.unmeasured.push((post.event, post.place));
+                }
+            }
+            Command::SetVolume { instance, .. } | Command::SetPitch { instance, .. } => {
+                self.untouched[instance.slot as usize] = None;
+            }
+            _ => {}
         }
-        // Distances are taken after the whole batch, as the renderer takes them.
-        for command in &batch.commands[first_post..] {
-            let Command::Post(post) = command else { continue };
-            let position = match post.place {
+    }
+
+    /// Takes the distances of the batch's posts, as the renderer does once it has applied all of it.
+    pub fn note_commit(&mut self) {
+        for (event, place) in self.unmeasured.drain(..) {
+            let position = match place {
                 Place::Flat => continue,
                 Place::At(position) => position,
                 Place::On(emitter) => self.emitters[emitter.slot as usize],
             };
             let from = self.listener.unwrap_or_default();
             let distance_m = position.iter().zip(from).map(|(a, b)| (a - b) * (a - b)).sum::<f32>().sqrt();
-            self.placed[self.placed_count as usize % self.placed.len()] = (post.event, distance_m);
+            self.placed[self.placed_count as usize % self.placed.len()] = (event, distance_m);
             self.placed_count = self.placed_count.wrapping_add(1);
         }
     }

@@ -22,6 +22,7 @@ use crate::{
     render::{
         Room,
         effects::{Chain, Context, CustomEffects},
+        space::Falloff,
     },
 };
 
@@ -123,7 +124,13 @@ impl Linker {
         (self.content, self.names) = (content, names.clone());
         self.mix = mix.clone().unwrap_or(self.mix.clone());
         self.replace_media(&update, &mut retired);
-        Ok(Linked { swap: Swap { mix, chains, events, event_ids, script, room, update }, retired, names })
+        let reads_velocities = self.mix.falloffs.iter().any(Falloff::has_doppler)
+            || events.iter().filter_map(|event| event.program.as_deref()).any(Program::reads_speed);
+        Ok(Linked {
+            swap: Swap { mix, chains, events, event_ids, script, room, reads_velocities, update },
+            retired,
+            names,
+        })
     }
 
     fn replace_programs(&mut self, events: &[EventSwap]) -> Vec<Retired> {
@@ -174,8 +181,8 @@ impl Draft<'_> {
         let lost_something = self.patch.removed.iter().any(|key| key.kind != Kind::Event);
         for &kind in Kind::SECTIONS {
             let all = lost_something || (mix_changed && kind != Kind::Event);
-            for name in if all { assets } else { &self.patch.content.assets }.names(kind) {
-                if let Some(asset) = assets.get(kind, name).filter(|_| faults.is_empty()) {
+            for (name, asset) in if all { assets } else { &self.patch.content.assets }.of_kind(kind) {
+                if faults.is_empty() {
                     faults = check::asset(&AssetKey::new(kind, name.clone()), asset, &world);
                 }
             }
@@ -278,12 +285,12 @@ impl Draft<'_> {
         let stale_buses: Vec<bool> =
             before.names.all(Kind::Bus).iter().map(|bus| mix_changed && lends_otherwise(bus)).collect();
 
-        let mut changed: Vec<(Name, Arc<Event>)> = patch.content.assets.events.clone().into_iter().collect();
+        let mut changed: Vec<(&Name, &Arc<Event>)> = patch.content.assets.events.iter().collect();
         if !stale_takes.is_empty() || stale_buses.contains(&true) {
             for (name, (program, _)) in before.names.all(Kind::Event).iter().zip(&before.programs) {
                 let stale = program.as_ref().filter(|it| stale_buses[it.bus as usize] || plays_stale(&it.tree));
                 if stale.is_some() && !patch.content.assets.events.contains_key(name) {
-                    changed.extend(assets.events.get(name).map(|event| (name.clone(), event.clone())));
+                    changed.extend(assets.events.get_key_value(name));
                 }
             }
         }
@@ -292,7 +299,8 @@ impl Draft<'_> {
         let mut swaps: Vec<_> = gone.map(|index| EventSwap { index, program: None, chains: None }).collect();
 
         let mut defaults: HashMap<&str, EventDefaults> = HashMap::new();
-        for (name, event) in &changed {
+        swaps.reserve_exact(changed.len());
+        for (name, event) in changed {
             let index = self.names.intern(Kind::Event, name);
             let (old, chain_count) =
                 before.programs.get(index as usize).map_or((None, 0), |it| (it.0.as_deref(), it.1));
@@ -329,6 +337,7 @@ impl Draft<'_> {
 impl Linked {
     /// Makes the game's calls see what the swap brings.
     pub fn enter(&self, directory: &mut Directory) {
+        directory.events.reserve(self.swap.events.len().saturating_sub(directory.events.len()));
         for EventSwap { index, program, .. } in &self.swap.events {
             match program {
                 Some(program) => directory.events.insert(program.id, (*index, program.clone())),

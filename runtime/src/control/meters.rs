@@ -32,7 +32,7 @@ impl Engine {
         self.bus_index(bus).map(|_| self.push(Command::Meter { bus: bus.id, on }))
     }
 
-    fn bus_index(&self, bus: Key<'_, BusId>) -> Result<u32, Error> {
+    pub(super) fn bus_index(&self, bus: Key<'_, BusId>) -> Result<u32, Error> {
         self.hub.desk().directory.mix.bus_ids.find(bus.id.0).ok_or_else(|| Error::UnknownBus(bus.to_string()))
     }
 }

@@ -1,6 +1,7 @@
 //! The game's side: the public API, batches, and preparing swaps. It may allocate and lock.
 
 mod batch;
+mod cpu;
 mod dialogue;
 mod directory;
 mod engine;
@@ -22,6 +23,7 @@ mod sender;
 mod slots;
 mod space;
 
+pub use cpu::BusCpu;
 pub use dialogue::LineInfo;
 pub use engine::Engine;
 pub use error::Error;

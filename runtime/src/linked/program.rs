@@ -5,7 +5,7 @@ use audiograph_schema::{
     Assets, DEFAULT_PRIORITY, Event, EventDefaults, EventId, Kind, Limit, Panning, Sends, limits::MAX_SENDS,
 };
 
-use super::{Curve, Dial, Drive, MASTER, Names, Tree, gain_of, take::quality};
+use super::{Curve, Dial, Drive, Input, MASTER, Names, Op, Tree, gain_of, take::quality};
 
 /// How many instances of an event with effects may play if it sets no limit, and if it does.
 const EFFECT_INSTANCES: (u32, u32) = (8, 64);
@@ -77,6 +77,13 @@ impl Program {
             crowd: event.crowd.as_ref().and_then(|name| names.find(Kind::Crowd, name)),
             quality: event.resampler.map(quality),
         }
+    }
+
+    pub fn reads_speed(&self) -> bool {
+        let blends =
+            self.tree.nodes.iter().filter_map(|node| if let Op::Blend(it) = &node.op { Some(it.input) } else { None });
+        let curves = self.curves.iter().chain(self.tree.curves()).map(|curve| curve.input);
+        curves.chain(blends).any(|input| matches!(input, Input::Speed))
     }
 }
 

@@ -4,7 +4,7 @@ use audiograph_schema::{Kind, Limit, WhenFull};
 
 use super::{
     mixer::Mixer,
-    player::{Ending, Phase, Player},
+    player::{Ending, Phase},
     pool::Id,
     roster::{Roster, Tag},
 };
@@ -110,7 +110,7 @@ impl Mixer {
             return Ok(());
         };
         let mut takeable = holders.filter(|&other| !roster.players[other].program.source.protected);
-        let worth = |id: Id| self.worth(&roster.players[id], limit.when_full);
+        let worth = |id: Id| self.worth(id, limit.when_full);
         let victim = match limit.when_full {
             WhenFull::Refuse => None,
             WhenFull::StealOldest => takeable.next(),
@@ -140,17 +140,20 @@ impl Mixer {
     }
 
     /// What a limit would lose by stealing a player.
-    fn worth(&self, player: &Player, when_full: WhenFull) -> f32 {
+    fn worth(&self, id: Id, when_full: WhenFull) -> f32 {
+        let (player, dormant) = (&self.roster.players[id], self.roster.dormant(id));
         let (state, stage) = (&player.state, &self.stage);
         let part = &stage.parts[state.root_part];
-        match when_full {
-            WhenFull::StealFarthest => -part.tracker.as_ref().map_or(0.0, |tracker| tracker.distance_m()),
-            WhenFull::StealQuietest if state.phase == Phase::Playing && state.playheads.is_some() => {
+        match (when_full, dormant) {
+            (WhenFull::StealFarthest, Some(dormant)) => -dormant.distance_m,
+            (WhenFull::StealQuietest, Some(dormant)) => dormant.loudness,
+            (WhenFull::StealFarthest, None) => -part.tracker.as_ref().map_or(0.0, |tracker| tracker.distance_m()),
+            (WhenFull::StealQuietest, None) if state.phase == Phase::Playing && state.playheads.is_some() => {
                 let levels =
                     stage.playheads.list(state.playheads).map(|(_, it)| it.rms * it.gain * stage.parts[it.part].reach);
                 levels.fold(0.0, f32::max)
             }
-            WhenFull::StealQuietest => player.tree.loudest(0) * part.reach,
+            (WhenFull::StealQuietest, None) => player.tree.loudest(0) * part.reach,
             _ => player.program.rank.into(),
         }
     }

@@ -5,6 +5,7 @@ use audiograph_schema::command::PostCommand;
 use super::{
     Setup, buses,
     commands::ACTIONS_A_BLOCK,
+    dormancy::{DORMANT, turn},
     lane,
     meters::Meters,
     player::{Ending, Phase},
@@ -25,6 +26,8 @@ use crate::{
 const SPARE_PLAYERS: usize = 256;
 /// With more instances than this beyond the voices, those that have none are served only now and then.
 const CROWDED: usize = 64;
+/// With more than this, those that can lie dormant do.
+const THRONGED: usize = 4 * CROWDED;
 /// The longest that such an instance sleeps: 43 ms at 48 kHz. It catches up exactly when it wakes. A power of two.
 pub(super) const LONGEST_SLEEP: u64 = 16;
 
@@ -36,10 +39,10 @@ pub(super) struct Mixer {
     pub roster: Roster,
     pub visits: Visits,
     pub meters: Meters,
-    /// The seconds that a block's instances and voices take, while somebody observes.
+    /// The seconds that a block's instances and voices take, while somebody asks.
     pub voices_s: f32,
     pub actions_left: u32,
-    ranking: Ranking,
+    pub ranking: Ranking,
     /// The players that are served in this block.
     pub awake: Vec<Id>,
     voices: usize,
@@ -82,7 +85,7 @@ impl Mixer {
             snapshots::advance(&self.mix, &mut self.stage);
             self.stage.buses.is_steered = false;
             self.steer_buses();
-            let is_timed = Stopwatch::is_due(self.stage.time.block, self.stage.end.shared.observers.load(Relaxed) > 0);
+            let is_timed = Stopwatch::is_due(self.stage.time.block, self.stage.end.shared.is_timed());
             let stopwatch = Stopwatch::start(is_timed);
             self.serve();
             self.ranking.settle(&self.mix, &mut self.roster.players, &mut self.stage.playheads);
@@ -140,7 +143,7 @@ impl Mixer {
     fn serve(&mut self) {
         self.tend_beds();
         self.stage.buses.note_gains();
-        self.warm_up_sleepers();
+        self.tend_sleepers();
         self.awake.clear();
         // An action can add players, which are served in this block too.
         let mut position = 0;
@@ -165,27 +168,12 @@ impl Mixer {
         }
     }
 
-    /// Those that have slept are no longer in the cache. Asking for all of them first lets the waits overlap.
-    fn warm_up_sleepers(&mut self) {
-        if self.roster.order.len() <= self.voices + 4 * CROWDED {
-            return;
-        }
-        let (Roster { order, wake_at, players, .. }, stage) = (&self.roster, &self.stage);
-        self.awake.clear();
-        self.awake.extend(order.iter().filter(|&&id| wake_at[id as usize] == stage.time.block));
-        self.awake.iter().for_each(|&id| players.prefetch(id));
-        for state in self.awake.iter().map(|&id| &players[id].state) {
-            stage.parts.prefetch(state.root_part);
-            state.emitter().into_iter().for_each(|emitter| stage.world.prefetch(emitter));
-            state.playheads.into_iter().for_each(|id| stage.playheads.prefetch(id));
-        }
-    }
-
     fn play(&mut self) {
         let (block, mut voices) = (self.stage.time.block, 0);
-        let period = match self.roster.order.len().saturating_sub(self.voices) {
+        let extra = self.roster.order.len().saturating_sub(self.voices);
+        let period = match extra {
             0..=CROWDED => 1,
-            extra if extra < 16 * CROWDED => LONGEST_SLEEP / 2,
+            _ if extra < 16 * CROWDED => LONGEST_SLEEP / 2,
             _ => LONGEST_SLEEP,
         };
         for position in 0..self.awake.len() {
@@ -198,9 +186,13 @@ impl Mixer {
             let is_unchanged = act.rest_cruising();
             let (voiced, unvoiced) = if is_unchanged || act.me.phase == Phase::Over { (0, 0) } else { act.play() };
             let may_sleep = voiced == 0 && act.me.lanes.is_none() && act.me.ending.is_none() && !act.me.is_held;
-            if may_sleep && period > 1 {
-                // Each has its own turn, so that the work is spread evenly over the blocks.
-                let until_turn = period - 1 - ((block + u64::from(act.me.turn)) & (period - 1));
+            if may_sleep
+                && extra > THRONGED
+                && let Some(dormant) = act.doze(self.ranking.bar())
+            {
+                (self.roster.wake_at[id as usize], self.roster.dormants[id as usize]) = (DORMANT, dormant);
+            } else if may_sleep && period > 1 {
+                let until_turn = period - 1 - ((block + turn(id)) & (period - 1));
                 self.roster.wake_at[id as usize] = block + 1 + until_turn.min(act.me.calm_blocks.into());
             }
             if is_unchanged {

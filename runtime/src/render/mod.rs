@@ -8,6 +8,7 @@ mod captions;
 mod commands;
 mod crowds;
 mod dialogue;
+mod dormancy;
 mod ducks;
 pub(crate) mod effects;
 mod fade;

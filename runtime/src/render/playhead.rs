@@ -275,6 +275,11 @@ impl Playhead {
         }
     }
 
+    /// The frame on the timeline of its next marker or wrap.
+    pub fn next_cue(&self) -> i64 {
+        self.cue.0
+    }
+
     pub fn find_cue(&mut self, from: i64) {
         self.cue_in_pass(from.max(0), 0);
     }

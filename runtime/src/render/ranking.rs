@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     boundary::Reason,
-    linked::{Mix, Program},
+    linked::{Mix, PROTECTED, Program},
 };
 
 /// One that has a voice keeps it until another is 1.5 dB louder, so that near ties do not flap.
@@ -17,6 +17,7 @@ const INDEX_MASK: u64 = (1 << INDEX_BITS) - 1;
 
 pub(super) struct Ranking {
     budget: usize,
+    bar: Bar,
     /// Each holds its own index, inverted, so that no two are equal and the older wins a tie.
     keys: Vec<u64>,
     /// Each playhead that bids, after its player.
@@ -25,17 +26,39 @@ pub(super) struct Ranking {
     members: Vec<(u32, u64, std::ops::Range<u32>)>,
 }
 
+/// The worth of the weakest playhead that has a voice, or zero if a voice is free.
+#[derive(Clone, Copy)]
+pub(super) struct Bar(u64);
+
+impl Bar {
+    /// Whether a newcomer would lose.
+    #[inline]
+    pub fn stops(self, rank: u8, loudness: f32) -> bool {
+        worth(rank, loudness) < self.0
+    }
+}
+
+#[inline]
+fn worth(rank: u8, loudness: f32) -> u64 {
+    u64::from(rank) << 56 | u64::from(loudness.to_bits()) << INDEX_BITS
+}
+
 #[inline]
 fn key(program: &Program, is_incumbent: bool, loudness: f32, index: usize) -> u64 {
-    let rank = if is_incumbent && program.source.protected { u8::MAX } else { program.rank };
+    let rank = if is_incumbent && program.rank >= PROTECTED { u8::MAX } else { program.rank };
     let loudness = if is_incumbent { loudness * INCUMBENT } else { loudness };
-    u64::from(rank) << 56 | u64::from(loudness.to_bits()) << INDEX_BITS | !(index as u64) & INDEX_MASK
+    worth(rank, loudness) | !(index as u64) & INDEX_MASK
 }
 
 impl Ranking {
     pub fn new(budget: usize, players: usize, playheads: usize) -> Self {
         let (keys, bids) = (Vec::with_capacity(playheads), Vec::with_capacity(playheads));
-        Self { budget, keys, bids, members: Vec::with_capacity(players) }
+        Self { budget, bar: Bar(0), keys, bids, members: Vec::with_capacity(players) }
+    }
+
+    /// As of the last block.
+    pub fn bar(&self) -> Bar {
+        self.bar
     }
 
     pub fn len(&self) -> usize {
@@ -71,8 +94,10 @@ impl Ranking {
             }
             self.keys.retain(|key| *key != 0);
         }
-        if let Some(losers) = self.keys.len().checked_sub(self.budget).filter(|losers| *losers > 0) {
+        self.bar = Bar(0);
+        if let Some(losers) = self.keys.len().checked_sub(self.budget) {
             let (losers, weakest, _) = self.keys.select_nth_unstable(losers);
+            self.bar = Bar(*weakest & !INDEX_MASK);
             let by = players[bid(*weakest).0].state.event;
             losers.iter().for_each(|key| silence(players, *key, Reason::OverBudget { by }));
         }

@@ -3,6 +3,7 @@
 use audiograph_schema::command::{Emitter, Instance};
 
 use super::{
+    dormancy::Dormant,
     player::{Phase, Player},
     pool::{Id, Pool},
 };
@@ -15,6 +16,8 @@ pub(super) struct Roster {
     pub tags: Box<[Tag]>,
     /// By id: the next block in which it must be served.
     pub wake_at: Box<[u64]>,
+    /// By id, and meaningless unless it is [dormant](Self::dormant).
+    pub dormants: Box<[Dormant]>,
     /// The player of each slot of the game's handles.
     slots: Box<[Id]>,
     /// How many players there have been.
@@ -46,6 +49,7 @@ impl Roster {
             order: Vec::with_capacity(capacity),
             tags: vec![Tag::default(); capacity].into(),
             wake_at: vec![0; capacity].into(),
+            dormants: vec![Dormant::default(); capacity].into(),
             slots: vec![0; slots].into(),
             serial: 0,
             has_dead: false,
@@ -58,8 +62,7 @@ impl Roster {
         Instance { slot, generation: self.serial.wrapping_add(1).max(1) }
     }
 
-    pub fn add(&mut self, mut player: Player) -> Option<Id> {
-        player.state.turn = self.serial as u8;
+    pub fn add(&mut self, player: Player) -> Option<Id> {
         let (handle, state, program) = (player.state.handle, &player.state, &player.program);
         let tag = Tag {
             event: state.event,

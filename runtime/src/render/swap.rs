@@ -88,6 +88,7 @@ impl Mixer {
             }
         }
         stage.world.invalidate();
+        stage.world.estimates_velocities |= swap.reads_velocities;
         for (bus, chain) in &mut swap.chains {
             stage.buses.strips[*bus as usize].swap_chain(chain);
         }
@@ -119,6 +120,7 @@ impl Mixer {
     /// Gives a player its event's new settings. One that lasts until stopped takes new nodes too, where it has got to;
     /// a one-shot finishes with those that it has.
     fn update_player(&mut self, id: Id, is_unload: bool) {
+        self.roster.stir(id);
         let player = &mut self.roster.players[id];
         player.state.cruise = None;
         self.stage.lanes.soften(player.state.lanes, self.stage.time.crossfade_blocks);

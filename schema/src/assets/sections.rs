@@ -99,6 +99,14 @@ macro_rules! sections {
                 }
             }
 
+            /// The assets of one kind, in order.
+            pub fn of_kind(&self, kind: Kind) -> Box<dyn Iterator<Item = (&Name, &dyn Described)> + '_> {
+                match kind {
+                    $(Kind::$kind => Box::new(self.$section.iter().map(|(name, asset)| (name, &**asset as &dyn Described))),)*
+                    Kind::Clip => Box::new(std::iter::empty()),
+                }
+            }
+
             /// Every named asset.
             pub fn iter(&self) -> impl Iterator<Item = (AssetKey, &dyn Described)> {
                 std::iter::empty()$(.chain(self.$section.iter().map(|(name, asset)| {

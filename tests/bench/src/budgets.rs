@@ -74,12 +74,12 @@ fn game_source(voices: usize, rooms: &[&str]) -> String {
             i % 14
         )
     });
-    let streams = entries(8, |i| {
-        let bus = if i < 4 { "music" } else { "ambience" };
+    let beds = entries(4, |i| {
         format!(
-            r#""stream{i}": (play: With(node: Loop(Clip("long.wav")), offset_ms: {i}000), bus: "{bus}", priority: 90)"#
+            r#""bed{i}": (play: With(node: Loop(Clip("long.wav")), offset_ms: {i}000), bus: "ambience", priority: 90)"#
         )
     });
+    let stems = entries(4, |i| format!(r#"With(node: Clip("long.wav"), volume_db: -{i})"#));
     format!(
         r#"(project: (voices: {voices}), impulses: {{"room": (file: "room.wav", raw: true)}},
         buses: {{ {leaves} {groups} "music": (volume_db: -12), "ambience": (volume_db: -18), "dialogue": (),
@@ -87,13 +87,17 @@ fn game_source(voices: usize, rooms: &[&str]) -> String {
             "hall": (effects: [Reverb(preset: Hall)]), "cave": (effects: [Convolution(impulse: "room")]) }},
         ducks: {{"talk": (trigger: "dialogue", targets: ["music", "ambience"]), "action": (trigger: "b0", targets: ["music"])}},
         attenuations: {{"a": (rolloff: Inverse, doppler: 1, low_pass_hz: [(0, 20000), (100, 2000)])}},
-        events: {{ {loops} {streams} "line": (play: Clip("clip0.wav"), bus: "dialogue", priority: 100),
+        events: {{ {loops} {beds}
+            "music": (bus: "music", priority: 90,
+                play: Music(bpm: 120, sections: {{"only": (segments: [(bars: 6, play: Layer([{stems}]))])}})),
+            "line": (play: Clip("clip0.wav"), bus: "dialogue", priority: 100),
             "shot": (play: With(node: Random(of: [Clips("clip1*.wav")]), offset_ms: 1500, pitch_st: (-2, 2)), bus: "b0",
                 attenuation: "a", sends: {{ {sends} }}) }})"#
     )
 }
 
-/// 2,000 moving loops with Doppler and a distance filter, 30 shots a second, eight Vorbis streams, and 24 buses.
+/// 2,000 moving loops with Doppler and a distance filter, 30 shots a second, 24 buses, and eight Vorbis streams:
+/// four beds and four stems of music.
 pub fn whole_game() {
     let scene = Workload::Convolution.scene();
     let project = Project::with_clips(&scene.clips);
@@ -110,7 +114,9 @@ pub fn whole_game() {
         if voices == 256 {
             println!("| Silence | {0:.3} | {0:.3} | | 0.1% |", silence * 100.0);
         }
-        (0..8).for_each(|index| _ = engine.post(&format!("stream{index}")).expect("an instance"));
+        for event in ["bed0", "bed1", "bed2", "bed3", "music"] {
+            engine.post(event).expect("an instance");
+        }
         let sounds = populate(&mut engine, 2000, 32);
         let (mut blocks, mut buffer, mut placing) = (Vec::with_capacity(1 << 14), [0.0; 2 * BLOCK], 0.0);
         let (frames, start) = (1900, process_s());
@@ -133,6 +139,7 @@ pub fn whole_game() {
         let all = (process_s() - start - placing) / (blocks.len() as f64 * DEADLINE_S) * 100.0;
         let (mixed, mean) = (engine.counters().voices, blocks.iter().sum::<f64>() / blocks.len() as f64);
         assert!(mixed as usize >= voices * 9 / 10, "only {mixed} voices are mixed");
+        assert!(engine.counters().streams >= 8, "only {} streams play", engine.counters().streams);
         let (worst, reverbs) = (percentile(&mut blocks, 0.999), ["one reverb", "two reverbs"][rooms.len() - 1]);
         println!("| {voices} voices, {reverbs} | {all:.2} | {mean:.2} | {worst:.1} | {goal} |");
     }
@@ -161,6 +168,8 @@ pub fn calls() {
         engine.stop("e0").expect("an event");
         engine.commit();
         load(&mut renderer, 0.016);
+        // This takes in the posts' notifications, which are no part of moving.
+        engine.commit();
         moving = moving.min(time(|| {
             sounds
                 .iter()

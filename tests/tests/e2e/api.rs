@@ -1,7 +1,7 @@
 //! The game's calls: handles, mistakes, threads and back-pressure.
 
 use audiograph_runtime::{Error, EventId, Fate, Happening, Hint, Options, Post, Silence, Which};
-use audiograph_tests::{allocations, assert_near, db, signals::*};
+use audiograph_tests::{Project, allocations, assert_near, db, signals::*};
 
 use crate::mix::{grain, playing, project, settled_db};
 
@@ -182,4 +182,19 @@ fn the_usual_mistakes_get_hints() {
         rig.engine.hints(),
         [Hint::NeverCommitted, Hint::ListenerNeverSet, Hint::WrongUnits { typical_m: 1500.0 }, abandoned]
     );
+}
+
+#[test]
+fn once_asked_a_bus_says_which_of_its_effects_take_time() {
+    let source = r#"(buses: {"wet": (effects: [Reverb(), Tremolo()]), "idle": (effects: [Reverb()])},
+        events: {"e": (play: Loop(Clip("a.wav")), bus: "wet")})"#;
+    let mut rig = Project::new().mono("a.wav", &[0.25; 4800]).source(source).start();
+    rig.engine.post("e").unwrap();
+    rig.run(0.2);
+    assert_eq!(rig.engine.bus_cpu("wet").unwrap().effects, [0.0; 2]);
+    rig.run(0.2);
+    let [wet, idle] = ["wet", "idle"].map(|bus| rig.engine.bus_cpu(bus).unwrap());
+    assert!(wet.effects.iter().all(|share| *share > 0.0) && wet.total > wet.effects.iter().sum::<f32>());
+    assert_eq!((idle.total, idle.effects), (0.0, vec![0.0]));
+    assert_eq!(rig.engine.bus_cpu("nowhere"), Err(Error::UnknownBus(r#""nowhere""#.into())));
 }

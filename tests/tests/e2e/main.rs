@@ -6,6 +6,7 @@ mod cruising;
 mod damaged_banks;
 mod device;
 mod dialogue;
+mod dormancy;
 mod effects;
 mod events;
 mod frozen;

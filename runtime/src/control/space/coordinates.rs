@@ -70,7 +70,9 @@ impl Coordinates {
     /// One of the game's directions, in the mixer's axes.
     #[inline]
     pub(crate) fn direction(&self, game: [f32; 3]) -> [f32; 3] {
-        std::array::from_fn(|axis| game[self.indices[axis] % 3] * self.signs[axis])
+        // A fourth element makes the bounds check a mask.
+        let game = [game[0], game[1], game[2], 0.0];
+        std::array::from_fn(|axis| game[self.indices[axis] % 4] * self.signs[axis])
     }
 
     /// One of the game's positions or velocities, in metres and the mixer's axes.

@@ -44,8 +44,7 @@ impl Engine {
         let pose = pose.into().placement(&self.hub.options.coordinates);
         self.hub.check_emitter(emitter)?;
         self.arrange(SpaceCommand::MoveEmitter { emitter, pose })?;
-        let body = self.surroundings.survey.body(emitter);
-        (body.position, body.forward) = (pose.position.into(), pose.forward.into());
+        self.surroundings.survey.note_pose(emitter, &pose);
         Ok(())
     }
 

@@ -57,11 +57,13 @@ impl Pose {
         Self { attenuation_point: Some(array(point)), ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn placement(&self, coordinates: &Coordinates) -> Placement {
+        let Placement { forward, .. } = self.placement;
         Placement {
             position: coordinates.metres(self.placement.position),
-            forward: coordinates.direction(self.placement.forward),
+            // For a bare position this and its check then cost nothing.
+            forward: if forward == [0.0; 3] { [0.0; 3] } else { coordinates.direction(forward) },
             velocity: self.placement.velocity.map(|velocity| coordinates.metres(velocity)),
             teleport: self.placement.teleport,
         }

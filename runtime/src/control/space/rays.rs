@@ -2,7 +2,7 @@
 
 use audiograph_dsp::spatial::Vec3;
 use audiograph_schema::{
-    command::{Emitter, Instance},
+    command::{Emitter, Instance, Placement},
     limits::MAX_LISTENERS,
 };
 
@@ -48,6 +48,8 @@ pub(super) struct Survey {
     /// Whether each listens, and its attenuation point.
     pub listeners: [(bool, Vec3); MAX_LISTENERS],
     spots: Box<[Spot]>,
+    /// By slot: the generation that last moved, its position and its forward. They lie apart so that a move is cheap.
+    poses: Box<[(u32, Vec3, Vec3)]>,
     /// How many times rays have been cast.
     round: u64,
     wanted: Vec<Wanted>,
@@ -74,15 +76,24 @@ impl Survey {
     pub fn new(emitters: u32) -> Self {
         let mut listeners = [(false, Vec3::ZERO); MAX_LISTENERS];
         listeners[0].0 = true;
-        Self { listeners, spots: vec![Spot::default(); emitters as usize].into(), round: 0, wanted: Vec::new() }
+        let (spots, poses) = (vec![Spot::default(); emitters as usize], vec![Default::default(); emitters as usize]);
+        Self { listeners, spots: spots.into(), poses: poses.into(), round: 0, wanted: Vec::new() }
+    }
+
+    #[inline]
+    pub fn note_pose(&mut self, emitter: Emitter, pose: &Placement) {
+        self.poses[emitter.slot as usize] = (emitter.generation, pose.position.into(), pose.forward.into());
     }
 
     /// The body of an emitter that exists.
-    #[inline]
     pub fn body(&mut self, emitter: Emitter) -> &mut Body {
         let spot = &mut self.spots[emitter.slot as usize];
         if spot.generation != emitter.generation {
             *spot = Spot { generation: emitter.generation, ..Spot::default() };
+        }
+        let (generation, position, forward) = self.poses[emitter.slot as usize];
+        if generation == emitter.generation {
+            (spot.body.position, spot.body.forward) = (position, forward);
         }
         &mut spot.body
     }

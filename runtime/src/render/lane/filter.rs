@@ -24,6 +24,8 @@ const STAGES: usize = 3;
 #[derive(Default)]
 #[repr(C)]
 pub(super) struct Filters {
+    /// The [muffling](crate::render::space::Tracker::muffling) at which a cruising lane last found nothing to do.
+    pub rest_at: Option<[f32; 2]>,
     stages: [Stage; STAGES],
     pub channels: [[VoiceFilter; STAGES]; MAX_CLIP_CHANNELS],
 }
@@ -52,20 +54,31 @@ impl Filters {
         (0..STAGES).any(|stage| self.is_on(stage) && self.channels[..channels].iter().any(|it| it[stage].is_ringing()))
     }
 
-    /// Moves on by a block, which is about to be filtered, towards each stage's cutoff.
+    /// Moves on by a block, which is about to be filtered, towards each stage's cutoff. True if that changed nothing.
     #[inline(always)]
-    pub fn steer(&mut self, [low_hz, high_hz, shade_hz]: [f32; STAGES], blocks: &[Block], is_new: bool, time: &Time) {
-        let open_hz = OPEN_LOW_PASS * time.sample_rate as f32;
+    pub fn steer(
+        &mut self,
+        [low_hz, high_hz, shade_hz]: [f32; STAGES],
+        blocks: &[Block],
+        is_new: bool,
+        time: &Time,
+    ) -> bool {
+        let (open_hz, mut is_at_rest) = (OPEN_LOW_PASS * time.sample_rate as f32, true);
         for (stage, hz) in [(LOW_PASS, low_hz), (SHADE, shade_hz)] {
             let Stage { is_on, hz: held_hz, wanted, octaves } = &self.stages[stage];
             let is_settled = hz == *held_hz && hz < open_hz && octaves.value == *wanted;
             if if *is_on { !is_settled } else { hz < open_hz } {
                 self.tune(stage, (hz.min(open_hz), open_hz), blocks, is_new, time);
+                is_at_rest = false;
             }
         }
         if self.is_on(HIGH_PASS) || high_hz > OPEN_HIGH_PASS_HZ {
-            self.tune(HIGH_PASS, (high_hz.max(OPEN_HIGH_PASS_HZ), OPEN_HIGH_PASS_HZ), blocks, is_new, time);
+            let hz = high_hz.max(OPEN_HIGH_PASS_HZ);
+            let Stage { is_on, hz: held_hz, wanted, octaves } = self.stages[HIGH_PASS];
+            is_at_rest &= is_on && hz == held_hz && octaves.is_at(wanted);
+            self.tune(HIGH_PASS, (hz, OPEN_HIGH_PASS_HZ), blocks, is_new, time);
         }
+        is_at_rest
     }
 
     fn tune(&mut self, index: usize, (hz, open_hz): (f32, f32), blocks: &[Block], is_new: bool, time: &Time) {

@@ -138,7 +138,11 @@ impl Act<'_> {
             Some(tracker) if is_plain && stage.buses.speakers == Speakers::Stereo => {
                 lane.routes.follow(part.gains(), &stage.time);
                 lane.pan.follow_pair(tracker.direction().x);
-                lane.filters.steer(part.cutoffs_hz(&me.drive), stage.lanes.batch.vacancy(1), false, &stage.time);
+                if lane.filters.rest_at != Some(tracker.muffling()) {
+                    let (cutoffs_hz, block) = (part.cutoffs_hz(&me.drive), stage.lanes.batch.vacancy(1));
+                    lane.filters.rest_at =
+                        lane.filters.steer(cutoffs_hz, block, false, &stage.time).then(|| tracker.muffling());
+                }
                 batch::add_pair(id, stage);
             }
             _ => self.steer_and_add(id),
@@ -280,5 +284,6 @@ impl Act<'_> {
 
         lane.is_plain = lane.channels == 1 && chain.is_none() && !lane.has_hearing && matches!(aim, Aim::Placed { .. });
         lane.filters.steer(part.cutoffs_hz(&me.drive), stage.lanes.batch.vacancy(lane.channels), is_new, time);
+        lane.filters.rest_at = None;
     }
 }

@@ -42,6 +42,15 @@ enum Course {
     Virtual,
 }
 
+/// A stretch in which a cruising instance without a voice has nothing to do but keep time.
+pub(in crate::render) struct Lull {
+    pub blocks: u64,
+    pub is_out_of_range: bool,
+    /// Its loudness before `reaches` and its place.
+    pub level: f32,
+    pub reaches: Reaches,
+}
+
 impl Act<'_> {
     /// Whether it can cruise, now that it has been served in full.
     #[inline]
@@ -111,7 +120,7 @@ impl Act<'_> {
             self.bid_afresh(id, blocks, ranking);
             return true;
         };
-        part.reach = cruise.reaches.through(part);
+        part.reach = cruise.reaches.times(part.gains());
         let gain = playhead.gain * part.reach;
         let had_voice = std::mem::replace(&mut playhead.is_voiced, gain > INAUDIBLE);
         if playhead.is_voiced {
@@ -128,7 +137,7 @@ impl Act<'_> {
         }
         self.steer_rooms(root, blocks);
         let (reaches, part) = (self.reaches(root), &mut self.stage.parts[root]);
-        part.reach = reaches.through(part);
+        part.reach = reaches.times(part.gains());
         if let Some(cruise) = &mut self.me.cruise {
             (cruise.buses_seen, cruise.reaches, cruise.has_new_sends) = (revision, reaches, true);
         }
@@ -170,5 +179,22 @@ impl Act<'_> {
         self.advance(BLOCK as u64, 0.0);
         self.me.caught_up = self.stage.time.block + 1;
         true
+    }
+
+    /// What lies ahead of it, once it has been played.
+    pub fn lull(&self) -> Option<Lull> {
+        let Some(Cruise { playhead, reaches, course: Course::Virtual, .. }) = self.me.cruise else { return None };
+        let is_out_of_range = match self.me.silence? {
+            Reason::OutOfRange => true,
+            Reason::OverBudget { .. } => false,
+            _ => return None,
+        };
+        let playhead = &self.stage.playheads[playhead];
+        let frames_a_block = ((playhead.cursor.step * BLOCK as u64) >> 32) + 1;
+        let blocks_to = |frame: i64| frame.saturating_sub(playhead.cursor.frame).max(0) as u64 / frames_a_block;
+        // It wakes up to a turn late, and must then have as long to go as any other sleeper.
+        let to_end = blocks_to(playhead.timeline.end - LAST_STRETCH).saturating_sub(3 * LONGEST_SLEEP);
+        let blocks = blocks_to(playhead.next_cue()).min(to_end);
+        Some(Lull { blocks, is_out_of_range, level: playhead.rms.max(1e-6) * playhead.gain, reaches })
     }
 }

@@ -13,7 +13,7 @@ use audiograph_schema::{
     command::{Emitter, Instance, MusicPosition, Place},
     limits::MAX_SENDS,
 };
-pub(super) use part::Part;
+pub(super) use part::{Part, Reaches};
 
 use super::{crowds::Share, fade::Window, logic::FUEL, parameters::Reader, pool::Id, random::Random, stage::Stage};
 use crate::{
@@ -62,8 +62,6 @@ pub(super) struct State {
     pub unrun_frames: f64,
     /// How many blocks it could sleep through with nothing to do.
     pub calm_blocks: u32,
-    /// Spreads the sleepers' turns over the blocks.
-    pub turn: u8,
     /// The frame on which its last task ended.
     pub last_frame: u64,
 
@@ -184,7 +182,6 @@ impl State {
             served: 0,
             unrun_frames: 0.0,
             calm_blocks: 0,
-            turn: 0,
             last_frame: 0,
             drive: Drive::NEUTRAL,
             curves_gain: 1.0,

@@ -152,7 +152,7 @@ impl<'a> Act<'a> {
 
     #[inline(always)]
     pub fn reach_of(&self, part: Id) -> f32 {
-        self.reaches(part).through(&self.stage.parts[part])
+        self.reaches(part).times(self.stage.parts[part].gains())
     }
 
     #[inline(always)]
@@ -169,16 +169,15 @@ impl<'a> Act<'a> {
 }
 
 /// The greatest gains to the output by a part's own bus and by its sends, before its place has any effect.
-#[derive(Clone, Copy)]
-pub(super) struct Reaches {
+#[derive(Clone, Copy, Default)]
+pub(in crate::render) struct Reaches {
     direct: f32,
     sent: f32,
 }
 
 impl Reaches {
     #[inline(always)]
-    pub fn through(self, part: &Part) -> f32 {
-        let (direct, sent) = part.gains();
+    pub fn times(self, (direct, sent): (f32, f32)) -> f32 {
         (self.direct * direct).max(self.sent * sent)
     }
 }

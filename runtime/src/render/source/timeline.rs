@@ -1,4 +1,4 @@
-use audiograph_dsp::{Block, Kernels, MAX_STEP, Quality};
+use audiograph_dsp::{Block, Kernels, MAX_REACH, MAX_STEP, Quality};
 
 use crate::media::Sample;
 
@@ -72,7 +72,22 @@ impl Cursor {
     /// Renders the block from the frames that [`Cursor::window`] names.
     #[inline(always)]
     pub(super) fn resample<T: Sample>(self, kernels: Kernels, window: &[T], scale: f32, out: &mut Block) {
-        let position = (self.quality.reach(self.step.min(MAX_STEP)) as u64) << 32 | u64::from(self.fraction);
-        T::RESAMPLE(kernels, self.quality, window, position, self.step, scale, out);
+        self.resample_at(self.quality.reach(self.step.min(MAX_STEP)), kernels, window, scale, out);
+    }
+
+    /// Renders the block from samples in which it begins at `index`.
+    #[inline(always)]
+    pub(super) fn resample_at<T: Sample>(
+        self,
+        index: usize,
+        kernels: Kernels,
+        samples: &[T],
+        scale: f32,
+        out: &mut Block,
+    ) {
+        // A position has only 32 bits of whole frames.
+        let skipped = index.saturating_sub(MAX_REACH);
+        let position = ((index - skipped) as u64) << 32 | u64::from(self.fraction);
+        T::RESAMPLE(kernels, self.quality, samples.get(skipped..).unwrap_or_default(), position, self.step, scale, out);
     }
 }

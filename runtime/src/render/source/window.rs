@@ -1,8 +1,6 @@
 //! Puts the frames under one block side by side, across edges, wraps and pages, and resamples them.
 
-use std::ops::Range;
-
-use audiograph_dsp::{BLOCK, Block, Kernels, MAX_WINDOW, SILENCE, adpcm};
+use audiograph_dsp::{BLOCK, Block, Kernels, MAX_REACH, MAX_WINDOW, adpcm};
 use audiograph_schema::bank::Codec;
 
 use super::{Cursor, Timeline};
@@ -37,7 +35,14 @@ impl Window {
         let (first, count) = cursor.window();
         match timeline.run(first, first.saturating_add(count as i64), sound.frames()) {
             Some(run) if run.count == count as u64 => {
-                in_place(sound, samples, run.source as usize..run.source as usize + count, cursor, self.kernels, out);
+                in_place(
+                    sound,
+                    samples,
+                    run.source as usize + (cursor.frame - first) as usize,
+                    cursor,
+                    self.kernels,
+                    out,
+                );
             }
             _ => self.pieces(request, |_| Some((0, samples)), out),
         }
@@ -75,11 +80,15 @@ impl Window {
     }
 }
 
+/// What any resampler reads on either side of a block, at most.
+const MARGIN: i64 = MAX_REACH as i64 + 3;
+
 /// Frames of a timeline that lie side by side in a decoded clip, so that block after block is read with no search.
 #[derive(Clone, Copy)]
 pub(crate) struct Stretch {
     /// What turns a frame of the timeline into one of the clip.
     offset: i64,
+    /// The frames between which a block may lie.
     start: i64,
     end: i64,
 }
@@ -87,41 +96,31 @@ pub(crate) struct Stretch {
 impl Stretch {
     /// The one that the block at `cursor` begins in, cut off at `end`.
     pub fn new(sound: &Sound, timeline: Timeline, cursor: Cursor, end: i64) -> Option<Self> {
-        let run = timeline.run(cursor.window().0, end, sound.frames())?;
-        let stretch = Self { offset: run.source as i64 - run.at, start: run.at, end: run.at + run.count as i64 };
+        let run = timeline.run(cursor.frame - MARGIN, end, sound.frames())?;
+        let (start, end) = (run.at + MARGIN, run.at + run.count as i64 - MARGIN);
+        let stretch = Self { offset: run.source as i64 - run.at, start, end };
         matches!(sound.body, Body::Decoded(_)).then_some(stretch)
     }
 
     /// Writes the block at `cursor`, unless it needs frames from outside.
     #[inline(always)]
     pub fn read(self, sound: &Sound, cursor: Cursor, kernels: Kernels, out: &mut [Block]) -> bool {
-        let ((first, count), Body::Decoded(samples)) = (cursor.window(), &sound.body) else { return false };
-        // A block at a high step reads less far than it moves.
-        let is_inside = first >= self.start && (first + count as i64).max(cursor.after(BLOCK as u64).frame) <= self.end;
+        let Body::Decoded(samples) = &sound.body else { return false };
+        let is_inside = cursor.frame >= self.start && cursor.after(BLOCK as u64).frame <= self.end;
         if is_inside {
-            let source = (first + self.offset) as usize;
-            in_place(sound, samples, source..source + count, cursor, kernels, out);
+            in_place(sound, samples, (cursor.frame + self.offset) as usize, cursor, kernels, out);
         }
         is_inside
     }
 }
 
+/// Reads the block that begins on `frame` of the clip, all of whose window is in `samples`.
 #[inline(always)]
-fn in_place(
-    sound: &Sound,
-    samples: &Samples,
-    range: Range<usize>,
-    cursor: Cursor,
-    kernels: Kernels,
-    out: &mut [Block],
-) {
+fn in_place(sound: &Sound, samples: &Samples, frame: usize, cursor: Cursor, kernels: Kernels, out: &mut [Block]) {
     for (channel, out) in out.iter_mut().enumerate() {
-        if let Some(window) = samples.channel::<i16>(channel).get(range.clone()) {
-            cursor.resample(kernels, window, sound.blob.scale, out);
-        } else if let Some(window) = samples.channel::<f32>(channel).get(range.clone()) {
-            cursor.resample(kernels, window, sound.blob.scale, out);
-        } else {
-            *out = SILENCE;
+        match samples.channel::<i16>(channel) {
+            [] => cursor.resample_at(frame, kernels, samples.channel::<f32>(channel), sound.blob.scale, out),
+            integers => cursor.resample_at(frame, kernels, integers, sound.blob.scale, out),
         }
     }
 }

@@ -7,7 +7,7 @@ use audiograph_schema::command::Shape;
 const LARGEST_REACH_M: f32 = 10.0;
 
 /// An emitter as the game last described it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Body {
     pub position: Vec3,
     /// Of any length; zero for an emitter that radiates evenly.
@@ -20,6 +20,11 @@ pub(crate) struct Body {
 }
 
 impl Body {
+    #[inline]
+    pub fn at(position: Vec3) -> Self {
+        Self { position, ..Self::default() }
+    }
+
     /// The point of the body that is nearest to `point`, and how far the body reaches around it.
     #[inline(always)]
     pub fn nearest(&self, point: Vec3) -> (Vec3, f32) {

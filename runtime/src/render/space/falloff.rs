@@ -95,6 +95,10 @@ impl Falloff {
         }
     }
 
+    pub fn has_doppler(&self) -> bool {
+        self.doppler > 0.0
+    }
+
     #[inline]
     pub fn is_classic(&self) -> bool {
         matches!(self.law, Law::Classic)

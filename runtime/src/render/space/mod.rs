@@ -8,6 +8,7 @@
 mod body;
 mod classic;
 mod falloff;
+mod glimpse;
 mod headphones;
 mod hearing;
 mod listener;
@@ -25,6 +26,7 @@ mod zones;
 
 pub(crate) use body::Body;
 pub(crate) use falloff::Falloff;
+pub(super) use glimpse::Glimpse;
 pub(super) use headphones::Headphones;
 pub(super) use panner::{Aim, Channel, Panner};
 pub(super) use report::refill;

@@ -56,7 +56,7 @@ impl Motion {
     }
 
     /// Takes in a position that arrived on block `now`.
-    #[inline]
+    #[inline(always)]
     pub fn observe(&mut self, position: Vec3, given: Option<Vec3>, teleport: bool, now: u64, block_s: f32) {
         let seconds = (now - self.last_block).min(1 << 20) as u32 as f32 * block_s;
         if given.is_some() || teleport || seconds > LONGEST_STEP_S || matches!(self.estimate, Estimate::Unplaced) {
@@ -70,6 +70,7 @@ impl Motion {
         }
     }
 
+    #[inline(always)]
     fn step(&mut self, step: Vec3, seconds: f32) {
         self.estimate = match self.estimate {
             Estimate::Suspect { step: before, seconds: earlier } if continues(before * seconds, step * earlier) => {

@@ -4,6 +4,8 @@ use audiograph_dsp::BLOCK;
 
 /// A straight glide spans most of a 30 Hz game frame, so a moving sound hardly stops between updates.
 const GLIDE_S: f32 = 0.024;
+/// A sound takes up a new pose at most this often, since the glide would hide any more.
+const REST_S: f32 = 0.01;
 /// A one-pole filter after the glide rounds its corners, which would otherwise buzz at the game's frame rate.
 const ROUNDING_S: f32 = 0.004;
 /// After this many time constants the filter is 90 dB from its target, and may snap to it.
@@ -13,6 +15,7 @@ const SETTLING: f32 = 9.0;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pace {
     pub block_s: f32,
+    pub rest: u32,
     glide: u32,
     settle: u32,
     rounding: f32,
@@ -24,6 +27,7 @@ impl Pace {
         let blocks = |seconds: f32| ((seconds / block_s + 0.5) as u32).max(1);
         Self {
             block_s,
+            rest: blocks(REST_S),
             glide: blocks(GLIDE_S),
             settle: blocks(SETTLING * ROUNDING_S),
             rounding: 1.0 - libm::expf(-block_s / ROUNDING_S),

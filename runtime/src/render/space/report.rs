@@ -28,7 +28,7 @@ impl World {
                 emitter: Emitter { slot, generation: it.generation },
                 position: position.into(),
                 forward: forward.into(),
-                velocity: it.motion.velocity(self.now()).0.into(),
+                velocity: self.velocity_of(slot).0.into(),
                 shape: it.body.shape,
                 occlusion: it.body.blocked[0],
                 obstruction: it.body.blocked[1],

@@ -29,6 +29,8 @@ pub(crate) struct Tracker {
     seen: u64,
     /// The block at which it must be heard again even if nothing moves.
     due: u64,
+    /// The block before which a further move waits to be heard.
+    rests_until: u64,
     emitter: Option<Emitter>,
     /// A copy, since the emitter may go before the sound does.
     body: Body,
@@ -56,8 +58,9 @@ impl Tracker {
             shade: Glide::at([0.0]),
             seen: 0,
             due: 0,
+            rests_until: 0,
             emitter,
-            body: Body { position, ..Body::default() },
+            body: Body::at(position),
             offset: offset.into(),
             velocity: Vec3::ZERO,
             blocked: [0.0; 2],
@@ -88,9 +91,10 @@ impl Tracker {
     /// Moves on by `blocks`, which may be many for a sound with no voice.
     #[inline(always)]
     pub fn advance(&mut self, blocks: u32, world: &World, falloff: &Falloff) {
-        let own = self.emitter.and_then(|emitter| world.emitters.get(emitter.slot as usize));
-        let changed = own.map_or(0, |slot| slot.changed).max(world.changed);
-        if (changed > self.seen || world.now() >= self.due) && self.fixed_pan.is_none() {
+        let own = || self.emitter.and_then(|emitter| world.emitters.get(emitter.slot as usize));
+        let has_moved = || own().map_or(0, |slot| slot.changed).max(world.changed) > self.seen;
+        if (world.now() >= self.rests_until && has_moved() || world.now() >= self.due) && self.fixed_pan.is_none() {
+            self.rests_until = world.now() + u64::from(world.pace.rest);
             let (target, shade) = self.hear(blocks, world, falloff);
             self.glide.aim(target, &world.pace);
             self.shade.aim([shade], &world.pace);
@@ -103,8 +107,8 @@ impl Tracker {
     fn hear(&mut self, blocks: u32, world: &World, falloff: &Falloff) -> ([f32; 8], f32) {
         (self.seen, self.due, self.velocity) = (world.revision, u64::MAX, Vec3::ZERO);
         if let Some(emitter) = self.emitter {
-            match world.emitters.get(emitter.slot as usize).filter(|slot| slot.generation == emitter.generation) {
-                Some(slot) => (self.body, (self.velocity, self.due)) = (slot.body, slot.motion.velocity(world.now())),
+            match world.slot(emitter) {
+                Some(slot) => (self.body, (self.velocity, self.due)) = (slot.body, world.velocity_of(emitter.slot)),
                 None => self.emitter = None,
             }
         }
@@ -121,6 +125,13 @@ impl Tracker {
         (self.position, self.cone_gain, self.wall_gain) = (heard.position, heard.cone_gain, heard.wall_gain);
         let Vec3 { x, y, z } = heard.direction;
         ([x, y, z, heard.gain(), heard.send_gain, heard.muffling, heard.pitch_ratio, heard.distance_m], heard.shade)
+    }
+
+    /// Where it is, unless there is more to say: an offset, a fixed level, or the body of an emitter that has gone.
+    pub fn place(&self) -> Option<Place> {
+        let Body { position, .. } = self.body;
+        let point = || (self.body == Body::at(position)).then(|| Place::At(position.into()));
+        self.emitter.map(Place::On).or_else(point).filter(|_| self.offset == Vec3::ZERO && self.fixed_pan.is_none())
     }
 
     /// The direct sound's gain: distance, cone and walls.
@@ -146,7 +157,13 @@ impl Tracker {
     #[inline]
     pub fn cutoffs_hz(&self) -> [f32; 2] {
         let hz = |octaves: f32| if octaves > 0.0 { OPEN_HZ * exp2(-octaves) } else { f32::INFINITY };
-        [hz(self.glide.value()[MUFFLING]), hz(self.shade.value()[0])]
+        self.muffling().map(hz)
+    }
+
+    /// The octaves by which those two are closed.
+    #[inline]
+    pub fn muffling(&self) -> [f32; 2] {
+        [self.glide.value()[MUFFLING], self.shade.value()[0]]
     }
 
     /// Doppler; exactly one without it.

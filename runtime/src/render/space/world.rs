@@ -35,6 +35,10 @@ pub(crate) struct World {
     /// The listener, unless there are several.
     only: Option<u8>,
     pub(super) emitters: Box<[Slot]>,
+    /// By slot.
+    motions: Box<[Motion]>,
+    /// Whether anything loaded so far reads an emitter's velocity. Estimating them is most of what a move costs.
+    pub estimates_velocities: bool,
     heading: Heading,
     /// Worked out when a bed first asks for it.
     turn: OnceCell<[Field; CHANNELS]>,
@@ -46,14 +50,15 @@ pub(super) struct Slot {
     pub changed: u64,
     pub generation: u32,
     pub exists: bool,
+    /// Whether its last move went into its [`Motion`].
+    has_motion: bool,
     pub body: Body,
-    pub motion: Motion,
 }
 
 impl World {
     /// Allocates room for `emitters`.
     pub fn new(sample_rate: u32, emitters: usize) -> Self {
-        let vacant = Slot { changed: 0, generation: 0, exists: false, body: Body::default(), motion: Motion::UNPLACED };
+        let vacant = Slot { changed: 0, generation: 0, exists: false, has_motion: false, body: Body::default() };
         let mut listeners = [Listener::AT_ORIGIN; MAX_LISTENERS];
         listeners[0].active = true;
         Self {
@@ -66,6 +71,8 @@ impl World {
             listeners,
             only: Some(0),
             emitters: vec![vacant; emitters].into(),
+            motions: vec![Motion::UNPLACED; emitters].into(),
+            estimates_velocities: false,
             heading: Heading::new(&Basis::IDENTITY),
             turn: OnceCell::new(),
         }
@@ -92,12 +99,13 @@ impl World {
         self.revision += 1;
         if let Some(slot) = self.emitters.get_mut(emitter.slot as usize) {
             let (changed, generation) = (self.revision, emitter.generation);
-            *slot = Slot { changed, generation, exists: true, body: Body::default(), motion: Motion::UNPLACED };
+            *slot = Slot { changed, generation, exists: true, has_motion: false, body: Body::default() };
+            self.motions[emitter.slot as usize] = Motion::UNPLACED;
         }
     }
 
     pub fn remove_emitter(&mut self, emitter: Emitter) {
-        self.change(emitter, |slot| (slot.exists, slot.motion) = (false, Motion::UNPLACED));
+        self.change(emitter, |slot, motion| (slot.exists, *motion) = (false, Motion::UNPLACED));
     }
 
     /// Applies a command, unless it is faulty or its emitter is stale.
@@ -106,19 +114,24 @@ impl World {
         if command.fault().is_some() {
             return;
         }
-        let (now, block_s) = (self.now, self.pace.block_s);
+        let (now, block_s, estimates) = (self.now, self.pace.block_s, self.estimates_velocities);
         match *command {
-            SpaceCommand::MoveEmitter { emitter, pose } => self.change(emitter, |slot| {
+            SpaceCommand::MoveEmitter { emitter, ref pose } => self.change(emitter, |slot, motion| {
                 (slot.body.position, slot.body.forward) = (pose.position.into(), pose.forward.into());
-                slot.motion.observe(slot.body.position, pose.velocity.map(Vec3::from), pose.teleport, now, block_s);
-            }),
-            SpaceCommand::ShapeEmitter { emitter, shape } => self.change(emitter, |slot| slot.body.shape = shape),
-            SpaceCommand::AttachEmitter { emitter, listener } => self.change(emitter, |slot| {
-                if std::mem::replace(&mut slot.body.relative_to, listener) != listener {
-                    slot.motion = Motion::UNPLACED;
+                let had_motion = std::mem::replace(&mut slot.has_motion, estimates || pose.velocity.is_some());
+                if slot.has_motion {
+                    motion.observe(pose.position.into(), pose.velocity.map(Vec3::from), pose.teleport, now, block_s);
+                } else if had_motion {
+                    *motion = Motion::UNPLACED;
                 }
             }),
-            SpaceCommand::Occlude { emitter, occlusion, obstruction } => self.change(emitter, |slot| {
+            SpaceCommand::ShapeEmitter { emitter, shape } => self.change(emitter, |slot, _| slot.body.shape = shape),
+            SpaceCommand::AttachEmitter { emitter, listener } => self.change(emitter, |slot, motion| {
+                if std::mem::replace(&mut slot.body.relative_to, listener) != listener {
+                    *motion = Motion::UNPLACED;
+                }
+            }),
+            SpaceCommand::Occlude { emitter, occlusion, obstruction } => self.change(emitter, |slot, _| {
                 slot.body.blocked = [occlusion, obstruction].map(|amount| amount.clamp(0.0, 1.0));
             }),
             SpaceCommand::MoveListener { listener, pose, up, attenuation_point } => {
@@ -136,12 +149,12 @@ impl World {
     }
 
     #[inline]
-    fn change(&mut self, emitter: Emitter, change: impl FnOnce(&mut Slot)) {
+    fn change(&mut self, emitter: Emitter, change: impl FnOnce(&mut Slot, &mut Motion)) {
         let slot = self.emitters.get_mut(emitter.slot as usize);
         if let Some(slot) = slot.filter(|slot| slot.exists && slot.generation == emitter.generation) {
             self.revision += 1;
             slot.changed = self.revision;
-            change(slot);
+            change(slot, &mut self.motions[emitter.slot as usize]);
         }
     }
 
@@ -199,9 +212,17 @@ impl World {
         (0..).zip(&self.listeners).filter(|(index, listener)| listener.active || self.only == Some(*index))
     }
 
+    /// An emitter's slot, even after its removal, until another takes it.
     #[inline]
-    pub fn prefetch(&self, emitter: Emitter) {
-        self.emitters.get(emitter.slot as usize).into_iter().for_each(audiograph_dsp::prefetch);
+    pub(super) fn slot(&self, emitter: Emitter) -> Option<&Slot> {
+        self.emitters.get(emitter.slot as usize).filter(|slot| slot.generation == emitter.generation)
+    }
+
+    /// The velocity of the emitter in a slot, and the block at which that changes by itself.
+    #[inline]
+    pub(super) fn velocity_of(&self, slot: u32) -> (Vec3, u64) {
+        let has_motion = self.emitters[slot as usize].has_motion;
+        if has_motion { self.motions[slot as usize].velocity(self.now) } else { (Vec3::ZERO, u64::MAX) }
     }
 
     pub fn listener_position(&self) -> [f32; 3] {

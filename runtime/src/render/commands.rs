@@ -30,10 +30,11 @@ fn pitch(semitones: f32) -> f32 {
 }
 
 impl Mixer {
-    pub fn apply(&mut self, commands: &[Command]) {
+    pub fn apply(&mut self, mut commands: &[Command]) {
         // The values for the next post.
         let mut values = None;
-        for command in commands {
+        while let [command, later @ ..] = self.stage.world.take_moves(commands) {
+            commands = later;
             match *command {
                 Command::Space(SpaceCommand::SetSpeakers(speakers)) => self.stage.switch.wanted = speakers,
                 Command::Space(ref command) => self.stage.world.apply(command),

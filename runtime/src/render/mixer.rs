@@ -147,11 +147,7 @@ impl Mixer {
         self.awake.clear();
         // An action can add players, which are served in this block too.
         let mut position = 0;
-        while let Some(&id) = self.roster.order.get(position) {
-            position += 1;
-            if self.roster.wake_at[id as usize] > self.stage.time.block {
-                continue;
-            }
+        while let Some(id) = self.roster.next_due(&mut position, self.stage.time.block) {
             if self.roster.players[id].act(&self.mix, &mut self.stage).serve_cruising(id, &mut self.ranking) {
                 self.awake.push(id);
                 continue;

@@ -90,6 +90,15 @@ impl Roster {
             .map(|_| id)
     }
 
+    /// The first player from `position` in the order on that must be served in `block`. Moves `position` past it.
+    #[inline(always)]
+    pub fn next_due(&self, position: &mut usize, block: u64) -> Option<Id> {
+        let later = self.order.get(*position..)?;
+        let skipped = later.iter().position(|&id| self.wake_at[id as usize] <= block)?;
+        *position += skipped + 1;
+        Some(later[skipped])
+    }
+
     /// Frees the players that are over.
     pub fn sweep(&mut self) {
         if std::mem::take(&mut self.has_dead) {

@@ -112,6 +112,15 @@ fn are_sizes(numbers: &[f32]) -> bool {
 }
 
 impl Placement {
+    /// Whether every number is finite and in range.
+    #[inline(always)]
+    pub fn is_sound(&self) -> bool {
+        // Four at a time are one vector.
+        let ([x, y, z], [a, b, c]) = (self.position, self.forward);
+        are_coordinates(&[x, y, z, a]) & are_coordinates(&[z, a, b, c])
+            && self.velocity.is_none_or(|it| are_coordinates(&it))
+    }
+
     #[inline]
     fn fault(&self) -> Option<&'static str> {
         match self {

@@ -41,7 +41,7 @@ pub struct EmitterReport {
     pub position: [f32; 3],
     /// Which way it faces; zero if it radiates evenly.
     pub forward: [f32; 3],
-    /// Its velocity, given or estimated.
+    /// Its velocity. One that was not given is estimated only if some sound has Doppler or reads `@speed`.
     pub velocity: [f32; 3],
     /// Its shape.
     pub shape: Shape,

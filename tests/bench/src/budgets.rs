@@ -214,10 +214,10 @@ pub fn loading() {
 
 pub fn scaling() {
     let project = one_clip();
-    let cost = |(voices, events, buses)| {
-        let (mut engine, mut renderer) = project.start(&plain_source(voices, events, buses));
+    let start = |(voices, events, buses)| {
+        let (mut engine, renderer) = project.start(&plain_source(voices, events, buses));
         populate(&mut engine, voices, events);
-        best_of(12, || load(&mut renderer, 0.25))
+        (engine, renderer)
     };
     println!("| Ten times the | % of a core before | after | Times the cost (goal 11) |\n|---|--:|--:|--:|");
     for (name, small, large) in [
@@ -225,7 +225,12 @@ pub fn scaling() {
         ("events: 1,000 to 10,000, 256 playing", (256, 1000, 1), (256, 10_000, 1)),
         ("buses: 100 to 1,000, a voice on each", (100, 100, 100), (1000, 1000, 1000)),
     ] {
-        let (before, after) = (cost(small), cost(large));
+        // They take turns, so that both meet the same machine.
+        let (mut both, mut costs) = ([small, large].map(start), [f64::INFINITY; 2]);
+        for turn in 0..80 {
+            costs[turn % 2] = costs[turn % 2].min(load(&mut both[turn % 2].1, 0.25));
+        }
+        let [before, after] = costs;
         println!("| {name} | {:.2} | {:.2} | {:.1} |", before * 100.0, after * 100.0, after / before);
     }
     println!();

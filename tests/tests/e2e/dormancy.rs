@@ -114,3 +114,42 @@ fn a_limit_steals_the_dormant_instance_that_is_farthest_now() {
         assert_eq!([first, second].map(|it| rig.engine.is_playing(it)), [false, true]);
     }
 }
+
+#[test]
+fn after_any_calls_the_loudest_of_a_throng_have_the_voices() {
+    for seed in 0..3 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let source = r#"(project: (voices: 4), attenuations: {"a": (rolloff: Inverse, max_m: 100, doppler: 1)},
+            events: {"e": (play: Loop(Clip("a.wav")), attenuation: "a")})"#;
+        let mut rig = Project::new().mono("a.wav", &noise(1, 0.2, 2.0)).source(source).start();
+        // Each with its distance and its volume.
+        let mut sounds: Vec<_> = (0..340).map(|_| (post_at(&mut rig, "e", 80.0), 80.0_f32, 0.0_f32)).collect();
+        for step in 0..30 {
+            for _ in 0..6 {
+                let index = rng.usize(..sounds.len());
+                let ((emitter, instance), metres, db) = &mut sounds[index];
+                match rng.u8(..8) {
+                    0 => rig.engine.remove_emitter(sounds.swap_remove(index).0.0).unwrap(),
+                    1 | 2 => {
+                        *db = 24.0 * rng.f32() - 12.0;
+                        rig.engine.set_volume_db(*instance, *db).unwrap();
+                    }
+                    _ => {
+                        *metres = 2.0 + 80.0 * rng.f32();
+                        rig.engine.move_emitter(*emitter, [*metres, 0.0, 0.0]).unwrap();
+                    }
+                }
+            }
+            rig.run(0.136);
+            let levels = |are_playing: bool| {
+                let chosen = sounds
+                    .iter()
+                    .filter(|it| (rig.engine.explain(it.0.1).unwrap().fate == Fate::Playing) == are_playing);
+                chosen.map(|(_, metres, db)| db - 20.0 * metres.log10()).collect::<Vec<_>>()
+            };
+            let (heard, loudest_unheard) = (levels(true), levels(false).into_iter().fold(f32::MIN, f32::max));
+            assert_eq!(heard.len(), 4, "seed {seed}, step {step}");
+            assert!(heard.iter().all(|db| db + 1.52 > loudest_unheard), "seed {seed}, step {step}");
+        }
+    }
+}

@@ -8,7 +8,7 @@ use audiograph_dsp::spatial::{
 };
 use audiograph_schema::{
     Area, ZoneId,
-    command::{Emitter, Placement, SpaceCommand},
+    command::{Command, Emitter, Placement, SpaceCommand},
     limits::MAX_LISTENERS,
 };
 
@@ -50,7 +50,7 @@ pub(super) struct Slot {
     pub changed: u64,
     pub generation: u32,
     pub exists: bool,
-    /// Whether its last move went into its [`Motion`].
+    /// Whether its [`Motion`] is up to date. If not, it counts as still.
     has_motion: bool,
     pub body: Body,
 }
@@ -100,38 +100,37 @@ impl World {
         if let Some(slot) = self.emitters.get_mut(emitter.slot as usize) {
             let (changed, generation) = (self.revision, emitter.generation);
             *slot = Slot { changed, generation, exists: true, has_motion: false, body: Body::default() };
-            self.motions[emitter.slot as usize] = Motion::UNPLACED;
         }
     }
 
     pub fn remove_emitter(&mut self, emitter: Emitter) {
-        self.change(emitter, |slot, motion| (slot.exists, *motion) = (false, Motion::UNPLACED));
+        self.change(emitter, |slot| (slot.exists, slot.has_motion) = (false, false));
+    }
+
+    /// Applies the emitters' moves that `commands` begin with, in a loop tight enough for thousands. Returns the rest.
+    #[inline(never)]
+    pub fn take_moves<'a>(&mut self, mut commands: &'a [Command]) -> &'a [Command] {
+        while let [Command::Space(SpaceCommand::MoveEmitter { emitter, pose }), later @ ..] = commands
+            && pose.is_sound()
+        {
+            self.move_emitter(*emitter, pose);
+            commands = later;
+        }
+        commands
     }
 
     /// Applies a command, unless it is faulty or its emitter is stale.
-    #[inline]
     pub fn apply(&mut self, command: &SpaceCommand) {
         if command.fault().is_some() {
             return;
         }
-        let (now, block_s, estimates) = (self.now, self.pace.block_s, self.estimates_velocities);
         match *command {
-            SpaceCommand::MoveEmitter { emitter, ref pose } => self.change(emitter, |slot, motion| {
-                (slot.body.position, slot.body.forward) = (pose.position.into(), pose.forward.into());
-                let had_motion = std::mem::replace(&mut slot.has_motion, estimates || pose.velocity.is_some());
-                if slot.has_motion {
-                    motion.observe(pose.position.into(), pose.velocity.map(Vec3::from), pose.teleport, now, block_s);
-                } else if had_motion {
-                    *motion = Motion::UNPLACED;
-                }
+            SpaceCommand::MoveEmitter { emitter, ref pose } => self.move_emitter(emitter, pose),
+            SpaceCommand::ShapeEmitter { emitter, shape } => self.change(emitter, |slot| slot.body.shape = shape),
+            SpaceCommand::AttachEmitter { emitter, listener } => self.change(emitter, |slot| {
+                slot.has_motion &= std::mem::replace(&mut slot.body.relative_to, listener) == listener;
             }),
-            SpaceCommand::ShapeEmitter { emitter, shape } => self.change(emitter, |slot, _| slot.body.shape = shape),
-            SpaceCommand::AttachEmitter { emitter, listener } => self.change(emitter, |slot, motion| {
-                if std::mem::replace(&mut slot.body.relative_to, listener) != listener {
-                    *motion = Motion::UNPLACED;
-                }
-            }),
-            SpaceCommand::Occlude { emitter, occlusion, obstruction } => self.change(emitter, |slot, _| {
+            SpaceCommand::Occlude { emitter, occlusion, obstruction } => self.change(emitter, |slot| {
                 slot.body.blocked = [occlusion, obstruction].map(|amount| amount.clamp(0.0, 1.0));
             }),
             SpaceCommand::MoveListener { listener, pose, up, attenuation_point } => {
@@ -148,13 +147,31 @@ impl World {
         }
     }
 
-    #[inline]
-    fn change(&mut self, emitter: Emitter, change: impl FnOnce(&mut Slot, &mut Motion)) {
+    #[inline(always)]
+    fn move_emitter(&mut self, emitter: Emitter, pose: &Placement) {
+        let mut had_motion = None;
+        let has_motion = self.estimates_velocities || pose.velocity.is_some();
+        self.change(emitter, |slot| {
+            (slot.body.position, slot.body.forward) = (pose.position.into(), pose.forward.into());
+            had_motion = Some(std::mem::replace(&mut slot.has_motion, has_motion));
+        });
+        if has_motion && let Some(had_motion) = had_motion {
+            let motion = &mut self.motions[emitter.slot as usize];
+            if !had_motion {
+                *motion = Motion::UNPLACED;
+            }
+            let velocity = pose.velocity.map(Vec3::from);
+            motion.observe(pose.position.into(), velocity, pose.teleport, self.now, self.pace.block_s);
+        }
+    }
+
+    #[inline(always)]
+    fn change(&mut self, emitter: Emitter, change: impl FnOnce(&mut Slot)) {
         let slot = self.emitters.get_mut(emitter.slot as usize);
         if let Some(slot) = slot.filter(|slot| slot.exists && slot.generation == emitter.generation) {
             self.revision += 1;
             slot.changed = self.revision;
-            change(slot, &mut self.motions[emitter.slot as usize]);
+            change(slot);
         }
     }
 

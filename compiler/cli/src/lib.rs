@@ -8,6 +8,7 @@ mod failure;
 pub mod link;
 mod origin;
 mod output;
+mod overwriting;
 mod project;
 pub mod replay;
 mod scene;

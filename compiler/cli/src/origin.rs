@@ -99,6 +99,15 @@ impl Origin {
         &self.path
     }
 
+    /// The audio files that its clips and impulses were made from, if it is a project.
+    pub fn audio_files(&self) -> impl Iterator<Item = PathBuf> {
+        let compiled = self.banks.iter().filter(|bank| matches!(bank.place, Place::Memory(_)));
+        compiled.map(|bank| &bank.file.manifest.content).flat_map(|content| {
+            let impulses = content.assets.impulses.values().map(|impulse| &*impulse.file);
+            content.clips.keys().map(Name::as_str).chain(impulses).map(|file| self.path.join(file))
+        })
+    }
+
     /// Starts an engine with main and the banks named in `only`, or else with every bank.
     pub fn start(&self, options: Options, only: Option<&[Name]>) -> Result<(Engine, Renderer), Failure> {
         let failed = |error: &dyn std::error::Error| format!("{}: {error}", self.path.display());

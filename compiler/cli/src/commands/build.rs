@@ -7,9 +7,9 @@ use audiograph_compiler::atomic::Staged;
 use audiograph_compiler::pack::count;
 use audiograph_compiler::{Diagnostic, Language};
 
-use crate::Outcome;
 use crate::output::note;
 use crate::project::ProjectArgs;
+use crate::{Outcome, overwriting};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,6 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
+    overwriting::check([args.rust.as_deref(), args.c_header.as_deref()], [&args.out])?;
     let (session, build, mut packing) = args.project.pack()?;
     let mut constants = Vec::new();
     for (path, language) in [(&args.rust, Language::Rust), (&args.c_header, Language::C)] {

@@ -10,7 +10,8 @@ Examples:
   audiograph diff base/audio audio --scene audio/scenes/fight.ron --markdown > comment.md";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+// Clap's own usage would put the scenes first, where they take the other arguments too.
+#[command(after_help = EXAMPLES, override_usage = "audiograph diff [OPTIONS] <BEFORE> <AFTER> [--scene <SCENE>...]")]
 pub struct Args {
     /// A project, a folder of banks or one bank
     #[arg(value_name = "BEFORE", value_hint = clap::ValueHint::AnyPath)]

@@ -101,10 +101,14 @@ fn explain(args: &Args, take: &mut dyn Take, frames: u64) -> Outcome {
             .flat_map(|text| text.lines())
             .for_each(|line| print(format!("{:13}{line}", "")));
     }
-    if let Some(event) = args.event.as_ref().filter(|_| chosen.is_empty()) {
+    let is_named = |post: &PostRecord| glob.as_ref().is_some_and(|it| it.matches(&post.event));
+    if let Some(event) = args.event.as_ref().filter(|_| chosen.is_empty() && timeline.posts.iter().any(is_named)) {
+        print(format!("every post of {event:?} had ended before --from"));
+    } else if let Some(event) = args.event.as_ref().filter(|_| chosen.is_empty()) {
         let near = suggest::nearest(event, timeline.posts.iter().map(|post| &*post.event)).filter(|near| near != event);
         print(format!(
-            "nothing posted {event:?}{}",
+            "nothing posted {event:?}{}{}",
+            if span.end < first + frames { " before --to" } else { "" },
             near.map(|near| format!("; did you mean {near:?}?")).unwrap_or_default()
         ));
     } else {

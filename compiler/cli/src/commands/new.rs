@@ -22,12 +22,24 @@ pub fn run(args: Args) -> Outcome {
         return Err(Diagnostic::error(format!("{folder} is not empty")).hint("name a new folder".to_owned()).into());
     }
     scaffold::create(&args.folder)?;
+    let [project, scene] = [folder.to_string(), format!("{folder}/scenes/demo.ron")].map(quoted);
     note(format!(
         "made a project in {folder}. Next:
-  audiograph render {folder} {folder}/scenes/demo.ron -o demo.wav
-  audiograph test {folder}
-  audiograph build {folder} -o banks
-  audiograph-editor {folder}"
+  audiograph render {project} {scene} -o demo.wav
+  audiograph test {project}
+  audiograph build {project} -o banks
+  audiograph-editor {project}"
     ));
     Ok(())
+}
+
+/// A path as this system's shell takes it.
+fn quoted(path: String) -> String {
+    if path.chars().all(|it| it.is_alphanumeric() || "/._-:".contains(it) || std::path::is_separator(it)) {
+        path
+    } else if cfg!(windows) {
+        format!("\"{path}\"")
+    } else {
+        format!("'{}'", path.replace('\'', r"'\''"))
+    }
 }

@@ -40,8 +40,9 @@ pub fn run(args: Args) -> Outcome {
     if args.outputs.is_empty() && args.record.is_none() {
         return Err(Failure::Usage("there is nothing to write; give `-o OUT.wav`".into()));
     }
-    args.outputs.spare(&[&args.origin, &args.scene], args.record.as_deref())?;
     let origin = Origin::open(&args.origin, args.platform.as_deref())?;
+    let inputs = origin.audio_files().chain([args.origin.clone(), args.scene.clone()]);
+    args.outputs.spare(inputs, args.record.as_deref())?;
     let scene = SceneFile::open(&args.scene, &origin)?;
     let mut performance = Performance::new(&scene, &origin, Some(args.outputs.simd))?;
     let engine = performance.parts().0;

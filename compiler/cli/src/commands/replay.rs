@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    args.outputs.spare(&[&args.journal], args.export_scene.as_deref())?;
+    args.outputs.spare([args.journal.clone()], args.export_scene.as_deref())?;
     let recording = Recording::open_and_warn(&args.journal)?;
     if let Some(path) = &args.export_scene {
         export(&recording, path)?;

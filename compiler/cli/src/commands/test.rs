@@ -14,7 +14,7 @@ use audiograph_schema::{
 use crate::{
     Failure, Origin, Outcome,
     output::note,
-    print, report,
+    overwriting, print, report,
     scene::SceneFile,
     take::cannot_write,
     verdict::{self, Grade, Verdict, junit},
@@ -50,8 +50,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
+    if args.folder.is_file() {
+        let hint = "give the project's folder, and then part of a scene's name to run only that one";
+        return Err(Diagnostic::error(format!("{} is not a folder", args.folder.display()))
+            .hint(hint.to_owned())
+            .into());
+    }
     let origin = Origin::open(&args.folder, args.platform.as_deref())?;
     let scenes = find_scenes(&args.folder.join("scenes"), args.filter.as_deref())?;
+    overwriting::check([args.junit.as_deref()], origin.audio_files().chain(scenes.iter().cloned()))?;
     let outcomes = on_all_cores(&scenes, 1, |path| {
         let file = SceneFile::open(path, &origin)?;
         let mut verdict = verdict::judge(&file, &origin)?;
@@ -66,7 +73,9 @@ pub fn run(args: Args) -> Outcome {
     });
     let failed = scenes.len() - passed.count();
     if let Some(path) = &args.junit {
-        atomic::write_if_changed(path, junit::document(&results).as_bytes())
+        let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+        folder
+            .and_then(|()| atomic::write_if_changed(path, junit::document(&results).as_bytes()))
             .map_err(|error| cannot_write(path, error))?;
     }
     if failed > 0 {

@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeSet,
-    fs,
     ops::Range,
     path::{Path, PathBuf},
 };
@@ -11,7 +10,7 @@ use audiograph_dsp::{Kernels, Simd, loudness::Meter};
 use audiograph_schema::{MASTER, Name};
 
 use super::{Chronicle, Listener, Pass, Take, plot, stems::Stems, wav::Wav};
-use crate::{Failure, Outcome, print, scene::frame_at};
+use crate::{Failure, Outcome, overwriting, print, scene::frame_at};
 
 /// The arguments that say what to write.
 #[derive(clap::Args)]
@@ -31,7 +30,7 @@ pub(crate) struct Outputs {
     #[arg(long, value_name = "FRAMES", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(1..))]
     buffer: u32,
     /// The kernels to use: auto, scalar, sse2, avx2, avx512 or neon. They never change the sound
-    #[arg(long, value_name = "NAME", default_value = "auto")]
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = runnable)]
     pub simd: Simd,
     /// Leave the limiter's look-ahead at the start of the file, as a device gets it
     #[arg(long, conflicts_with = "stems")]
@@ -47,6 +46,11 @@ pub(crate) struct Span {
     /// Leave out what comes after this time
     #[arg(long = "to", value_name = "SECONDS", value_parser = seconds)]
     to_s: Option<f64>,
+}
+
+fn runnable(name: &str) -> Result<Simd, String> {
+    let simd = name.parse::<Simd>().map_err(|error| error.to_string())?;
+    if simd.is_supported() { Ok(simd) } else { Err(format!("this CPU cannot run {simd}")) }
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -73,16 +77,9 @@ impl Outputs {
         self.out.is_none() && self.stems.is_none() && self.plot.is_none()
     }
 
-    /// Fails if one of the files to write, or `also`, is one of the `inputs`.
-    pub fn spare(&self, inputs: &[&Path], also: Option<&Path>) -> Outcome {
-        let is_input = |path: &&Path| {
-            let real = fs::canonicalize(path).ok();
-            real.is_some() && inputs.iter().any(|input| fs::canonicalize(input).ok() == real)
-        };
-        match [self.out.as_deref(), self.plot.as_deref(), also].into_iter().flatten().find(is_input) {
-            Some(path) => Err(Failure::Usage(format!("{} is an input, and would be overwritten", path.display()))),
-            None => Ok(()),
-        }
+    /// Fails if writing its files and `also` would lose one of them, or one of the `inputs`.
+    pub fn spare(&self, inputs: impl IntoIterator<Item = PathBuf>, also: Option<&Path>) -> Outcome {
+        overwriting::check([self.out.as_deref(), self.plot.as_deref(), also], inputs)
     }
 
     pub fn keeps_latency(&self) -> bool {

@@ -87,11 +87,22 @@ fn changed_assets_sound_as_the_scene_does_with_them() {
 #[test]
 fn an_input_is_never_overwritten() {
     let stage = recorded();
-    for call in
-        ["replay j -o ./j", "replay j --export-scene j", "render audio audio/scenes/s.ron --record audio/scenes/s.ron"]
-    {
-        assert_eq!(run(stage.path(), call).code, Some(2));
+    succeed(stage.path(), "build audio -o banks");
+    for call in [
+        "replay j -o ./j",
+        "replay j --export-scene j",
+        "render audio audio/scenes/s.ron --record audio/scenes/s.ron",
+        "render audio audio/scenes/s.ron -o audio/low.wav",
+        "render audio audio/scenes/s.ron --plot audio/project.audiograph",
+        "render banks audio/scenes/s.ron -o banks/main.bank",
+        "render audio audio/scenes/s.ron -o twice --record ./twice",
+        "test audio --junit audio/scenes/s.ron",
+        "build audio -o banks --rust twice --c-header twice",
+    ] {
+        assert_eq!(run(stage.path(), call).code, Some(2), "{call}");
     }
+    // An earlier render is no input, even inside the project.
+    (0..2).for_each(|_| _ = succeed(stage.path(), "render audio audio/scenes/s.ron -o audio/take.wav --to 0.1"));
     succeed(stage.path(), "replay j");
 }
 

@@ -52,30 +52,32 @@ impl Act<'_> {
 }
 
 impl Mixer {
-    /// Waits for nothing: if the game is reading, the next block tries again.
+    /// Waits for nothing: if the game is reading, the lists stay as they are until next time. Notifications never do.
     pub fn publish_speech(&mut self) {
         let Stage { dialogue, captions, time, end, .. } = &self.stage;
-        let is_due = !captions.is_empty() && time.block.is_multiple_of(PERIOD);
+        let is_due = (!captions.is_empty() || self.are_captions_listed) && time.block.is_multiple_of(PERIOD);
         if !is_due && !dialogue.is_shown && dialogue.turns.is_empty() {
             return;
         }
         let shared = end.shared.clone();
-        let Some(mut report) = shared.try_report() else { return };
-        report.lines.clear();
-        for turn in &dialogue.turns {
-            if let TurnState::Speaking { spoken, .. } = &turn.state {
-                report.lines.push((turn.owner.instance, spoken.clone()));
+        let mut report = shared.try_report();
+        if let Some(report) = &mut report {
+            report.lines.clear();
+            for turn in &dialogue.turns {
+                if let TurnState::Speaking { spoken, .. } = &turn.state {
+                    report.lines.push((turn.owner.instance, spoken.clone()));
+                }
             }
+            self.stage.dialogue.is_shown = !report.lines.is_empty();
         }
-        self.stage.dialogue.is_shown = !report.lines.is_empty();
         if is_due {
-            self.follow_captions(&mut report.captions);
+            self.follow_captions(report.as_mut().map(|report| &mut report.captions));
         }
     }
 
-    fn follow_captions(&mut self, listed: &mut Vec<(Instance, Captioned)>) {
+    fn follow_captions(&mut self, mut listed: Option<&mut Vec<(Instance, Captioned)>>) {
         let mut captions = std::mem::take(&mut self.stage.captions);
-        listed.clear();
+        listed.iter_mut().for_each(|listed| listed.clear());
         captions.retain_mut(|(instance, was_in_range)| {
             let player = self.roster.find(*instance).map(|id| &self.roster.players[id]);
             let Some(player) = player.filter(|it| it.state.phase != Phase::Over && it.program.source.caption.is_some())
@@ -90,11 +92,16 @@ impl Mixer {
                 let (frame, what) = (self.stage.time.frame(), What::Caption(caption.clone()));
                 self.stage.end.notify(Note { frame, instance: *instance, event: player.program.id, what });
             }
-            if in_range && !player.state.is_paused && listed.len() < MAX_CAPTIONS {
+            if let Some(listed) = &mut listed
+                && in_range
+                && !player.state.is_paused
+                && listed.len() < MAX_CAPTIONS
+            {
                 listed.push((*instance, caption));
             }
             true
         });
+        self.are_captions_listed = listed.map_or(self.are_captions_listed, |listed| !listed.is_empty());
         self.stage.captions = captions;
     }
 }

@@ -211,6 +211,9 @@ impl Mixer {
             let has_begun = !matches!(act.me.phase, Phase::Scheduled(_));
             act.stage.values.inherit(emitter, &mut act.me.locals);
             act.me.place = Place::At(act.stage.world.position_of(emitter));
+            act.for_each_part(|act, part| {
+                act.stage.parts[part].tracker.iter_mut().for_each(|tracker| tracker.keep_body(&act.stage.world));
+            });
             let is_loop = if has_begun { act.is_endless() } else { act.tree.node(0).endless };
             if is_loop {
                 act.stop(None, Ending::Stopped);

@@ -8,7 +8,7 @@ use super::{
     mixer::{LONGEST_SLEEP, Mixer},
     player::{Act, Reaches},
     pool::Id,
-    ranking::Bar,
+    ranking::{Bar, worth},
     roster::Roster,
     space::Glimpse,
     stage::Stage,
@@ -34,10 +34,14 @@ pub(super) struct Dormant {
     falloff: u32,
     rank: u8,
     is_out_of_range: bool,
+    /// Its occlusion and obstruction. They change gradually, which takes the instance itself.
+    blocked: [f32; 2],
     /// Its loudness before its place and its buses have any effect.
     level: f32,
     reaches: Reaches,
     buses_seen: u64,
+    /// The block in which it was last served.
+    since: u64,
     /// The block from which it has something to do.
     until: u64,
     /// The position that it would have had on block zero, and the frames that this gains in a block.
@@ -49,6 +53,11 @@ pub(super) struct Dormant {
 }
 
 impl Dormant {
+    #[inline]
+    fn claim(&self) -> u64 {
+        if self.is_out_of_range { 0 } else { worth(self.rank, self.loudness) }
+    }
+
     /// Whether it would still go without a voice, for the same reason.
     #[inline(always)]
     fn glance(&mut self, bar: Bar, mix: &Mix, stage: &Stage) -> bool {
@@ -59,13 +68,11 @@ impl Dormant {
             Place::Flat => Some(Glimpse::FLAT),
             place => Glimpse::of(place, &stage.world, &mix.falloffs[self.falloff as usize]),
         };
-        let Some(Glimpse { gains, distance_m }) = glimpse else { return false };
+        let Some(Glimpse { gains, distance_m, .. }) = glimpse.filter(|it| it.blocked == self.blocked) else {
+            return false;
+        };
         (self.distance_m, self.loudness) = (distance_m, self.level * self.reaches.times(gains));
-        if gains == (0.0, 0.0) {
-            self.is_out_of_range
-        } else {
-            !self.is_out_of_range && bar.stops(self.rank, self.loudness)
-        }
+        if gains == (0.0, 0.0) { self.is_out_of_range } else { !self.is_out_of_range && bar.stops(self.claim()) }
     }
 }
 
@@ -73,17 +80,21 @@ impl Act<'_> {
     /// Its record, if it has just been played and can lie dormant.
     pub fn doze(&self, bar: Bar) -> Option<Dormant> {
         let (me, stage) = (&*self.me, &*self.stage);
-        let lull = self.lull()?;
+        // A caption's bearing has to follow the listener.
+        let lull = self.lull().filter(|lull| lull.is_out_of_range || self.program.source.caption.is_none())?;
+        let tracker = stage.parts[me.root_part].tracker.as_ref();
         let pace = BLOCK as f64 * f64::from(me.drive.ratio);
         let mut dormant = Dormant {
             handle: me.handle,
-            place: stage.parts[me.root_part].tracker.as_ref().map_or(Some(Place::Flat), |tracker| tracker.place())?,
+            blocked: tracker.map_or([0.0; 2], |tracker| tracker.blocked()),
+            place: tracker.map_or(Some(Place::Flat), |tracker| tracker.place())?,
             falloff: self.program.attenuation.unwrap_or(0),
             rank: self.program.rank,
             is_out_of_range: lull.is_out_of_range,
             level: lull.level,
             reaches: lull.reaches,
             buses_seen: stage.buses.revision,
+            since: me.served,
             until: stage.time.block.saturating_add(lull.blocks),
             origin: me.position - me.caught_up as f64 * pace,
             pace,
@@ -94,8 +105,10 @@ impl Act<'_> {
 }
 
 impl Roster {
+    /// A player's record, if that is newer than its own state: while it is dormant, and from then until it is served.
     pub fn dormant(&self, id: Id) -> Option<&Dormant> {
-        (self.wake_at[id as usize] == DORMANT).then(|| &self.dormants[id as usize])
+        let state = &self.players[id].state;
+        Some(&self.dormants[id as usize]).filter(|it| (it.handle, it.since) == (state.handle, state.served))
     }
 
     /// Has an instance served in full on its next turn, in case it is dormant.
@@ -108,7 +121,7 @@ impl Mixer {
     /// Glances at the dormant instances whose turn it is, and wakes those that need it.
     #[inline(never)]
     pub fn tend_sleepers(&mut self) {
-        let (Roster { wake_at, dormants, players, .. }, stage) = (&mut self.roster, &self.stage);
+        let (Roster { wake_at, dormants, claims, players, .. }, stage) = (&mut self.roster, &self.stage);
         let (block, bar) = (stage.time.block, self.ranking.bar());
         self.awake.clear();
         let first = (block.wrapping_neg() % LONGEST_SLEEP) as usize * NEIGHBOURS;
@@ -117,6 +130,7 @@ impl Mixer {
             if wake_at[id] == DORMANT {
                 let dormant = &mut dormants[id];
                 if !(block + turn(id as Id)).is_multiple_of(LONGEST_DORMANCY) && dormant.glance(bar, &self.mix, stage) {
+                    claims[id] = dormant.claim();
                     let position = dormant.origin + (block + 1) as i64 as f64 * dormant.pace;
                     stage.end.shared.set_position(dormant.handle, (position as i64).max(0) as u64);
                     continue;

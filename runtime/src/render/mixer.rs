@@ -18,7 +18,7 @@ use super::{
     stage::Stage,
 };
 use crate::{
-    boundary::{AudioEnd, Parcel, Stopwatch},
+    boundary::{AudioEnd, Parcel, Reason, Stopwatch},
     linked::{IdTable, Mix},
 };
 
@@ -42,6 +42,8 @@ pub(super) struct Mixer {
     /// The seconds that a block's instances and voices take, while somebody asks.
     pub voices_s: f32,
     pub actions_left: u32,
+    /// Whether the report lists any captions.
+    pub are_captions_listed: bool,
     pub ranking: Ranking,
     /// The players that are served in this block.
     pub awake: Vec<Id>,
@@ -67,6 +69,7 @@ impl Mixer {
             meters: Meters::new(setup.kernels, setup.project.sample_rate, setup.speakers),
             voices_s: 0.0,
             actions_left: 0,
+            are_captions_listed: false,
             awake: Vec::with_capacity(players),
             voices,
             virtual_voices: 0,
@@ -88,7 +91,7 @@ impl Mixer {
             let is_timed = Stopwatch::is_due(self.stage.time.block, self.stage.end.shared.is_timed());
             let stopwatch = Stopwatch::start(is_timed);
             self.serve();
-            self.ranking.settle(&self.mix, &mut self.roster.players, &mut self.stage.playheads);
+            self.ranking.settle(&self.mix, &mut self.roster, &mut self.stage.playheads, self.stage.time.block);
             self.play();
             self.stage.dialogue.hold_ducks(self.stage.time.frame(), &mut self.stage.buses.strips, &self.mix);
             stopwatch.stop(&mut self.voices_s);
@@ -182,6 +185,12 @@ impl Mixer {
             let is_unchanged = act.rest_cruising();
             let (voiced, unvoiced) = if is_unchanged || act.me.phase == Phase::Over { (0, 0) } else { act.play() };
             let may_sleep = voiced == 0 && act.me.lanes.is_none() && act.me.ending.is_none() && !act.me.is_held;
+            // A crowd has its own contest, and a bed for those that lose.
+            let has_claim = voiced == 0
+                && act.program.crowd.is_none()
+                && matches!(act.me.outranked, Some(Reason::OverBudget { .. }));
+            self.roster.claims[id as usize] = if has_claim { act.me.lost_with } else { 0 };
+            self.roster.may_have_claims |= has_claim && period > 1;
             if may_sleep
                 && extra > THRONGED
                 && let Some(dormant) = act.doze(self.ranking.bar())
@@ -224,6 +233,7 @@ impl Mixer {
         tag.emitter = state.emitter();
         if state.phase == Phase::Over {
             self.virtual_voices -= std::mem::take(&mut tag.unvoiced);
+            self.roster.claims[id as usize] = 0;
             (self.roster.wake_at[id as usize], self.roster.has_dead) = (u64::MAX, true);
         }
     }

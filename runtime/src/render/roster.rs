@@ -18,6 +18,10 @@ pub(super) struct Roster {
     pub wake_at: Box<[u64]>,
     /// By id, and meaningless unless it is [dormant](Self::dormant).
     pub dormants: Box<[Dormant]>,
+    /// By id: the worth with which it last lost the ranking, if that left it no voice, and otherwise zero.
+    pub claims: Box<[u64]>,
+    /// False only if no sleeper has a claim.
+    pub may_have_claims: bool,
     /// The player of each slot of the game's handles.
     slots: Box<[Id]>,
     /// How many players there have been.
@@ -50,6 +54,8 @@ impl Roster {
             tags: vec![Tag::default(); capacity].into(),
             wake_at: vec![0; capacity].into(),
             dormants: vec![Dormant::default(); capacity].into(),
+            claims: vec![0; capacity].into(),
+            may_have_claims: false,
             slots: vec![0; slots].into(),
             serial: 0,
             has_dead: false,
@@ -73,7 +79,7 @@ impl Roster {
             ..Tag::default()
         };
         let id = self.players.add(player)?;
-        (self.tags[id as usize], self.wake_at[id as usize]) = (tag, 0);
+        (self.tags[id as usize], self.wake_at[id as usize], self.claims[id as usize]) = (tag, 0, 0);
         if let Some(slot) = self.slots.get_mut(handle.slot as usize) {
             *slot = id;
         }

@@ -109,6 +109,8 @@ fn a_limit_steals_the_dormant_instance_that_is_farthest_now() {
         rig.run(wait_s);
         rig.engine.move_emitter(emitter, [40.0, 0.0, 0.0]).unwrap();
         rig.run(TURN_S);
+        // This wakes it, and the post comes before it is served.
+        rig.engine.set_volume_db(first, -1.0).unwrap();
         post_at(&mut rig, "few", 25.0);
         rig.run(0.104);
         assert_eq!([first, second].map(|it| rig.engine.is_playing(it)), [false, true]);
@@ -151,5 +153,47 @@ fn after_any_calls_the_loudest_of_a_throng_have_the_voices() {
             assert_eq!(heard.len(), 4, "seed {seed}, step {step}");
             assert!(heard.iter().all(|db| db + 1.52 > loudest_unheard), "seed {seed}, step {step}");
         }
+    }
+}
+
+#[test]
+fn voices_that_come_free_go_to_the_next_loudest_and_to_no_other() {
+    for count in [60, 100, 400] {
+        let source = r#"(project: (voices: 8), attenuations: {"a": (max_m: 500)},
+            events: {"e": (play: Loop(Clip("a.wav")), attenuation: "a")})"#;
+        let mut rig = Project::new().mono("a.wav", &noise(1, 0.2, 2.0)).source(source).start();
+        // Shuffled, so that neither age nor turn goes with loudness.
+        let mut places: Vec<_> = (0..count).collect();
+        fastrand::Rng::with_seed(1).shuffle(&mut places);
+        let mut sounds: Vec<_> =
+            places.iter().map(|&place| (place, post_at(&mut rig, "e", 10.0 + place as f32).1)).collect();
+        sounds.sort_by_key(|sound| sound.0);
+        rig.run(0.304);
+        rig.notifications();
+        sounds[..8].iter().for_each(|sound| rig.engine.stop(sound.1).unwrap());
+        rig.run(0.2);
+        let returns = rig.notifications().into_iter().filter(|note| note.what == Happening::Returned);
+        let mut returned: Vec<_> =
+            returns.filter_map(|note| sounds.iter().position(|it| it.1 == note.instance)).collect();
+        returned.sort_unstable();
+        assert_eq!(returned, Vec::from_iter(8..16), "of {count}");
+    }
+}
+
+#[test]
+fn a_wall_that_opens_on_a_dormant_loop_still_takes_its_time() {
+    for wait_s in WAITS_S {
+        let [alone, thronged] = [0, 400].map(|others| {
+            let (mut rig, _) = throng(others);
+            let (emitter, _) = post_at(&mut rig, "far", 1.0);
+            rig.engine.set_occlusion(emitter, 1.0, 0.0).unwrap();
+            rig.run(wait_s);
+            rig.engine.set_occlusion(emitter, 0.0, 0.0).unwrap();
+            let out = rig.run(0.4);
+            [out.span(0.14..0.16).rms_db(), out.span(0.35..).rms_db()]
+        });
+        // The wall's 18 dB take 200 ms, and a sleeper may be a turn ahead.
+        assert_near(thronged[0], alone[0], 18.0 * TURN_S / 0.2 + 2.0);
+        assert!(thronged[0] < thronged[1] - 3.0 && thronged[1] == alone[1], "{thronged:?}");
     }
 }

@@ -95,6 +95,8 @@ pub(super) struct State {
     pub silence: Option<Reason>,
     /// Why it has lost its voices in this block.
     pub outranked: Option<Reason>,
+    /// The worth of its best bid that lost, while it is `outranked`.
+    pub lost_with: u64,
     /// What it adds to a crowd's bed.
     pub share: Option<Share>,
     /// The crowd whose bed it is.
@@ -201,6 +203,7 @@ impl State {
             void: None,
             silence: None,
             outranked: None,
+            lost_with: 0,
             share: None,
             bed_of: None,
         }

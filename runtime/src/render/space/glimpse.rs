@@ -12,10 +12,11 @@ pub(in crate::render) struct Glimpse {
     /// Of the direct sound, and of the sends.
     pub gains: (f32, f32),
     pub distance_m: f32,
+    pub blocked: [f32; 2],
 }
 
 impl Glimpse {
-    pub const FLAT: Self = Self { gains: (1.0, 1.0), distance_m: 0.0 };
+    pub const FLAT: Self = Self { gains: (1.0, 1.0), distance_m: 0.0, blocked: [0.0; 2] };
 
     /// `None` for a flat place, or an emitter whose slot has passed to another.
     #[inline(always)]
@@ -31,6 +32,6 @@ impl Glimpse {
         };
         let source = Sounding { body, offset: Vec3::ZERO, velocity: Vec3::ZERO, blocked: body.blocked };
         let heard = Hearing::of(&source, world, falloff);
-        Some(Self { gains: (heard.gain(), heard.send_gain), distance_m: heard.distance_m })
+        Some(Self { gains: (heard.gain(), heard.send_gain), distance_m: heard.distance_m, blocked: body.blocked })
     }
 }

@@ -11,6 +11,7 @@ use super::{
     hearing::{Hearing, Sounding},
     pace::Glide,
 };
+use crate::render::mixer::LONGEST_SLEEP;
 
 // The values that glide, after the three of the direction. They fill one vector of eight lanes.
 const GAIN: usize = 3;
@@ -95,7 +96,8 @@ impl Tracker {
         let has_moved = || own().map_or(0, |slot| slot.changed).max(world.changed) > self.seen;
         if (world.now() >= self.rests_until && has_moved() || world.now() >= self.due) && self.fixed_pan.is_none() {
             self.rests_until = world.now() + u64::from(world.pace.rest);
-            let (target, shade) = self.hear(blocks, world, falloff);
+            // A change of walls wakes a dormant sound, so it is never older than a turn.
+            let (target, shade) = self.hear(blocks.min(LONGEST_SLEEP as u32), world, falloff);
             self.glide.aim(target, &world.pace);
             self.shade.aim([shade], &world.pace);
         }
@@ -125,6 +127,18 @@ impl Tracker {
         (self.position, self.cone_gain, self.wall_gain) = (heard.position, heard.cone_gain, heard.wall_gain);
         let Vec3 { x, y, z } = heard.direction;
         ([x, y, z, heard.gain(), heard.send_gain, heard.muffling, heard.pitch_ratio, heard.distance_m], heard.shade)
+    }
+
+    /// Takes its emitter's last pose, which it may not have heard yet, before another emitter takes the slot.
+    pub fn keep_body(&mut self, world: &World) {
+        if let Some(slot) = self.emitter.and_then(|emitter| world.slot(emitter)) {
+            (self.body, self.due) = (slot.body, 0);
+        }
+    }
+
+    /// Its occlusion and obstruction, on their way to its emitter's.
+    pub fn blocked(&self) -> [f32; 2] {
+        self.blocked
     }
 
     /// Where it is, unless there is more to say: an offset, a fixed level, or the body of an emitter that has gone.

@@ -57,6 +57,7 @@ impl fmt::Debug for Name {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct AssetKey {
     /// The section it is in.
+    #[doc(hidden)]
     pub kind: Kind,
     /// Its name there.
     pub name: Name,
@@ -64,8 +65,14 @@ pub struct AssetKey {
 
 impl AssetKey {
     /// The key of the `kind` called `name`.
+    #[doc(hidden)]
     pub fn new(kind: Kind, name: impl Into<Name>) -> Self {
         Self { kind, name: name.into() }
+    }
+
+    /// What kind of asset it is, such as `bus` or `event`.
+    pub fn noun(&self) -> &'static str {
+        self.kind.noun()
     }
 }
 

@@ -81,7 +81,7 @@ pub(crate) fn start(
 fn connect(engine: &mut Engine, renderer: Renderer, settings: &AudiographPlugin) -> Option<Renderer> {
     #[cfg(feature = "device")]
     if !settings.manual_output {
-        if let Err(error) = engine.start_output(renderer, Default::default()) {
+        if let Err(error) = engine.start_output(renderer, settings.output.clone()) {
             log::error!("Audiograph cannot reach the sound card: {error}");
         }
         return None;

@@ -35,12 +35,37 @@ pub use poses::{SoundEmitter, SoundListener};
 
 /// Runs an Audiograph engine. Add it after Bevy's `AssetPlugin`.
 #[derive(Clone, Default, Resource)]
+#[non_exhaustive]
 pub struct AudiographPlugin {
     /// What the engine starts with.
     pub options: Options,
     /// Leaves the sound card alone, and gives the renderer to the game as the [`Mixer`] resource. It is always so
     /// without the `device` feature.
     pub manual_output: bool,
+    /// Which sound card to use, and how.
+    #[cfg(feature = "device")]
+    pub output: runtime::output::OutputOptions,
+}
+
+impl AudiographPlugin {
+    /// Sets what the engine starts with.
+    #[must_use]
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Sets whether the game takes the renderer.
+    #[must_use]
+    pub fn manual_output(self, manual_output: bool) -> Self {
+        Self { manual_output, ..self }
+    }
+
+    /// Sets which sound card to use, and how.
+    #[cfg(feature = "device")]
+    #[must_use]
+    pub fn output(self, output: runtime::output::OutputOptions) -> Self {
+        Self { output, ..self }
+    }
 }
 
 /// In `PostUpdate`: loads banks, sends poses, commits the frame's calls and writes [`SoundMessage`]s.

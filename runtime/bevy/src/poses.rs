@@ -33,11 +33,26 @@ impl SoundEmitter {
 /// Makes an entity, usually a camera, hear.
 #[derive(Clone, Copy, Debug, Default, Component)]
 #[require(Transform)]
+#[non_exhaustive]
 pub struct SoundListener {
     /// Its number, from 0 to 3, for split screen. Giving the number to another entity is a cut to that one.
     pub index: u8,
     /// The entity from which distances are measured, such as the player's character under a third-person camera.
     pub attenuation_from: Option<Entity>,
+}
+
+impl SoundListener {
+    /// Sets its number.
+    #[must_use]
+    pub fn index(self, index: u8) -> Self {
+        Self { index, ..self }
+    }
+
+    /// Sets the entity from which distances are measured.
+    #[must_use]
+    pub fn attenuation_from(self, entity: Entity) -> Self {
+        Self { attenuation_from: Some(entity), ..self }
+    }
 }
 
 fn pose_of(transform: &GlobalTransform, teleported: bool) -> Pose {

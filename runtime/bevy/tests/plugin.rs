@@ -25,7 +25,7 @@ impl Game {
         let (mut app, folder) = (App::new(), TempDir::new().unwrap());
         ["main.bank", "level.bank"].into_iter().for_each(|bank| install(bank, folder.path(), bank));
         let assets = AssetPlugin { file_path: folder.path().display().to_string(), ..Default::default() };
-        let audio = AudiographPlugin { manual_output: true, ..Default::default() };
+        let audio = AudiographPlugin::default().manual_output(true);
         app.add_plugins((TaskPoolPlugin::default(), assets, TransformPlugin, audio));
         let mut game = Self { app, folder };
         game.load("main.bank");

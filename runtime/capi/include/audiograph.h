@@ -45,6 +45,8 @@ typedef enum AgResult {
   AG_INTERNAL = 11,
   // Not an error: the bank is still loading.
   AG_PENDING = 12,
+  // Never given. It makes the type 32 bits wide, with room for later members.
+  AG_RESULT_WIDEST = 2147483647,
 } AgResult;
 
 // What happened to an instance. Each ends with one of finished, stopped, stolen and refused. Later versions may add
@@ -77,6 +79,8 @@ typedef enum AgHappening {
   AG_CAPTIONED,
   // Its music will reach `beat` on `frame`, which is still to come.
   AG_BEAT_AHEAD,
+  // Never given. It makes the type 32 bits wide, with room for later members.
+  AG_HAPPENING_WIDEST = 2147483647,
 } AgHappening;
 
 // Where the sound is going.
@@ -89,6 +93,8 @@ typedef enum AgOutputState {
   AG_OUTPUT_NO_DEVICE,
   // The audio clock stands still.
   AG_OUTPUT_SUSPENDED,
+  // Never given. It makes the type 32 bits wide, with room for later members.
+  AG_OUTPUT_STATE_WIDEST = 2147483647,
 } AgOutputState;
 
 // What the mix is made for.

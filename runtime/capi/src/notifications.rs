@@ -43,6 +43,9 @@ pub enum AgHappening {
     AgCaptioned,
     /// Its music will reach `beat` on `frame`, which is still to come.
     AgBeatAhead,
+    /// Never given. It makes the type 32 bits wide, with room for later members.
+    #[expect(dead_code, reason = "only the header needs it")]
+    AgHappeningWidest = 0x7fff_ffff,
 }
 
 /// A beat of music.

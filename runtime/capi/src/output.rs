@@ -44,6 +44,9 @@ pub enum AgOutputState {
     AgOutputNoDevice,
     /// The audio clock stands still.
     AgOutputSuspended,
+    /// Never given. It makes the type 32 bits wide, with room for later members.
+    #[expect(dead_code, reason = "only the header needs it")]
+    AgOutputStateWidest = 0x7fff_ffff,
 }
 
 /// The output's state.

@@ -38,6 +38,8 @@ pub enum AgResult {
     AgInternal = 11,
     /// Not an error: the bank is still loading.
     AgPending = 12,
+    /// Never given. It makes the type 32 bits wide, with room for later members.
+    AgResultWidest = 0x7fff_ffff,
 }
 
 /// A failed call.

@@ -186,8 +186,9 @@ fn the_first_release_s_declarations_are_unchanged() {
     let declarations: Vec<_> = then.split(ends_declaration).map(str::trim).collect();
     assert!(declarations.len() > 100);
     for declaration in declarations {
-        // An enum may gain members at its end.
-        let end = declaration.find('}').filter(|_| declaration.starts_with("typedef enum"));
+        // An enum may gain members before the one that sets its width, or else at its end.
+        let last = declaration.find("_WIDEST").and_then(|at| declaration[..at].rfind(' '));
+        let end = last.or(declaration.find('}')).filter(|_| declaration.starts_with("typedef enum"));
         let kept = &declaration[..end.unwrap_or(declaration.len())];
         assert!(now.contains(kept), "this has changed: {declaration}");
     }

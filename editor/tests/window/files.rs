@@ -52,7 +52,12 @@ fn a_renamed_file_plays_on_and_moves_on_disk_only_with_the_save() {
 fn a_renamed_folder_takes_its_patterns_along() {
     let studio = with_steps();
     let mut designer = studio.open();
-    designer.click("Audio files").right_click("audio file folder steps/").click("Rename or move…*").enter("foley/feet");
+    // The menu's item, since the inspector's button of that name moves down once the file has been read.
+    designer
+        .click("Audio files")
+        .right_click("audio file folder steps/")
+        .click("Rename or move… F2")
+        .enter("foley/feet");
     assert_near(designer.click("event step").play(0.15).frequency(), 800.0, 1.0);
     designer.save();
     assert_eq!(studio.read("project/steps.audiograph"), STEPS.replace("steps/", "foley/feet/"));

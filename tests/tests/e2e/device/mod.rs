@@ -2,6 +2,8 @@
 
 #![cfg(target_os = "linux")]
 
+mod heap;
+mod isolation;
 mod paced;
 mod pulse;
 

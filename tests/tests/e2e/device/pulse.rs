@@ -1,7 +1,7 @@
 //! A PulseAudio server of the test's own, with a null sink that plays in real time.
 
 use std::{
-    env, fs,
+    fs,
     io::Read,
     path::PathBuf,
     process::{Command, Stdio},
@@ -12,26 +12,14 @@ use std::{
 
 use audiograph_tests::{Audio, Owned, signals::RATE, wait_for};
 
-/// Names the server's folder to the process that runs the test's body.
-const FOLDER: &str = "AUDIOGRAPH_TEST_PULSE";
+use super::isolation::with_alsa_config;
 
 /// Runs the calling test again in a process whose only device is a private server's sink.
-///
-/// ALSA is configured through the environment, which cannot safely change while other tests run.
 pub fn with_server(test: impl FnOnce(&mut Server)) {
-    if let Some(folder) = env::var_os(FOLDER) {
-        return test(&mut Server::start(folder.into()));
-    }
-    let folder = tempfile::tempdir().unwrap();
-    let (path, socket) = (folder.path(), format!("unix:{}/socket", folder.path().display()));
-    fs::write(path.join("alsa.conf"), format!(r#"pcm.!default {{ type pulse server "{socket}" }}"#)).unwrap();
-    let status = Command::new(env::current_exe().unwrap())
-        .args([thread::current().name().unwrap(), "--exact", "--ignored", "--nocapture", "--quiet"])
-        .envs([FOLDER, "HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"].map(|name| (name, path)))
-        .env("ALSA_CONFIG_PATH", path.join("alsa.conf"))
-        .envs([("PULSE_SERVER", &*socket), ("DBUS_SESSION_BUS_ADDRESS", "disabled:")])
-        .status();
-    assert!(status.unwrap().success());
+    with_alsa_config(
+        |folder| format!(r#"pcm.!default {{ type pulse server "unix:{}/socket" }}"#, folder.display()),
+        |folder| test(&mut Server::start(folder.into())),
+    );
 }
 
 pub struct Server {

@@ -35,6 +35,7 @@ pub struct Content {
     /// The assets, with globs and templates expanded.
     pub assets: Assets,
     /// The clips that events play, by path.
+    #[serde(deserialize_with = "crate::assets::read_section")]
     pub clips: Section<Clip>,
     /// The baked form of each impulse and HRTF.
     pub bakes: BTreeMap<AssetKey, MediaHash>,

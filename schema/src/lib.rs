@@ -22,6 +22,7 @@ pub mod live;
 mod name;
 pub mod scene;
 mod script;
+mod sharing;
 mod speakers;
 pub mod telemetry;
 

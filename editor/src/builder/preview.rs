@@ -59,5 +59,5 @@ fn keys(assets: &Assets, kind: Kind) -> impl Iterator<Item = AssetKey> {
 }
 
 fn speaks(node: &audiograph_schema::Node) -> bool {
-    matches!(node, audiograph_schema::Node::Line(_)) || node.children().into_iter().any(speaks)
+    matches!(node, audiograph_schema::Node::Line(_)) || node.children().any(speaks)
 }

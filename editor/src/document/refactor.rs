@@ -59,7 +59,7 @@ impl Document {
     pub fn rename_label(&mut self, parameter: &str, old: &str, new: &str) -> Outcome {
         fn follows(node: &Node, parameter: &str) -> bool {
             matches!(node, Node::Music(music) if music.parameter.as_deref() == Some(parameter))
-                || node.children().into_iter().any(|inner| follows(inner, parameter))
+                || node.children().any(|inner| follows(inner, parameter))
         }
         let events = self.assets.events.clone();
         let pieces =

@@ -300,6 +300,7 @@ impl Draft<'_> {
 
         let mut defaults: HashMap<&str, EventDefaults> = HashMap::new();
         swaps.reserve_exact(changed.len());
+        self.names.reserve(Kind::Event, assets.events.len());
         for (name, event) in changed {
             let index = self.names.intern(Kind::Event, name);
             let (old, chain_count) =

@@ -27,6 +27,15 @@ impl Names {
         })
     }
 
+    /// Makes room for a bank's names at once, which spares hashing each again whenever the table grows.
+    pub fn reserve(&mut self, kind: Kind, count: usize) {
+        if count > self.all(kind).len() {
+            let known = Arc::make_mut(self.0.entry(kind).or_default());
+            known.indices.reserve(count - known.names.len());
+            known.names.reserve_exact(count - known.names.len());
+        }
+    }
+
     pub fn find(&self, kind: Kind, name: &str) -> Option<u32> {
         self.0.get(&kind)?.indices.get(name).copied()
     }

@@ -8,7 +8,6 @@ use super::{Action, Blend, Curve, Input, Music, Names, Op, Repeat, Sustain, Swit
 pub(crate) const SPEECH_RMS: f32 = 0.1;
 
 /// An event's nodes, numbered depth first from the root at 0.
-#[derive(Default)]
 pub(crate) struct Tree {
     pub nodes: Vec<Node>,
     children: Vec<u32>,
@@ -28,9 +27,12 @@ pub(crate) struct Node {
 impl Tree {
     /// `root` has been checked, so its depth is bounded.
     pub fn link(root: Option<&Source>, takes: &Takes, names: &mut Names) -> Self {
-        let mut tree = Self::default();
-        tree.add(root.unwrap_or(&Source::Layer(Vec::new())), takes, names);
-        tree.nodes.shrink_to_fit();
+        let nothing = Source::Layer(Vec::new());
+        let root = root.unwrap_or(&nothing);
+        let count = root.size().0;
+        let mut tree =
+            Self { nodes: Vec::with_capacity(count), children: Vec::with_capacity(count - 1), memory: Vec::new() };
+        tree.add(root, takes, names);
         tree
     }
 
@@ -72,22 +74,25 @@ impl Tree {
     }
 
     fn add(&mut self, source: &Source, takes: &Takes, names: &mut Names) -> u32 {
-        let index = self.nodes.len();
-        self.nodes.push(Node { op: Op::Nothing, children: 0..0, endless: false, releases: false });
-        let children: Vec<_> = source.children().into_iter().map(|child| self.add(child, takes, names)).collect();
-        let op = self.op(source, &children, takes, names).unwrap_or(Op::Nothing);
-        let first = self.children.len() as u32;
-        self.nodes[index] = Node {
-            children: first..first + children.len() as u32,
-            endless: source.goes_on() || children.iter().any(|&child| self.node(child).endless),
-            releases: matches!(op, Op::Sustain(_)) || children.iter().any(|&child| self.node(child).releases),
-            op,
-        };
-        self.children.extend(children);
-        index as u32
+        let (index, first) = (self.nodes.len() as u32, self.children.len());
+        self.children.resize(first + source.children().count(), 0);
+        let children = first as u32..self.children.len() as u32;
+        self.nodes.push(Node { op: Op::Nothing, children, endless: false, releases: false });
+        for (place, child) in (first..).zip(source.children()) {
+            self.children[place] = self.add(child, takes, names);
+        }
+        let op = self.op(source, index, takes, names).unwrap_or(Op::Nothing);
+        let children = || self.children(index).iter().map(|&child| self.node(child));
+        let endless = source.goes_on() || children().any(|child| child.endless);
+        let releases = matches!(op, Op::Sustain(_)) || children().any(|child| child.releases);
+        let node = &mut self.nodes[index as usize];
+        (node.op, node.endless, node.releases) = (op, endless, releases);
+        index
     }
 
-    fn op(&mut self, source: &Source, children: &[u32], takes: &Takes, names: &mut Names) -> Option<Op> {
+    fn op(&mut self, source: &Source, index: u32, takes: &Takes, names: &mut Names) -> Option<Op> {
+        let range = &self.nodes[index as usize].children;
+        let children = &self.children[range.start as usize..range.end as usize];
         let mut memory = |cells: usize| {
             let first = self.memory.len();
             self.memory.resize_with(first + 1 + cells, AtomicU32::default);

@@ -1,4 +1,4 @@
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -10,30 +10,6 @@ use crate::{
 
 /// The newest format of sources and scenes that this crate describes. A file that states none is in format 1.
 pub const SOURCE_FORMAT_VERSION: u32 = 1;
-
-/// Assets of one kind, by name. They are shared, so that copying and comparing a project costs little.
-pub type Section<T> = BTreeMap<Name, Arc<T>>;
-
-/// The entries of `new` that `old` lacks or has otherwise. Those that only `old` has go to `removed`.
-pub(crate) fn diff_section<T: PartialEq>(
-    kind: Kind,
-    old: &Section<T>,
-    new: &Section<T>,
-    removed: &mut Vec<AssetKey>,
-) -> Section<T> {
-    let (mut changed, mut old) = (Section::new(), old.iter().peekable());
-    for (name, asset) in new {
-        while let Some((gone, _)) = old.next_if(|(before, _)| *before < name) {
-            removed.push(AssetKey::new(kind, gone.clone()));
-        }
-        match old.next_if(|(before, _)| *before == name) {
-            Some((_, before)) if Arc::ptr_eq(before, asset) || before == asset => {}
-            _ => drop(changed.insert(name.clone(), asset.clone())),
-        }
-    }
-    removed.extend(old.map(|(gone, _)| AssetKey::new(kind, gone.clone())));
-    changed
-}
 
 macro_rules! sections {
     ($(#[doc = $doc:literal] $section:ident: $type:ident as $kind:ident, $noun:literal;)*) => {
@@ -47,7 +23,7 @@ macro_rules! sections {
             pub project: Option<Project>,
             /// How audio files are encoded. Later rules win, field by field.
             pub imports: Vec<ImportRule>,
-            $(#[doc = $doc] pub $section: Section<$type>,)*
+            $(#[doc = $doc] #[serde(deserialize_with = "read_section")] pub $section: Section<$type>,)*
         }
 
         /// A kind of named asset.
@@ -92,11 +68,8 @@ macro_rules! sections {
             }
 
             /// The names of one kind, in order.
-            pub fn names(&self, kind: Kind) -> Box<dyn Iterator<Item = &Name> + '_> {
-                match kind {
-                    $(Kind::$kind => Box::new(self.$section.keys()),)*
-                    Kind::Clip => Box::new(std::iter::empty()),
-                }
+            pub fn names(&self, kind: Kind) -> impl Iterator<Item = &Name> {
+                self.of_kind(kind).map(|(name, _)| name)
             }
 
             /// The assets of one kind, in order.

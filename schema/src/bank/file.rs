@@ -68,7 +68,8 @@ impl BankFile {
     pub fn read(file: &Region) -> Result<Self, FormatError> {
         let (version, sections) = read_header(file)?;
         let manifest = section(file, &sections, MANIFEST, "its manifest")?;
-        let manifest = ciborium::from_reader(manifest.as_slice()).map_err(|error| match error {
+        let manifest = crate::sharing::while_reading(|| ciborium::from_reader(manifest.as_slice()));
+        let manifest = manifest.map_err(|error| match error {
             // Assets refuse fields that they do not know, as playing without them would sound wrong.
             ciborium::de::Error::Semantic(_, reason) if reason.starts_with("unknown ") => {
                 FormatError::NewerFeature(reason.split(", expected").next().unwrap_or_default().into())

@@ -120,7 +120,10 @@ pub struct Use {
 
 /// The path of an asset: its section, then its name.
 pub fn path_of(key: &AssetKey) -> Path {
-    Path(vec![Step::Field(key.kind.section()), Step::Key(key.name.clone())])
+    // A walk goes on from here, and would grow the list twice for every asset.
+    let mut steps = Vec::with_capacity(8);
+    steps.extend([Step::Field(key.kind.section()), Step::Key(key.name.clone())]);
+    Path(steps)
 }
 
 /// Checks any described value that stands at `root`.

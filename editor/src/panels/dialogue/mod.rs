@@ -46,7 +46,7 @@ pub struct Dialogue {
 }
 
 fn speaks_any_line(node: &Node) -> bool {
-    matches!(node, Node::Line(speech) if speech.key.is_none()) || node.children().into_iter().any(speaks_any_line)
+    matches!(node, Node::Line(speech) if speech.key.is_none()) || node.children().any(speaks_any_line)
 }
 
 impl Dialogue {

@@ -26,7 +26,7 @@ struct Piece<'p> {
 }
 
 fn has_music(node: &Node) -> bool {
-    matches!(node, Node::Music(_)) || node.children().into_iter().any(has_music)
+    matches!(node, Node::Music(_)) || node.children().any(has_music)
 }
 
 pub fn show(ui: &mut Ui, cx: &mut Cx) {

@@ -1,6 +1,8 @@
 mod actions;
 mod containers;
 
+use std::slice;
+
 pub use actions::*;
 pub use containers::*;
 
@@ -82,23 +84,25 @@ pub struct Silence {
 impl Node {
     /// The nodes directly inside, in the order of the fields. Numbering nodes depth-first in this order, from 0, gives
     /// the indices that telemetry reports.
-    pub fn children(&self) -> Vec<&Node> {
-        match self {
-            Self::Layer(nodes) | Self::Sequence(nodes) | Self::Shuffle(nodes) | Self::Step(nodes) => {
-                nodes.iter().collect()
-            }
-            Self::Random(random) => random.of.iter().collect(),
-            Self::Loop(node) => vec![&**node],
-            Self::With(with) => vec![&with.node],
-            Self::Repeat(repeat) => vec![&repeat.node],
-            Self::Scatter(scatter) => vec![&scatter.node],
-            Self::Chance(chance) => vec![&chance.node],
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        let side_by_side = match self {
+            Self::Layer(nodes) | Self::Sequence(nodes) | Self::Shuffle(nodes) | Self::Step(nodes) => nodes,
+            Self::Random(random) => &random.of[..],
+            Self::Loop(node) => slice::from_ref(&**node),
+            Self::With(with) => slice::from_ref(&with.node),
+            Self::Repeat(repeat) => slice::from_ref(&repeat.node),
+            Self::Scatter(scatter) => slice::from_ref(&scatter.node),
+            Self::Chance(chance) => slice::from_ref(&chance.node),
+            _ => &[],
+        };
+        let apart = match self {
             Self::Blend(blend) => blend.layers.iter().map(|layer| &layer.node).collect(),
             Self::Switch(switch) => switch.cases.values().chain(&switch.default).collect(),
             Self::Music(music) => music.segments().map(|segment| &segment.play).collect(),
             Self::Sustain(parts) => parts.start.iter().chain([&parts.hold]).chain(&parts.release).collect(),
             _ => Vec::new(),
-        }
+        };
+        side_by_side.iter().chain(apart)
     }
 
     /// Whether this node can last until it is stopped, whatever its children are.
@@ -114,12 +118,12 @@ impl Node {
 
     /// Whether it, or any node inside it, can last until it is stopped.
     pub fn is_endless(&self) -> bool {
-        self.goes_on() || self.children().into_iter().any(Self::is_endless)
+        self.goes_on() || self.children().any(Self::is_endless)
     }
 
     /// How many nodes the tree has, and how deep it is.
     pub fn size(&self) -> (usize, usize) {
-        let sizes = self.children().into_iter().map(Self::size);
+        let sizes = self.children().map(Self::size);
         sizes.fold((1, 1), |(count, depth), child| (count + child.0, depth.max(child.1 + 1)))
     }
 

@@ -121,6 +121,10 @@ impl Mixer {
     /// Glances at the dormant instances whose turn it is, and wakes those that need it.
     #[inline(never)]
     pub fn tend_sleepers(&mut self) {
+        // Each dormant instance counts among these.
+        if self.virtual_voices == 0 {
+            return;
+        }
         let (Roster { wake_at, dormants, claims, players, .. }, stage) = (&mut self.roster, &self.stage);
         let (block, bar) = (stage.time.block, self.ranking.bar());
         self.awake.clear();

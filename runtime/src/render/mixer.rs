@@ -48,7 +48,7 @@ pub(super) struct Mixer {
     /// The players that are served in this block.
     pub awake: Vec<Id>,
     voices: usize,
-    virtual_voices: u32,
+    pub virtual_voices: u32,
     /// Whether the last block left nothing playing, ringing or moving.
     pub is_idle: bool,
 }

@@ -19,6 +19,7 @@ fn source(far_db: i32) -> String {
         events: {{"near": (play: Loop(Clip("b.wav")), attenuation: "a"), "faint": (play: Loop(Clip("b.wav")), priority: 1),
             "far": (play: Loop(Clip("a.wav")), attenuation: "a", bus: "far", volume_db: {far_db}),
             "shot": (play: Clip("a.wav"), attenuation: "a", pitch_st: 1),
+            "river": (like: "far", caption: "Water rushes"),
             "few": (like: "far", limit: (max: 2, when_full: StealFarthest))}})"#
     )
 }
@@ -98,6 +99,20 @@ fn a_dormant_loop_says_when_it_leaves_its_range_and_returns() {
             rig.run(TURN_S + 0.064);
             assert_eq!(rig.engine.explain(far).unwrap().fate, Fate::Silent(silence));
         }
+    }
+}
+
+#[test]
+fn the_caption_of_a_loop_with_no_voice_in_a_throng_follows_it() {
+    for wait_s in WAITS_S {
+        let (mut rig, _) = throng(400);
+        let (emitter, _) = post_at(&mut rig, "river", 20.0);
+        rig.run(wait_s);
+        rig.engine.move_emitter(emitter, [30.0, 0.0, 0.0]).unwrap();
+        rig.run(2.0 * TURN_S + 0.064);
+        let bearing = rig.engine.captions()[0].bearing.unwrap();
+        assert_near(bearing.azimuth_deg, 90.0, 0.1);
+        assert_near(bearing.distance_m, 30.0, 0.1);
     }
 }
 

@@ -1,11 +1,11 @@
 //! Lanes that are filtered wait here until there are enough to fill the vector unit.
 
 use audiograph_dsp::{Aligned, Block, SILENCE, VoiceFilter};
-use audiograph_schema::limits::MAX_CLIP_CHANNELS;
+use audiograph_schema::{Speakers, limits::MAX_CLIP_CHANNELS};
 
 use super::{
     Lanes,
-    filter::{HIGH_PASS, LOW_PASS, SHADE},
+    filter::{HIGH_PASS, LOW_PASS, SHADE, STAGES},
 };
 use crate::render::{effects::Surroundings, pool::Id, stage::Stage};
 
@@ -16,12 +16,19 @@ const ROOM: usize = WIDTH - 1 + MAX_CLIP_CHANNELS;
 pub(super) struct Batch {
     blocks: Box<Aligned<[Block; ROOM]>>,
     used: usize,
+    /// For each stage that some waiting lane has on, the filter of each block.
+    rows: Box<[Option<[VoiceFilter; ROOM]>; STAGES]>,
     lanes: Vec<Id>,
 }
 
 impl Batch {
     pub fn new() -> Self {
-        Self { blocks: Box::new(Aligned([SILENCE; ROOM])), used: 0, lanes: Vec::with_capacity(WIDTH) }
+        Self {
+            blocks: Box::new(Aligned([SILENCE; ROOM])),
+            used: 0,
+            rows: Box::default(),
+            lanes: Vec::with_capacity(WIDTH),
+        }
     }
 
     /// Where the next lane's channels go.
@@ -32,31 +39,22 @@ impl Batch {
 }
 
 /// Takes the lane whose channels were just written to the vacancy.
-#[inline]
+#[inline(always)]
 pub(super) fn add(id: Id, stage: &mut Stage) {
     if stage.lanes.pool[id].filters.are_open() { deliver(id, stage.lanes.batch.used, stage) } else { wait(id, stage) }
 }
 
-/// Does [`add`] for a plain lane on two speakers.
-#[inline(always)]
-pub(super) fn add_pair(id: Id, stage: &mut Stage) {
-    let Lanes { pool, batch, .. } = &mut stage.lanes;
-    let lane = &pool[id];
-    if !lane.filters.are_open() {
-        return wait(id, stage);
-    }
-    for (bus, from, to) in lane.routes.open(|_| true) {
-        if let Ok(pair) = stage.buses.input(bus).try_into() {
-            lane.pan.mix_pair(&batch.blocks.0[batch.used], (from, to), pair, stage.kernels);
-        }
-    }
-}
-
+/// Copies the lane's filters to the batch, while the lane is in the cache.
 #[inline]
 fn wait(id: Id, stage: &mut Stage) {
     let Lanes { pool, batch, .. } = &mut stage.lanes;
+    let lane = &pool[id];
+    for (index, row) in batch.rows.iter_mut().enumerate().filter(|(index, _)| lane.filters.is_on(*index)) {
+        let places = &mut row.get_or_insert_with(|| [VoiceFilter::default(); ROOM])[batch.used..];
+        places.iter_mut().zip(&lane.filters.channels[..lane.channels]).for_each(|(place, own)| *place = own[index]);
+    }
     batch.lanes.push(id);
-    batch.used += pool[id].channels;
+    batch.used += lane.channels;
     if batch.used >= WIDTH {
         flush(stage);
     }
@@ -78,25 +76,18 @@ fn flush(stage: &mut Stage) {
     stage.lanes.batch.used = 0;
 }
 
-/// Runs one stage of the waiting lanes' filters. False if none has it on.
+/// Runs one stage of the waiting lanes' filters, and gives them back. False if none has it on.
+#[inline(always)]
 fn filter(index: usize, stage: &mut Stage) -> bool {
     let Lanes { pool, batch, .. } = &mut stage.lanes;
-    if !batch.lanes.iter().any(|&id| pool[id].filters.is_on(index)) {
-        return false;
-    }
-    let mut filters = [VoiceFilter::default(); ROOM];
-    let mut places = filters.iter_mut();
-    for lane in batch.lanes.iter().map(|&id| &pool[id]) {
-        for (own, place) in lane.filters.channels[..lane.channels].iter().zip(&mut places) {
-            *place = if lane.filters.is_on(index) { own[index] } else { *place };
-        }
-    }
-    stage.kernels.filter_voices(&mut filters[..batch.used], &mut batch.blocks.0[..batch.used]);
-    let mut results = filters.iter();
+    let Some(row) = &mut batch.rows[index] else { return false };
+    stage.kernels.filter_voices(&mut row[..batch.used], &mut batch.blocks.0[..batch.used]);
+    let mut results = row.iter();
     for &id in &batch.lanes {
         let lane = &mut pool[id];
         lane.filters.channels[..lane.channels].iter_mut().zip(&mut results).for_each(|(own, run)| own[index] = *run);
     }
+    batch.rows[index] = None;
     true
 }
 
@@ -119,9 +110,23 @@ pub(in crate::render) fn finish(stage: &mut Stage) {
     });
 }
 
-/// Runs a lane's effects on its blocks, which begin at `first`, and adds them to its buses.
+/// Adds a lane's blocks, which begin at `first`, to its buses. Most are one placed channel on two speakers.
 #[inline(always)]
 fn deliver(id: Id, first: usize, stage: &mut Stage) {
+    let lane = &stage.lanes.pool[id];
+    if !lane.is_plain || lane.filters.is_on(SHADE) || stage.buses.speakers != Speakers::Stereo {
+        return deliver_any(id, first, stage);
+    }
+    for (bus, from, to) in lane.routes.open(|_| true) {
+        if let Ok(pair) = stage.buses.input(bus).try_into() {
+            lane.pan.mix_pair(&stage.lanes.batch.blocks.0[first], (from, to), pair, stage.kernels);
+        }
+    }
+}
+
+/// Runs the lane's effects first, and leaves out a direct sound that has yet to be shaded.
+#[inline(never)]
+fn deliver_any(id: Id, first: usize, stage: &mut Stage) {
     let lane = &stage.lanes.pool[id];
     let bpm = lane.chain.and_then(|_| stage.bpm());
     let blocks = &mut stage.lanes.batch.blocks.0[first..][..lane.channels];

@@ -19,7 +19,7 @@ pub(super) const LOW_PASS: usize = 0;
 pub(super) const HIGH_PASS: usize = 1;
 /// It comes after the sends: a cone or a pillar muffles what comes straight to the listener, and not what fills the room.
 pub(super) const SHADE: usize = 2;
-const STAGES: usize = 3;
+pub(super) const STAGES: usize = 3;
 
 #[derive(Default)]
 #[repr(C)]

@@ -143,7 +143,7 @@ impl Act<'_> {
                     lane.filters.rest_at =
                         lane.filters.steer(cutoffs_hz, block, false, &stage.time).then(|| tracker.muffling());
                 }
-                batch::add_pair(id, stage);
+                batch::add(id, stage);
             }
             _ => self.steer_and_add(id),
         }

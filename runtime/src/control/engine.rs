@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex, atomic::Ordering::*};
 use audiograph_dsp::Kernels;
 use audiograph_schema::{
     LabelId, ParameterId, check,
-    command::{Command, Emitter, Instance, Place, PostCommand, Scope, SpaceCommand},
+    command::{Command, Emitter, Instance, PostCommand, Scope},
 };
 
 use super::{
@@ -70,7 +70,7 @@ impl Engine {
         let (witness, seats) = Witness::new(options.offline);
         let renderer = Renderer::new(&setup, sources, audio_end, witness);
         let linker = Linker::new(kernels, project.sample_rate, setup.speakers, options.effects.clone(), shared.clone());
-        let habits = Habits::new(shared.slots(), project.emitters);
+        let habits = Habits::new(shared.slots());
         let engine = Self {
             hub: Arc::new(Hub::new(project.clone(), options, setup.seed, shared, game_end, linker, seats)),
             sources: sources_control,
@@ -192,7 +192,7 @@ impl Engine {
             if self.habits.is_behind {
                 self.batch.merge();
             }
-            self.habits.note_commit();
+            self.habits.note_commit(&self.surroundings);
             desk.send(&mut self.batch);
             self.removed.drain(..).for_each(|gone| desk.emitter_slots.give_back(gone.slot, gone.generation));
         }
@@ -207,16 +207,17 @@ impl Engine {
         let pools = &self.hub.project;
         // Hints keep a place for each slot, and a journal may name any.
         let is_in_pools = batch.commands.iter().all(|command| match *command {
-            Command::Space(SpaceCommand::MoveEmitter { emitter, .. }) => emitter.slot < pools.emitters,
-            Command::Post(PostCommand { place: Place::On(emitter), .. }) if emitter.slot >= pools.emitters => false,
             Command::Post(PostCommand { instance, .. })
             | Command::SetVolume { instance, .. }
             | Command::SetPitch { instance, .. } => instance.slot < pools.instances,
             _ => true,
         });
         if is_in_pools {
-            batch.commands.iter().for_each(|command| self.habits.note(command));
-            self.habits.note_commit();
+            for command in &batch.commands {
+                self.surroundings.note(command);
+                self.habits.note(command);
+            }
+            self.habits.note_commit(&self.surroundings);
         }
         self.hub.pumped().send(&mut batch);
     }
@@ -240,6 +241,7 @@ impl Engine {
             self.take_sent();
         }
         self.habits.note_call(&self.batch, &self.hub);
+        self.surroundings.note(&command);
         self.habits.note(&command);
         self.batch.push(command);
     }

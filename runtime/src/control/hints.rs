@@ -1,13 +1,16 @@
 //! Signs of the usual mistakes in an integration.
 
-use std::{collections::HashMap, fmt};
+use std::{
+    collections::{HashMap, VecDeque},
+    fmt,
+};
 
 use audiograph_schema::{
     EventId, Kind, Name,
     command::{Command, Instance, Place, SpaceCommand},
 };
 
-use super::{Engine, batch::Batch, hub::Hub};
+use super::{Engine, batch::Batch, hub::Hub, space::Surroundings};
 
 /// Calls that have waited this long for a commit have been forgotten.
 const UNCOMMITTED_S: u64 = 1;
@@ -47,25 +50,18 @@ pub(super) struct Habits {
     /// The audio clock at the first call of the batch.
     batch_began: u64,
     listener: Option<[f32; 3]>,
-    /// By slot.
-    emitters: Vec<[f32; 3]>,
     /// By slot: posts with no emitter that the game has not touched since.
     untouched: Vec<Option<(Instance, EventId)>>,
     /// The latest posts with a position, and how far from the listener each was.
     placed: [(EventId, f32); KEPT_POSITIONS],
     placed_count: u32,
-    /// The first such posts of the batch.
-    unmeasured: Vec<(EventId, Place)>,
+    /// The last such posts of the batch.
+    unmeasured: VecDeque<(EventId, Place)>,
 }
 
 impl Habits {
-    pub fn new(slots: usize, emitters: u32) -> Self {
-        Self {
-            emitters: vec![[0.0; 3]; emitters as usize],
-            untouched: vec![None; slots],
-            unmeasured: Vec::with_capacity(KEPT_POSITIONS),
-            ..Self::default()
-        }
+    pub fn new(slots: usize) -> Self {
+        Self { untouched: vec![None; slots], unmeasured: VecDeque::with_capacity(KEPT_POSITIONS), ..Self::default() }
     }
 
     #[inline]
@@ -75,21 +71,19 @@ impl Habits {
         }
     }
 
-    /// Notes a command as it joins the batch. A second pass over thousands of moves would miss the cache.
+    /// Notes a command as it joins the batch.
     #[inline(always)]
     pub fn note(&mut self, command: &Command) {
         match *command {
-            Command::Space(SpaceCommand::MoveEmitter { emitter, ref pose }) => {
-                if let Some(position) = self.emitters.get_mut(emitter.slot as usize) {
-                    *position = pose.position;
-                }
-            }
             Command::Space(SpaceCommand::MoveListener { ref pose, .. }) => self.listener = Some(pose.position),
             Command::Post(ref post) => {
                 let is_loose = !matches!(post.place, Place::On(_));
                 self.untouched[post.instance.slot as usize] = is_loose.then_some((post.instance, post.event));
-                if post.place != Place::Flat && self.unmeasured.len() < self.placed.len() {
-                    self.unmeasured.push((post.event, post.place));
+                if post.place != Place::Flat {
+                    if self.unmeasured.len() == KEPT_POSITIONS {
+                        self.unmeasured.pop_front();
+                    }
+                    self.unmeasured.push_back((post.event, post.place));
                 }
             }
             Command::SetVolume { instance, .. } | Command::SetPitch { instance, .. } => {
@@ -100,13 +94,9 @@ impl Habits {
     }
 
     /// Takes the distances of the batch's posts, as the renderer does once it has applied all of it.
-    pub fn note_commit(&mut self) {
+    pub fn note_commit(&mut self, surroundings: &Surroundings) {
         for (event, place) in self.unmeasured.drain(..) {
-            let position = match place {
-                Place::Flat => continue,
-                Place::At(position) => position,
-                Place::On(emitter) => self.emitters[emitter.slot as usize],
-            };
+            let Some(position) = surroundings.position_of(place) else { continue };
             let from = self.listener.unwrap_or_default();
             let distance_m = position.iter().zip(from).map(|(a, b)| (a - b) * (a - b)).sum::<f32>().sqrt();
             self.placed[self.placed_count as usize % self.placed.len()] = (event, distance_m);

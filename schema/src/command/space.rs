@@ -124,10 +124,10 @@ impl Placement {
     #[inline]
     fn fault(&self) -> Option<&'static str> {
         match self {
+            _ if self.is_sound() => None,
             Self { position, .. } if !are_coordinates(position) => Some("position"),
             Self { forward, .. } if !are_coordinates(forward) => Some("forward"),
-            Self { velocity: Some(velocity), .. } if !are_coordinates(velocity) => Some("velocity"),
-            _ => None,
+            _ => Some("velocity"),
         }
     }
 }

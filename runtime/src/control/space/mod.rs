@@ -6,7 +6,7 @@ mod rays;
 
 use audiograph_schema::{
     Attenuation, Speakers, ZoneId,
-    command::{Command, Emitter, Shape, SpaceCommand},
+    command::{Command, Emitter, Place, Shape, SpaceCommand},
     limits::MAX_AREAS,
 };
 pub use coordinates::{Axis, Coordinates};
@@ -35,6 +35,22 @@ impl Surroundings {
     pub fn new(emitters: u32) -> Self {
         Self { survey: rays::Survey::new(emitters), areas: Slots::new(MAX_AREAS as u32) }
     }
+
+    /// Notes a command as it joins the batch. A second pass over thousands of moves would miss the cache.
+    #[inline(always)]
+    pub fn note(&mut self, command: &Command) {
+        if let Command::Space(SpaceCommand::MoveEmitter { emitter, pose }) = command {
+            self.survey.note_pose(*emitter, pose);
+        }
+    }
+
+    pub fn position_of(&self, place: Place) -> Option<[f32; 3]> {
+        match place {
+            Place::Flat => None,
+            Place::At(position) => Some(position),
+            Place::On(emitter) => Some(self.survey.pose(emitter).map_or([0.0; 3], |(position, _)| position.into())),
+        }
+    }
 }
 
 impl Engine {
@@ -43,9 +59,7 @@ impl Engine {
     pub fn move_emitter(&mut self, emitter: Emitter, pose: impl Into<Pose>) -> Result<(), Error> {
         let pose = pose.into().placement(&self.hub.options.coordinates);
         self.hub.check_emitter(emitter)?;
-        self.arrange(SpaceCommand::MoveEmitter { emitter, pose })?;
-        self.surroundings.survey.note_pose(emitter, &pose);
-        Ok(())
+        self.arrange(SpaceCommand::MoveEmitter { emitter, pose })
     }
 
     /// Makes an emitter a line or a box, such as a river. It is heard from its nearest point.

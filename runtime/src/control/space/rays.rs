@@ -82,18 +82,26 @@ impl Survey {
 
     #[inline]
     pub fn note_pose(&mut self, emitter: Emitter, pose: &Placement) {
-        self.poses[emitter.slot as usize] = (emitter.generation, pose.position.into(), pose.forward.into());
+        if let Some(place) = self.poses.get_mut(emitter.slot as usize) {
+            *place = (emitter.generation, pose.position.into(), pose.forward.into());
+        }
+    }
+
+    /// An emitter's position and forward, if it has been moved.
+    pub fn pose(&self, emitter: Emitter) -> Option<(Vec3, Vec3)> {
+        let &(generation, position, forward) = self.poses.get(emitter.slot as usize)?;
+        (generation == emitter.generation).then_some((position, forward))
     }
 
     /// The body of an emitter that exists.
     pub fn body(&mut self, emitter: Emitter) -> &mut Body {
+        let pose = self.pose(emitter);
         let spot = &mut self.spots[emitter.slot as usize];
         if spot.generation != emitter.generation {
             *spot = Spot { generation: emitter.generation, ..Spot::default() };
         }
-        let (generation, position, forward) = self.poses[emitter.slot as usize];
-        if generation == emitter.generation {
-            (spot.body.position, spot.body.forward) = (position, forward);
+        if let Some(pose) = pose {
+            (spot.body.position, spot.body.forward) = pose;
         }
         &mut spot.body
     }

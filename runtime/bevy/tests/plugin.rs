@@ -22,10 +22,13 @@ struct Game {
 
 impl Game {
     fn new() -> Self {
+        Self::with(AudiographPlugin::default().manual_output(true))
+    }
+
+    fn with(audio: AudiographPlugin) -> Self {
         let (mut app, folder) = (App::new(), TempDir::new().unwrap());
         ["main.bank", "level.bank"].into_iter().for_each(|bank| install(bank, folder.path(), bank));
         let assets = AssetPlugin { file_path: folder.path().display().to_string(), ..Default::default() };
-        let audio = AudiographPlugin::default().manual_output(true);
         app.add_plugins((TaskPoolPlugin::default(), assets, TransformPlugin, audio));
         let mut game = Self { app, folder };
         game.load("main.bank");
@@ -126,4 +129,18 @@ fn a_rebuilt_bank_is_swapped_in_under_the_playing_sound() {
     install("quieter.bank", game.folder.path(), "main.bank");
     game.app.world().resource::<AssetServer>().reload("main.bank");
     game.wait_for([0.0, 0.025]);
+}
+
+#[test]
+#[cfg(feature = "device")]
+fn the_output_goes_where_the_plugin_says() {
+    use runtime::output::{Choice, OutputOptions, Status};
+    let mut game = Game::with(AudiographPlugin::default().output(OutputOptions::default().device(Choice::Silent)));
+    let is_unheard = |audio: &Audio| audio.output().status() == Status::NoDevice("none was asked for".into());
+    assert!((0..3000).any(|_| {
+        thread::sleep(Duration::from_millis(10));
+        game.app.update();
+        game.app.world().get_resource::<Audio>().is_some_and(is_unheard)
+    }));
+    assert!(game.app.world().get_resource::<Mixer>().is_none());
 }

@@ -122,6 +122,11 @@ fn is_old(time: std::time::SystemTime) -> bool {
     time.elapsed().is_ok_and(|age| age.as_secs() > 60)
 }
 
+/// Makes the folder that a file is to go in, and any above it.
+pub fn make_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
 /// Replaces a file, unless it already holds `bytes`.
 pub fn write_if_changed(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Staged::if_changed(path, bytes)?.map_or(Ok(()), Staged::commit)

@@ -151,7 +151,7 @@ impl Saving {
         if target.symlink_metadata().is_ok() {
             return Err(io::Error::new(io::ErrorKind::AlreadyExists, "another file is there"));
         }
-        target.parent().map_or(Ok(()), fs::create_dir_all)?;
+        audiograph_compiler::atomic::make_parent(&target)?;
         if to.starts_with(TRASH) {
             fs::write(self.root.join(TRASH).join(".gitignore"), "*\n")?;
         }
@@ -167,7 +167,7 @@ impl Saving {
             // The step that made the file has been undone.
             return fs::remove_file(&path);
         }
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        audiograph_compiler::atomic::make_parent(&path)?;
         text::write(&path, body.text(), *encoding)
     }
 }

@@ -101,7 +101,7 @@ fn copy(from: &Path, root: &Path, name: &str, reserved: &BTreeSet<&str>) -> io::
         let to = root.join(&candidate);
         let is_reserved = reserved.contains(candidate.as_str());
         if !is_reserved && !to.exists() {
-            to.parent().map_or(Ok(()), fs::create_dir_all)?;
+            audiograph_compiler::atomic::make_parent(&to)?;
             let mut staged = Staged::new(&to)?;
             io::copy(&mut fs::File::open(from)?, &mut staged)?;
             staged.commit()?;

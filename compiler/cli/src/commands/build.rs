@@ -1,9 +1,8 @@
 //! `audiograph build`
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use audiograph_compiler::atomic::Staged;
+use audiograph_compiler::atomic::{Staged, make_parent};
 use audiograph_compiler::pack::count;
 use audiograph_compiler::{Diagnostic, Language};
 
@@ -54,8 +53,7 @@ pub fn run(args: Args) -> Outcome {
         |path: &Path, error| args.project.fail(Diagnostic::error(format!("cannot write {}: {error}", path.display())));
     let mut staged = Vec::new();
     for (path, text) in constants {
-        let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-        let file = folder.and_then(|()| Staged::if_changed(path, text.as_bytes()));
+        let file = make_parent(path).and_then(|()| Staged::if_changed(path, text.as_bytes()));
         staged.extend(file.map_err(|error| failed(path, error))?.map(|file| (path, file)));
     }
     let written = packing.write(&args.out).map_err(|error| args.project.fail(error))?;

@@ -102,19 +102,23 @@ fn explain(args: &Args, take: &mut dyn Take, frames: u64) -> Outcome {
             .for_each(|line| print(format!("{:13}{line}", "")));
     }
     let is_named = |post: &PostRecord| glob.as_ref().is_some_and(|it| it.matches(&post.event));
-    if let Some(event) = args.event.as_ref().filter(|_| chosen.is_empty() && timeline.posts.iter().any(is_named)) {
-        print(format!("every post of {event:?} had ended before --from"));
-    } else if let Some(event) = args.event.as_ref().filter(|_| chosen.is_empty()) {
-        let near = suggest::nearest(event, timeline.posts.iter().map(|post| &*post.event)).filter(|near| near != event);
-        print(format!(
-            "nothing posted {event:?}{}{}",
-            if span.end < first + frames { " before --to" } else { "" },
-            near.map(|near| format!("; did you mean {near:?}?")).unwrap_or_default()
-        ));
-    } else {
-        let heard = chosen.iter().filter(|post| post.was_heard()).count();
-        print(format!("{}: {heard} heard, {} not", count(chosen.len(), "post"), chosen.len() - heard));
-    }
+    print(match args.event.as_ref().filter(|_| chosen.is_empty()) {
+        Some(event) if timeline.posts.iter().any(is_named) => {
+            format!("every post of {event:?} had ended before --from")
+        }
+        Some(event) => {
+            let near = suggest::nearest(event, timeline.posts.iter().map(|post| &*post.event));
+            format!(
+                "nothing posted {event:?}{}{}",
+                if span.end < first + frames { " before --to" } else { "" },
+                near.filter(|near| near != event).map(|near| format!("; did you mean {near:?}?")).unwrap_or_default()
+            )
+        }
+        None => {
+            let heard = chosen.iter().filter(|post| post.was_heard()).count();
+            format!("{}: {heard} heard, {} not", count(chosen.len(), "post"), chosen.len() - heard)
+        }
+    });
     Ok(())
 }
 

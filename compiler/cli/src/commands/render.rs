@@ -42,7 +42,8 @@ pub fn run(args: Args) -> Outcome {
     }
     let origin = Origin::open(&args.origin, args.platform.as_deref())?;
     let inputs = origin.audio_files().chain([args.origin.clone(), args.scene.clone()]);
-    args.outputs.spare(inputs, args.record.as_deref())?;
+    let buses = origin.content().assets.buses.into_keys().collect();
+    args.outputs.spare(inputs, args.record.as_deref(), &buses)?;
     let scene = SceneFile::open(&args.scene, &origin)?;
     let mut performance = Performance::new(&scene, &origin, Some(args.outputs.simd))?;
     let engine = performance.parts().0;
@@ -55,7 +56,7 @@ pub fn run(args: Args) -> Outcome {
         Ok::<_, Failure>((path, journal))
     };
     let recording = args.record.as_deref().map(record).transpose()?;
-    let frames = args.outputs.write(&mut performance, frames, origin.content().assets.buses.into_keys().collect())?;
+    let frames = args.outputs.write(&mut performance, frames, &buses)?;
     report(&performance.warnings, "".as_ref());
     recording.map_or(Ok(()), |(path, journal)| {
         let file = journal.finish_at(frames).map_err(|error| format!("{}: {error}", path.display()))?;

@@ -37,8 +37,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    args.outputs.spare([args.journal.clone()], args.export_scene.as_deref())?;
     let recording = Recording::open_and_warn(&args.journal)?;
+    args.outputs.spare([args.journal.clone()], args.export_scene.as_deref(), &recording.buses())?;
     if let Some(path) = &args.export_scene {
         export(&recording, path)?;
         if args.outputs.is_empty() {
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Outcome {
     if player.is_exact() {
         buses = recording.buses();
     }
-    args.outputs.write(&mut player, frames, buses)?;
+    args.outputs.write(&mut player, frames, &buses)?;
     match recording.judge(&player) {
         Some(difference) if difference.is_error() => return Err(difference.into()),
         Some(expected) => report(&[expected], "".as_ref()),

@@ -73,8 +73,7 @@ pub fn run(args: Args) -> Outcome {
     });
     let failed = scenes.len() - passed.count();
     if let Some(path) = &args.junit {
-        let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-        folder
+        atomic::make_parent(path)
             .and_then(|()| atomic::write_if_changed(path, junit::document(&results).as_bytes()))
             .map_err(|error| cannot_write(path, error))?;
     }

@@ -78,8 +78,20 @@ impl Outputs {
     }
 
     /// Fails if writing its files and `also` would lose one of them, or one of the `inputs`.
-    pub fn spare(&self, inputs: impl IntoIterator<Item = PathBuf>, also: Option<&Path>) -> Outcome {
-        overwriting::check([self.out.as_deref(), self.plot.as_deref(), also], inputs)
+    pub fn spare(
+        &self,
+        inputs: impl IntoIterator<Item = PathBuf>,
+        also: Option<&Path>,
+        buses: &BTreeSet<Name>,
+    ) -> Outcome {
+        let stems = self.stem_paths(buses).unwrap_or_default();
+        let stems = stems.iter().map(|(_, path)| Some(path.as_path()));
+        overwriting::check([self.out.as_deref(), self.plot.as_deref(), also].into_iter().chain(stems), inputs)
+    }
+
+    fn stem_paths(&self, buses: &BTreeSet<Name>) -> Option<Vec<(Name, PathBuf)>> {
+        let folder = self.stems.as_ref()?;
+        Some(Stems::paths(folder, buses.iter().cloned().chain([MASTER.into()]).collect()))
     }
 
     pub fn keeps_latency(&self) -> bool {
@@ -87,16 +99,15 @@ impl Outputs {
     }
 
     /// Renders a take of `frames` and writes the files. Returns the frames that were rendered.
-    pub fn write(&self, take: &mut dyn Take, frames: u64, mut buses: BTreeSet<Name>) -> Result<u64, Failure> {
+    pub fn write(&self, take: &mut dyn Take, frames: u64, buses: &BTreeSet<Name>) -> Result<u64, Failure> {
         let renderer = take.parts().1;
         let (speakers, sample_rate) = (renderer.speakers(), renderer.sample_rate());
         let span = self.span.of(frames, sample_rate)?;
         let first_frame = renderer.block() * audiograph_dsp::BLOCK as u64;
-        buses.insert(MASTER.into());
 
         let length = span.end - span.start;
         let mut wav = self.out.as_ref().map(|path| Wav::create(path, speakers, sample_rate, length)).transpose()?;
-        let mut stems = self.stems.as_ref().map(|dir| Stems::create(dir, buses, renderer, span.clone())).transpose()?;
+        let mut stems = self.stem_paths(buses).map(|paths| Stems::create(paths, renderer, span.clone())).transpose()?;
         let mut chronicle = self.plot.as_ref().map(|_| Chronicle::new(take, plot::timeline(length)));
         let mut meter = self.out.as_ref().map(|_| Meter::new(Kernels::detect(), sample_rate, speakers.mask()));
         let mut listeners: Vec<&mut dyn Listener> = Vec::new();

@@ -1,7 +1,12 @@
 //! One file for each bus.
 
-use std::{collections::BTreeSet, fs, ops::Range, path::Path};
+use std::{
+    collections::BTreeSet,
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
+use audiograph_compiler::atomic::make_parent;
 use audiograph_runtime::Renderer;
 use audiograph_schema::{Name, Speakers};
 
@@ -17,24 +22,20 @@ pub(super) struct Stems {
 }
 
 impl Stems {
-    pub fn create(
-        folder: &Path,
-        buses: BTreeSet<Name>,
-        renderer: &Renderer,
-        span: Range<u64>,
-    ) -> Result<Self, Failure> {
-        fs::create_dir_all(folder).map_err(|error| cannot_write(folder, error))?;
-        let (speakers, mut taken) = (renderer.speakers(), BTreeSet::new());
-        let create = |bus: Name| {
-            let path = folder.join(file_name(&bus, &mut taken));
+    /// The file of each bus.
+    pub fn paths(folder: &Path, buses: BTreeSet<Name>) -> Vec<(Name, PathBuf)> {
+        let mut taken = BTreeSet::new();
+        buses.into_iter().map(|bus| (bus.clone(), folder.join(file_name(&bus, &mut taken)))).collect()
+    }
+
+    pub fn create(paths: Vec<(Name, PathBuf)>, renderer: &Renderer, span: Range<u64>) -> Result<Self, Failure> {
+        let speakers = renderer.speakers();
+        let create = |(bus, path): (Name, PathBuf)| {
+            make_parent(&path).map_err(|error| cannot_write(&path, error))?;
             Wav::create(&path, speakers, renderer.sample_rate(), span.end - span.start).map(|file| (bus, file))
         };
-        Ok(Self {
-            files: buses.into_iter().map(create).collect::<Result<_, _>>()?,
-            speakers,
-            span,
-            samples: Vec::new(),
-        })
+        let files = paths.into_iter().map(create).collect::<Result<_, _>>()?;
+        Ok(Self { files, speakers, span, samples: Vec::new() })
     }
 
     pub fn finish(self) -> Outcome {

@@ -96,11 +96,16 @@ fn an_input_is_never_overwritten() {
         "render audio audio/scenes/s.ron --plot audio/project.audiograph",
         "render banks audio/scenes/s.ron -o banks/main.bank",
         "render audio audio/scenes/s.ron -o twice --record ./twice",
+        "render audio audio/scenes/s.ron -o stems/master.wav --stems stems",
         "test audio --junit audio/scenes/s.ron",
         "build audio -o banks --rust twice --c-header twice",
     ] {
         assert_eq!(run(stage.path(), call).code, Some(2), "{call}");
     }
+    // A bus often has the name of a clip.
+    std::fs::write(stage.path().join("audio/more.audiograph"), r#"(buses: {"low": ()})"#).unwrap();
+    let ran = run(stage.path(), "render audio audio/scenes/s.ron --stems audio");
+    assert!(ran.code == Some(2) && ran.errors.contains("low.wav is an input"), "{}", ran.errors);
     // An earlier render is no input, even inside the project.
     (0..2).for_each(|_| _ = succeed(stage.path(), "render audio audio/scenes/s.ron -o audio/take.wav --to 0.1"));
     succeed(stage.path(), "replay j");

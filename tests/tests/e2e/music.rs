@@ -270,3 +270,25 @@ fn a_stream_that_starves_returns_in_time_for_the_transition() {
     assert_eq!(beats(&out), [1, 2, 3, 0, 0, 6, 7, 8, 21, 22, 23]);
     assert_eq!(rig.engine.counters().underruns, 1);
 }
+
+#[test]
+fn a_sustain_releases_at_the_exit_cue_of_its_music_under_the_tail() {
+    let stopped = |label: &str, beat: usize| {
+        let project = piece(B, "(leave: Exit)");
+        project.replace("main.audiograph", "play: Music(", r#"play: Sustain(release: Clip("100.wav"), hold: Music("#);
+        project.replace("main.audiograph", "\n            }))}", "\n            })))}");
+        let (mut rig, handle) = start(project);
+        let before = rig.run_frames(BEAT / 128 * 128);
+        rig.engine.select("m", label).unwrap();
+        let before = before.clone().then(&rig.run_frames((beat * BEAT + BEAT / 2) / 128 * 128 - before.frames()));
+        rig.engine.stop(handle).unwrap();
+        let out = before.clone().then(&rig.run_frames(14 * BEAT - before.frames()));
+        rig.engine.commit();
+        assert!(!rig.engine.is_playing(handle));
+        beats(&out)
+    };
+    assert_eq!(stopped("a", 2), [1, 2, 3, 4, 5, 6, 7, 8, 9 + 100, 0, 0, 0, 0, 0]);
+    // A transition that is still to come is called off.
+    assert_eq!(stopped("c", 2), [1, 2, 3, 4, 5, 6, 7, 8, 9 + 100, 0, 0, 0, 0, 0]);
+    assert_eq!(stopped("c", 9), [1, 2, 3, 4, 5, 6, 7, 8, 9 + 41, 42, 43, 44, 100, 0]);
+}

@@ -135,7 +135,7 @@ pub struct Sustain {
     /// Plays until the stop; usually a `Loop` or a `Repeat`.
     #[field(required)]
     pub hold: Node,
-    /// Plays last: at the end of the loop's pass, or where the repeat's next start would have been.
+    /// Plays last: at the end of the loop's pass or the music's segment, or in place of the repeat's next start.
     pub release: Option<Node>,
     /// Crossfades into the release at once, over this time, instead of waiting.
     #[field(range = 0..=600_000)]

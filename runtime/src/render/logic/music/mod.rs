@@ -134,9 +134,14 @@ impl Act<'_> {
         let mut score = self.stage.scores[score_id];
         score.at_s -= from * frame_s;
         let (mut now_s, wanted) = (score.at_s + from.max(0.0) * frame_s, self.label(music));
-        while self.span > 0.0 {
+        let mut released_at = None;
+        while self.span > 0.0 && released_at.is_none() {
             let pace = Pace { at_s: score.at_s, frame_s };
-            if score.plan.map_or(wanted != score.now.label, |plan| plan.next.label != wanted && !plan.is_settled) {
+            if scope.is_releasing && !score.plan.is_some_and(|plan| plan.is_settled) {
+                self.call_off(id, &score);
+                score.plan = Some(Plan::to_end(music, score.now, now_s));
+            } else if score.plan.map_or(wanted != score.now.label, |plan| plan.next.label != wanted && !plan.is_settled)
+            {
                 self.call_off(id, &score);
                 score.plan = self.plan(music, &score, wanted, now_s, frame_s);
             }
@@ -147,6 +152,7 @@ impl Act<'_> {
             if pace.frames_to(plan.leave_s) >= self.span - 0.5 {
                 break;
             }
+            released_at = (scope.is_releasing && plan.next.segment.is_none()).then(|| pace.frames_to(plan.leave_s));
             self.cross(music, &mut score, &plan);
             now_s = plan.enter_s;
             score.plan = self.plan(music, &score, wanted, now_s + frame_s, frame_s);
@@ -157,7 +163,13 @@ impl Act<'_> {
         self.publish(music, &mut score, pace, speed, &scope);
         self.stage.scores[score_id] = score;
         self.calm = 0.0;
+        // A segment comes to an end by itself, and its tail rings on under the release.
+        let scope = Scope { is_releasing: false, ..scope };
         let end = self.run_children(id, |_, _| scope);
+        if let Some(at) = released_at {
+            self.set_loose(id, &scope);
+            return Some(Cue::at(at.max(-0.5)));
+        }
         let is_over = music.parameter.is_none() && score.plan.is_none() && self.stage.tasks[id].children.is_none();
         is_over.then(|| end.unwrap_or(Cue::at(0.0)))
     }

@@ -32,6 +32,11 @@ impl Plan {
         }
     }
 
+    /// Ends the piece at the exit cue of what is playing, or at once if that is silence.
+    pub(super) fn to_end(music: &Music, now: Spot, now_s: f64) -> Self {
+        Self::to(now.label, None, now.segment.map_or(now_s, |segment| music.segment(segment).exit_s))
+    }
+
     /// From silence, a pickup is played whole.
     fn from_silence(music: &Music, label: LabelId, point: Point, now_s: f64) -> Self {
         let pickup_s = point.filter(|point| point.1 == 0.0).map_or(0.0, |point| music.segment(point.0).pickup_s);

@@ -12,13 +12,22 @@ use crate::render::{effects::Surroundings, pool::Id, stage::Stage};
 /// How many channels the filter kernel runs at once.
 const WIDTH: usize = 16;
 const ROOM: usize = WIDTH - 1 + MAX_CLIP_CHANNELS;
+const _: () = assert!(ROOM <= u32::BITS as usize);
 
 pub(super) struct Batch {
     blocks: Box<Aligned<[Block; ROOM]>>,
     used: usize,
-    /// For each stage that some waiting lane has on, the filter of each block.
-    rows: Box<[Option<[VoiceFilter; ROOM]>; STAGES]>,
+    /// For each stage that some waiting lane has on.
+    rows: Box<[Option<Row>; STAGES]>,
     lanes: Vec<Id>,
+}
+
+/// One stage's filter for each block.
+#[derive(Default)]
+struct Row {
+    filters: [VoiceFilter; ROOM],
+    /// A bit for each that is [joining](super::Filters::take_joining).
+    joining: u32,
 }
 
 impl Batch {
@@ -48,10 +57,15 @@ pub(super) fn add(id: Id, stage: &mut Stage) {
 #[inline]
 fn wait(id: Id, stage: &mut Stage) {
     let Lanes { pool, batch, .. } = &mut stage.lanes;
-    let lane = &pool[id];
-    for (index, row) in batch.rows.iter_mut().enumerate().filter(|(index, _)| lane.filters.is_on(*index)) {
-        let places = &mut row.get_or_insert_with(|| [VoiceFilter::default(); ROOM])[batch.used..];
-        places.iter_mut().zip(&lane.filters.channels[..lane.channels]).for_each(|(place, own)| *place = own[index]);
+    let lane = &mut pool[id];
+    for (index, row) in batch.rows.iter_mut().enumerate() {
+        if lane.filters.is_on(index) {
+            let (row, is_joining) = (row.get_or_insert_default(), lane.filters.take_joining(index));
+            for (place, own) in (batch.used..).zip(&lane.filters.channels[..lane.channels]) {
+                row.filters[place] = own[index];
+                row.joining |= u32::from(is_joining) << place;
+            }
+        }
     }
     batch.lanes.push(id);
     batch.used += lane.channels;
@@ -80,9 +94,14 @@ fn flush(stage: &mut Stage) {
 #[inline(always)]
 fn filter(index: usize, stage: &mut Stage) -> bool {
     let Lanes { pool, batch, .. } = &mut stage.lanes;
-    let Some(row) = &mut batch.rows[index] else { return false };
-    stage.kernels.filter_voices(&mut row[..batch.used], &mut batch.blocks.0[..batch.used]);
-    let mut results = row.iter();
+    let Some(Row { filters, joining }) = &mut batch.rows[index] else { return false };
+    while *joining != 0 {
+        let place = joining.trailing_zeros() as usize;
+        filters[place].prime(batch.blocks.0[place][0]);
+        *joining &= *joining - 1;
+    }
+    stage.kernels.filter_voices(&mut filters[..batch.used], &mut batch.blocks.0[..batch.used]);
+    let mut results = filters.iter();
     for &id in &batch.lanes {
         let lane = &mut pool[id];
         lane.filters.channels[..lane.channels].iter_mut().zip(&mut results).for_each(|(own, run)| own[index] = *run);

@@ -1,7 +1,7 @@
 //! A lane's low-pass and high-pass, and a low-pass for its direct sound alone. One that has never been closed costs nothing.
 
 use audiograph_dsp::{
-    Block, VoiceFilter,
+    VoiceFilter,
     math::{exp2, log2},
 };
 use audiograph_schema::limits::MAX_CLIP_CHANNELS;
@@ -33,6 +33,8 @@ pub(super) struct Filters {
 #[derive(Default)]
 struct Stage {
     is_on: bool,
+    /// Whether it is a low-pass that comes on in mid-sound, in this block.
+    is_joining: bool,
     hz: f32,
     /// The cutoff that is wanted and the one that it has, in octaves.
     wanted: f32,
@@ -45,6 +47,12 @@ impl Filters {
         self.stages[stage].is_on
     }
 
+    /// Whether a stage must first be settled on its input, which is known only once the stages before it have run.
+    #[inline]
+    pub fn take_joining(&mut self, stage: usize) -> bool {
+        std::mem::take(&mut self.stages[stage].is_joining)
+    }
+
     #[inline]
     pub fn are_open(&self) -> bool {
         self.stages.iter().all(|stage| !stage.is_on)
@@ -54,44 +62,43 @@ impl Filters {
         (0..STAGES).any(|stage| self.is_on(stage) && self.channels[..channels].iter().any(|it| it[stage].is_ringing()))
     }
 
-    /// Moves on by a block, which is about to be filtered, towards each stage's cutoff. True if that changed nothing.
+    /// Moves on by a block towards each stage's cutoff. True if that changed nothing.
     #[inline(always)]
     pub fn steer(
         &mut self,
         [low_hz, high_hz, shade_hz]: [f32; STAGES],
-        blocks: &[Block],
+        channels: usize,
         is_new: bool,
         time: &Time,
     ) -> bool {
         let (open_hz, mut is_at_rest) = (OPEN_LOW_PASS * time.sample_rate as f32, true);
         for (stage, hz) in [(LOW_PASS, low_hz), (SHADE, shade_hz)] {
-            let Stage { is_on, hz: held_hz, wanted, octaves } = &self.stages[stage];
+            let Stage { is_on, hz: held_hz, wanted, octaves, .. } = &self.stages[stage];
             let is_settled = hz == *held_hz && hz < open_hz && octaves.value == *wanted;
             if if *is_on { !is_settled } else { hz < open_hz } {
-                self.tune(stage, (hz.min(open_hz), open_hz), blocks, is_new, time);
+                self.tune(stage, (hz.min(open_hz), open_hz), channels, is_new, time);
                 is_at_rest = false;
             }
         }
         if self.is_on(HIGH_PASS) || high_hz > OPEN_HIGH_PASS_HZ {
             let hz = high_hz.max(OPEN_HIGH_PASS_HZ);
-            let Stage { is_on, hz: held_hz, wanted, octaves } = self.stages[HIGH_PASS];
+            let Stage { is_on, hz: held_hz, wanted, octaves, .. } = self.stages[HIGH_PASS];
             is_at_rest &= is_on && hz == held_hz && octaves.is_at(wanted);
-            self.tune(HIGH_PASS, (hz, OPEN_HIGH_PASS_HZ), blocks, is_new, time);
+            self.tune(HIGH_PASS, (hz, OPEN_HIGH_PASS_HZ), channels, is_new, time);
         }
         is_at_rest
     }
 
-    fn tune(&mut self, index: usize, (hz, open_hz): (f32, f32), blocks: &[Block], is_new: bool, time: &Time) {
-        let (stage, channels) = (&mut self.stages[index], &mut self.channels[..blocks.len()]);
+    fn tune(&mut self, index: usize, (hz, open_hz): (f32, f32), channels: usize, is_new: bool, time: &Time) {
+        let (stage, channels) = (&mut self.stages[index], &mut self.channels[..channels]);
         let (is_low_pass, was_on) = (index != HIGH_PASS, stage.is_on);
         if hz != stage.hz {
             (stage.hz, stage.wanted) = (hz, log2(hz));
         }
         if !was_on {
             (stage.is_on, stage.octaves) = (true, Ramp::at(log2(if is_new { hz } else { open_hz })));
-            for (filters, block) in channels.iter_mut().zip(blocks) {
-                filters[index].prime(if is_low_pass && !is_new { block[0] } else { 0.0 });
-            }
+            stage.is_joining = is_low_pass && !is_new;
+            channels.iter_mut().for_each(|filters| filters[index].prime(0.0));
         }
         let blocks = ((stage.wanted - stage.octaves.value).abs() / OCTAVES_A_BLOCK) as u32;
         let (from, to) = stage.octaves.step(stage.wanted, blocks.max(time.ramp_blocks));

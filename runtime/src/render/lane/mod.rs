@@ -139,9 +139,9 @@ impl Act<'_> {
                 lane.routes.follow(part.gains(), &stage.time);
                 lane.pan.follow_pair(tracker.direction().x);
                 if lane.filters.rest_at != Some(tracker.muffling()) {
-                    let (cutoffs_hz, block) = (part.cutoffs_hz(&me.drive), stage.lanes.batch.vacancy(1));
+                    let cutoffs_hz = part.cutoffs_hz(&me.drive);
                     lane.filters.rest_at =
-                        lane.filters.steer(cutoffs_hz, block, false, &stage.time).then(|| tracker.muffling());
+                        lane.filters.steer(cutoffs_hz, 1, false, &stage.time).then(|| tracker.muffling());
                 }
                 batch::add(id, stage);
             }
@@ -283,7 +283,7 @@ impl Act<'_> {
         }
 
         lane.is_plain = lane.channels == 1 && chain.is_none() && !lane.has_hearing && matches!(aim, Aim::Placed { .. });
-        lane.filters.steer(part.cutoffs_hz(&me.drive), stage.lanes.batch.vacancy(lane.channels), is_new, time);
+        lane.filters.steer(part.cutoffs_hz(&me.drive), lane.channels, is_new, time);
         lane.filters.rest_at = None;
     }
 }

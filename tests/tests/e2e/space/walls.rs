@@ -85,3 +85,16 @@ fn a_talker_on_an_input_who_walks_off_and_turns_away_gets_quieter_while_the_reve
     }
     assert_near(db(before), db(1.0 / 30.0) - 6.0, 0.01);
 }
+
+#[test]
+fn obstruction_begins_with_no_click_on_a_sound_that_is_already_filtered() {
+    for filter in ["low_pass_hz: 300", "high_pass_hz: 6000", "effects: [LowPass(cutoff_hz: 300)]"] {
+        let mut rig = Stage { event: filter, ..STAGE }.with(&[&signals::tone(2010.0, 0.5, 1.0)]);
+        let emitter = play(&mut rig, [0.0, 0.0, -1.0]);
+        let before = rig.run(0.52).span(0.4..);
+        rig.engine.set_occlusion(emitter, 0.0, 1.0).unwrap();
+        // A wall only takes away, so no step may be much steeper than the tone's own.
+        let (own, after) = (before.largest_step(), rig.run(0.2).largest_step());
+        assert!(after < 1.5 * own, "{filter}: {after} against {own}");
+    }
+}

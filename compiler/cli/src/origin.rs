@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use audiograph_compiler::{Build, Options as CompileOptions};
+use audiograph_compiler::{Build, Options as CompileOptions, Session};
 use audiograph_runtime::{Bank, Engine, Options, Renderer};
 use audiograph_schema::{
     Content, MediaHash, Name, Patch,
@@ -46,6 +46,7 @@ pub struct Origin {
     path: PathBuf,
     /// Main comes first.
     banks: Vec<Stored>,
+    used_files: Vec<PathBuf>,
 }
 
 impl Stored {
@@ -76,8 +77,12 @@ impl Origin {
             paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
         };
         let is_project = from.is_dir() && (!files("audiograph").is_empty() || files("bank").is_empty());
+        let mut used_files = Vec::new();
         let mut banks = if is_project {
-            pack(from, platform)?
+            let options = CompileOptions { platform: platform.map(Into::into), ..CompileOptions::default() };
+            let (session, build) = compile(from, options)?;
+            used_files.extend(session.used_files());
+            pack(&session, &build)?
         } else if platform.is_some() {
             return Err(Failure::Usage(format!("--platform needs a project, and {} is already built", from.display())));
         } else if from.is_dir() {
@@ -91,7 +96,7 @@ impl Origin {
         if **banks[0].name() != *MAIN {
             return Err(format!("{} has no {MAIN}.bank", from.display()).into());
         }
-        Ok(Self { path: from.into(), banks })
+        Ok(Self { path: from.into(), banks, used_files })
     }
 
     /// The path that it was opened by.
@@ -99,13 +104,9 @@ impl Origin {
         &self.path
     }
 
-    /// The audio files that its clips and impulses were made from, if it is a project.
-    pub fn audio_files(&self) -> impl Iterator<Item = PathBuf> {
-        let compiled = self.banks.iter().filter(|bank| matches!(bank.place, Place::Memory(_)));
-        compiled.map(|bank| &bank.file.manifest.content).flat_map(|content| {
-            let impulses = content.assets.impulses.values().map(|impulse| &*impulse.file);
-            content.clips.keys().map(Name::as_str).chain(impulses).map(|file| self.path.join(file))
-        })
+    /// The audio files and tables that it was made from, if it is a project.
+    pub fn used_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.used_files.iter().cloned()
     }
 
     /// Starts an engine with main and the banks named in `only`, or else with every bank.
@@ -153,10 +154,8 @@ impl Origin {
     }
 }
 
-fn pack(folder: &Path, platform: Option<&str>) -> Result<Vec<Stored>, Failure> {
-    let options = CompileOptions { platform: platform.map(Into::into), ..CompileOptions::default() };
-    let (session, build) = compile(folder, options)?;
-    let packing = session.pack(&build);
+fn pack(session: &Session, build: &Build) -> Result<Vec<Stored>, Failure> {
+    let (folder, packing) = (session.root(), session.pack(build));
     if !packing.ok {
         report(&Vec::from_iter(packing.diagnostics.into_iter().filter(|found| found.is_error())), folder);
         return Err(Failure::Reported);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use audiograph_schema::check::path_of;
@@ -50,6 +51,16 @@ pub(crate) struct Media {
 }
 
 impl Session {
+    /// The files besides sources that the last compile used: clips, impulses, heads, line tables and their recordings.
+    pub fn used_files(&self) -> impl Iterator<Item = PathBuf> {
+        let assets = &self.units.assets;
+        let audio = self.units.clips.keys().chain(&self.media.dialogue.recordings).map(Name::as_str);
+        let named = (assets.impulses.values().map(|impulse| &*impulse.file))
+            .chain(assets.hrtfs.values().map(|hrtf| &*hrtf.file))
+            .chain(assets.dialogue.values().map(|table| &*table.file));
+        audio.chain(named).map(|file| self.root().join(self.files.spelling(file)))
+    }
+
     pub(super) fn import(&mut self, diagnostics: &mut Vec<Diagnostic>) {
         let rate = self.units.assets.project.as_ref().map_or(48_000, |project| project.sample_rate);
         let inputs = Some((rate, self.settings.rules.clone()));

@@ -33,8 +33,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    overwriting::check([args.rust.as_deref(), args.c_header.as_deref()], [&args.out])?;
     let (session, build, mut packing) = args.project.pack()?;
+    overwriting::check(
+        [args.rust.as_deref(), args.c_header.as_deref()],
+        session.used_files().chain([args.out.clone()]),
+    )?;
     let mut constants = Vec::new();
     for (path, language) in [(&args.rust, Language::Rust), (&args.c_header, Language::C)] {
         let Some(path) = path.as_ref().filter(|_| packing.ok) else { continue };

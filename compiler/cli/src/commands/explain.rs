@@ -63,7 +63,7 @@ pub fn run(args: Args) -> Outcome {
         }
         None => {
             let recording = Recording::open_and_warn(&args.input)?;
-            let mut player = args.material.player(&recording, None)?;
+            let mut player = args.material.player(args.material.open()?, &recording, None)?;
             let frames = player.frames(false);
             explain(&args, &mut player, frames)?;
             player.parts().0.hints().iter().for_each(|hint| print(format!("hint: {hint}")));

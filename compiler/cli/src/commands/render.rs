@@ -41,10 +41,10 @@ pub fn run(args: Args) -> Outcome {
         return Err(Failure::Usage("there is nothing to write; give `-o OUT.wav`".into()));
     }
     let origin = Origin::open(&args.origin, args.platform.as_deref())?;
-    let inputs = origin.audio_files().chain([args.origin.clone(), args.scene.clone()]);
+    let scene = SceneFile::open(&args.scene, &origin)?;
+    let inputs = origin.used_files().chain(scene.inputs()).chain([args.origin.clone(), args.scene.clone()]);
     let buses = origin.content().assets.buses.into_keys().collect();
     args.outputs.spare(inputs, args.record.as_deref(), &buses)?;
-    let scene = SceneFile::open(&args.scene, &origin)?;
     let mut performance = Performance::new(&scene, &origin, Some(args.outputs.simd))?;
     let engine = performance.parts().0;
     let frames = scene.frames(engine.sample_rate());

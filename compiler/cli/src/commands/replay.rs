@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use audiograph_compiler::{Diagnostic, atomic, text::MAX_FILE_BYTES};
 
 use crate::{
-    Outcome,
+    Origin, Outcome,
     output::note,
     replay::{MaterialArgs, Recording},
     report,
@@ -38,14 +38,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let recording = Recording::open_and_warn(&args.journal)?;
-    args.outputs.spare([args.journal.clone()], args.export_scene.as_deref(), &recording.buses())?;
+    let origin = args.material.open()?;
+    let inputs = origin.iter().flat_map(Origin::used_files).chain([args.journal.clone()]);
+    let mut buses = recording.buses();
+    buses.extend(origin.iter().flat_map(|origin| origin.content().assets.buses.into_keys()));
+    args.outputs.spare(inputs, args.export_scene.as_deref(), &buses)?;
     if let Some(path) = &args.export_scene {
         export(&recording, path)?;
         if args.outputs.is_empty() {
             return Ok(());
         }
     }
-    let mut player = args.material.player(&recording, Some(args.outputs.simd))?;
+    let mut player = args.material.player(origin, &recording, Some(args.outputs.simd))?;
     let (frames, mut buses) =
         (player.frames(args.outputs.keeps_latency()), player.remote().content().assets.buses.into_keys().collect());
     if player.is_exact() {

@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Outcome {
     }
     let origin = Origin::open(&args.folder, args.platform.as_deref())?;
     let scenes = find_scenes(&args.folder.join("scenes"), args.filter.as_deref())?;
-    overwriting::check([args.junit.as_deref()], origin.audio_files().chain(scenes.iter().cloned()))?;
+    overwriting::check([args.junit.as_deref()], origin.used_files().chain(scenes.iter().cloned()))?;
     let outcomes = on_all_cores(&scenes, 1, |path| {
         let file = SceneFile::open(path, &origin)?;
         let mut verdict = verdict::judge(&file, &origin)?;

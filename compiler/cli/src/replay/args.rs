@@ -27,12 +27,19 @@ impl MaterialArgs {
         self.banks.is_some() || self.against.is_some()
     }
 
-    pub fn player(&self, recording: &Recording, simd: Option<Simd>) -> Result<Player, Failure> {
-        let open = |path: &Option<PathBuf>| path.as_deref().map(|path| Origin::open(path, None)).transpose();
-        if let Some(changed) = open(&self.against)? {
-            return Player::new(recording, Material::Changed(changed.content(), changed.into_blobs()), simd);
-        }
-        let banks = open(&self.banks)?.map(Arc::new);
+    /// The project or the banks, if either was given.
+    pub fn open(&self) -> Result<Option<Origin>, Failure> {
+        self.against.as_ref().or(self.banks.as_ref()).map(|path| Origin::open(path, None)).transpose()
+    }
+
+    /// `origin` is what [`open`](Self::open) gave.
+    pub fn player(&self, origin: Option<Origin>, recording: &Recording, simd: Option<Simd>) -> Result<Player, Failure> {
+        let banks = match origin {
+            Some(changed) if self.against.is_some() => {
+                return Player::new(recording, Material::Changed(changed.content(), changed.into_blobs()), simd);
+            }
+            banks => banks.map(Arc::new),
+        };
         let player = Player::new(recording, Material::Recorded(banks.clone()), simd)?;
         for (bank, banks) in banks.iter().flat_map(|banks| recording.outdated(banks).map(move |bank| (bank, banks))) {
             let message = format!("the bank {bank:?} in {} is not the one recorded", banks.path().display());

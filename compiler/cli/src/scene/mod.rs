@@ -14,7 +14,7 @@ use audiograph_schema::{
     Assets, Content, Kind, Name,
     check::{self, Fault, Problem, World},
     describe::{Path as FieldPath, Step},
-    scene::{Call, Scene},
+    scene::{Call, Scene, Timed},
 };
 pub(crate) use performance::Performance;
 pub(crate) use schedule::frame_at;
@@ -56,6 +56,13 @@ impl SceneFile {
     pub fn open_calls(path: &Path, origin: &Origin) -> Result<Self, Failure> {
         let document = Document::read(path)?;
         Self::check(path, Scene { expect: Vec::new(), ..document.load()? }, document, origin, Severity::Warning)
+    }
+
+    /// The audio files that its posts feed to `Input` nodes.
+    pub fn inputs(&self) -> impl Iterator<Item = PathBuf> {
+        let calls = self.scene.steps.iter().map(|Timed(_, call)| call);
+        let files = calls.filter_map(|call| if let Call::Post(post) = call { post.input.as_ref() } else { None });
+        files.map(|file| self.path.with_file_name(file))
     }
 
     fn check(

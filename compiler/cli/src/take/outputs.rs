@@ -106,8 +106,9 @@ impl Outputs {
         let first_frame = renderer.block() * audiograph_dsp::BLOCK as u64;
 
         let length = span.end - span.start;
-        let mut wav = self.out.as_ref().map(|path| Wav::create(path, speakers, sample_rate, length)).transpose()?;
+        // The stems come first, since their folder may be meant for the mix too.
         let mut stems = self.stem_paths(buses).map(|paths| Stems::create(paths, renderer, span.clone())).transpose()?;
+        let mut wav = self.out.as_ref().map(|path| Wav::create(path, speakers, sample_rate, length)).transpose()?;
         let mut chronicle = self.plot.as_ref().map(|_| Chronicle::new(take, plot::timeline(length)));
         let mut meter = self.out.as_ref().map(|_| Meter::new(Kernels::detect(), sample_rate, speakers.mask()));
         let mut listeners: Vec<&mut dyn Listener> = Vec::new();

@@ -98,6 +98,11 @@ fn an_input_is_never_overwritten() {
         "render audio audio/scenes/s.ron -o twice --record ./twice",
         "render audio audio/scenes/s.ron -o stems/master.wav --stems stems",
         "test audio --junit audio/scenes/s.ron",
+        "replay j --against audio -o audio/low.wav",
+        "replay j --banks audio -o audio/low.wav",
+        "render audio audio/scenes/s.ron -o audio/../new/master.wav --stems new",
+        "build audio -o banks --rust audio/low.wav",
+        "build audio -o new --rust new/main.bank",
         "build audio -o banks --rust twice --c-header twice",
     ] {
         assert_eq!(run(stage.path(), call).code, Some(2), "{call}");
@@ -106,9 +111,23 @@ fn an_input_is_never_overwritten() {
     std::fs::write(stage.path().join("audio/more.audiograph"), r#"(buses: {"low": ()})"#).unwrap();
     let ran = run(stage.path(), "render audio audio/scenes/s.ron --stems audio");
     assert!(ran.code == Some(2) && ran.errors.contains("low.wav is an input"), "{}", ran.errors);
+    assert_eq!(run(stage.path(), "replay j --against audio --stems audio").code, Some(2));
+    succeed(stage.path(), "render audio audio/scenes/s.ron -o new/mix.wav --stems new --to 0.1");
     // An earlier render is no input, even inside the project.
     (0..2).for_each(|_| _ = succeed(stage.path(), "render audio audio/scenes/s.ron -o audio/take.wav --to 0.1"));
     succeed(stage.path(), "replay j");
+}
+
+#[test]
+fn dialogue_and_a_scenes_input_are_never_overwritten() {
+    let stage = Stage::with_a_line();
+    stage.write("audio/more.audiograph", r#"(events: {"mic": (play: Input)})"#);
+    stage.scene(0.1, r#"(0, Post(event: "mic", input: "mic.wav"))"#, &[]);
+    stage.tone("audio/scenes/mic.wav", 500.0, 0.25);
+    for file in ["audio/lines.csv", "audio/hi.wav", "audio/scenes/mic.wav"] {
+        let ran = run(stage.path(), &format!("render audio audio/scenes/s.ron -o {file}"));
+        assert!(ran.code == Some(2) && ran.errors.contains("is an input"), "{file}: {}", ran.errors);
+    }
 }
 
 #[test]

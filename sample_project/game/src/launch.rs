@@ -128,6 +128,8 @@ struct Pacer {
     frames: u32,
     seconds: Option<f32>,
     starve_at: Option<f32>,
+    /// When the starving really began, which is later if a frame was slow.
+    starved_at: Option<f32>,
     capture: Option<File>,
 }
 
@@ -135,7 +137,14 @@ impl Pacer {
     fn new(args: &Args) -> Result<Self, String> {
         let create = |path| File::create(path).map_err(|error| format!("cannot write {path:?}: {error}"));
         let capture = args.capture.as_ref().map(create).transpose()?;
-        Ok(Self { began: Instant::now(), frames: 0, seconds: args.seconds, starve_at: args.starve_at, capture })
+        Ok(Self {
+            began: Instant::now(),
+            frames: 0,
+            seconds: args.seconds,
+            starve_at: args.starve_at,
+            starved_at: None,
+            capture,
+        })
     }
 
     /// Waits for the next frame, and says whether there is time for it.
@@ -143,7 +152,8 @@ impl Pacer {
         self.frames += 1;
         thread::sleep((FRAME * self.frames).saturating_sub(self.began.elapsed()));
         let heard_s = engine.clock() as f32 / engine.sample_rate() as f32;
-        engine.force_starvation(self.starve_at.is_some_and(|at| (at..at + 0.5).contains(&heard_s)));
+        self.starved_at = self.starved_at.or(self.starve_at.filter(|at| heard_s >= *at).and(Some(heard_s)));
+        engine.force_starvation(self.starved_at.is_some_and(|at| heard_s < at + 0.5));
         while let Some(status) = engine.output().poll() {
             eprintln!("audio: {status}");
         }

@@ -42,15 +42,18 @@ fn survives(lose: fn(&mut Server), restore: fn(&mut Server)) {
         engine.commit();
         server.record().next_sound();
 
-        let (lost_at, lost_frame) = (Instant::now(), engine.clock());
+        // The machine may stall at any point, so each bound is taken from the side on which that does no harm.
+        let before = (Instant::now(), engine.clock());
         lose(server);
+        let (lost_frame, lost_at) = (engine.clock(), Instant::now());
         let noticed = wait_for("the loss", || matches!(engine.output().status(), Status::NoDevice(_)));
         let reason = engine.output().status();
         wait_for("the clock", || engine.clock() > lost_frame + 4 * u64::from(RATE));
-        // A busy machine can leave the clock behind for a moment, but never ahead.
-        let lead_s = || (engine.clock() - lost_frame) as f64 / f64::from(RATE) - lost_at.elapsed().as_secs_f64();
-        assert!(lead_s() < 0.3);
-        wait_for("the clock to catch up", || lead_s() > -0.3);
+        let lead_s = |(at, frame): (Instant, u64)| {
+            (engine.clock() - frame) as f64 / f64::from(RATE) - at.elapsed().as_secs_f64()
+        };
+        assert!(lead_s(before) < 0.1);
+        wait_for("the clock to make up the time that it missed", || lead_s((lost_at, lost_frame)) > -0.1);
 
         restore(server);
         let returned = wait_for("the device", || matches!(engine.output().status(), Status::Playing(..)));

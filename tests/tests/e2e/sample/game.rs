@@ -82,10 +82,11 @@ pub fn assert_replay_equals_what_the_game_played(device: &[&str]) {
         assert!(replayed.slice(both - frames(0.1)..both).peak_db() < -70.0, "the journal ends before the edit");
         assert_eq!(replayed.slice(..both), played.slice(..both));
     }
-    let mut stems = command(env!("CARGO_BIN_EXE_command"), "replay game.journal --banks banks --to 1 --stems stems");
+    let mut stems = command(env!("CARGO_BIN_EXE_command"), "replay game.journal --banks banks --to 2 --stems stems");
     assert!(stems.status().unwrap().success());
     let music = Audio::read(project.path().join("stems/music.wav"));
-    assert!(music.span(0.3..0.5).rms_db() > -60.0 && music.span(0.8..0.95).rms_db() < -100.0, "nothing starved");
+    let mut from_first_sound = music.windows(0.1).map(|window| window.rms_db()).skip_while(|db| *db < -60.0);
+    assert!(from_first_sound.any(|db| db < -100.0), "nothing starved");
 }
 
 #[test]

@@ -97,7 +97,9 @@ fn filter(index: usize, stage: &mut Stage) -> bool {
     let Some(Row { filters, joining }) = &mut batch.rows[index] else { return false };
     while *joining != 0 {
         let place = joining.trailing_zeros() as usize;
-        filters[place].prime(batch.blocks.0[place][0]);
+        // A trapezoidal filter's state lies half a frame before its next input.
+        let [first, second, ..] = batch.blocks.0[place];
+        filters[place].prime(first - 0.5 * (second - first));
         *joining &= *joining - 1;
     }
     stage.kernels.filter_voices(&mut filters[..batch.used], &mut batch.blocks.0[..batch.used]);

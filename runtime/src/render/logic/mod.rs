@@ -45,6 +45,8 @@ pub(super) struct Task {
     branch: u32,
     /// Whether it has outlived its parent, which a release moved on.
     is_loose: bool,
+    /// Whether that parent had told it to end with its current pass.
+    is_releasing: bool,
     job: Job,
 }
 linked!(Task);

@@ -5,11 +5,7 @@ use audiograph_dsp::BLOCK;
 use super::{Cue, Job, Scope, WithJob};
 use crate::{
     linked::{Drive, Op, With},
-    render::{
-        fade::{Fade, Window},
-        player::Act,
-        pool::Id,
-    },
+    render::{fade::Window, player::Act, pool::Id},
 };
 
 impl Act<'_> {
@@ -73,8 +69,9 @@ impl Act<'_> {
         let task = &mut self.stage.tasks[id];
         let from = task.at.take().unwrap_or(-self.me.unrun_frames);
         scope.is_sustained |= task.is_loose;
+        scope.is_releasing |= task.is_releasing;
         if self.me.is_released && !scope.is_sustained && !self.tree.node(task.node).releases {
-            task.window.leave_by(Fade::straight(clock, self.stage.time.whole_frames(self.program.source.fade_out_ms)));
+            task.window.leave_by(self.me.stop_fade);
         }
         scope.drive.gain = (scope.drive.gain * task.gain).min(Drive::MAX_GAIN);
         scope.drive.ratio = (scope.drive.ratio * task.ratio).min(Drive::MAX_GAIN);
@@ -118,9 +115,9 @@ impl Act<'_> {
         None
     }
 
-    /// Whether a container may start more nodes: after a stop, only those inside a `Sustain` do.
+    /// Whether a container may start more nodes: after a stop, only one that is fading or inside a `Sustain` does.
     pub(super) fn may_go_on(&self, scope: &Scope) -> bool {
-        !self.me.is_released || scope.is_sustained
+        !self.me.is_released || scope.is_sustained || scope.window.is_leaving()
     }
 
     /// Lets a task's children, which have been run, play on as they are while the task itself moves on.
@@ -131,7 +128,7 @@ impl Act<'_> {
             let task = &mut tasks[child];
             (task.gain, task.ratio) = (task.gain * scope.drive.gain, task.ratio * scope.drive.ratio);
             (task.window, task.part) = (task.window.within(scope.window), task.part.or(Some(scope.part)));
-            task.is_loose = true;
+            (task.is_loose, task.is_releasing) = (true, scope.is_releasing);
             tasks.push(&mut self.me.tasks, child);
         }
     }

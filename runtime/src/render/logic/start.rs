@@ -93,6 +93,7 @@ impl Act<'_> {
             part: None,
             branch: 0,
             is_loose: false,
+            is_releasing: false,
             job,
         };
         self.stage.tasks.add(task).ok_or_else(|| self.come_up_empty(Reason::PoolFull, cue))

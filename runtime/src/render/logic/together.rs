@@ -6,8 +6,13 @@ use super::{Cue, Job, Pass, Scope, Started};
 use crate::{
     boundary::Reason,
     linked::{Blend, Op, Repeat, Switch},
-    render::{fade::Fade, player::Act, pool::Id},
+    render::{fade::Fade, player::Act, pool::Id, time::RAMP_MS},
 };
+
+/// A layer this slow is silent, and one twice as fast is at full level. Slower still, it would only be an offset.
+const STALLED: f32 = 1.0 / 32.0;
+/// How many of a `Repeat`'s earlier starts a seek picks up in mid-sound.
+const MOST_RESUMED: u32 = 16;
 
 impl Act<'_> {
     pub(super) fn start_together(&mut self, node: u32, cue: Cue) -> Started {
@@ -30,6 +35,9 @@ impl Act<'_> {
         let end = match &self.tree.node(self.stage.tasks[id].node).op {
             Op::Blend(blend) => {
                 let x = self.reader(scope.part).read(blend.input);
+                if scope.is_releasing {
+                    self.drop_stalled_layers(id, blend, x);
+                }
                 self.run_children(id, |act, child| in_blend(blend, act.stage.tasks[child].branch as usize, x, scope))
             }
             _ => self.run_children(id, |_, _| scope),
@@ -38,6 +46,16 @@ impl Act<'_> {
         let at = end.at.max(last_end - clock);
         task.job = Job::Together { last_end: clock + at };
         task.children.is_none().then_some(Cue { at, ..end })
+    }
+
+    /// They would never reach the end of their pass.
+    fn drop_stalled_layers(&mut self, id: Id, blend: &Blend, x: f32) {
+        let fade = Fade::straight(self.me.clock, self.stage.time.whole_frames(RAMP_MS));
+        self.stage.tasks.for_each(self.stage.tasks[id].children, |_, layer| {
+            if speed_of(blend, layer.branch as usize, x) <= STALLED {
+                layer.window.leave_by(fade);
+            }
+        });
     }
 
     pub(super) fn start_follow(&mut self, node: u32, switch: &Switch, cue: Cue) -> Started {
@@ -69,15 +87,28 @@ impl Act<'_> {
     }
 
     pub(super) fn start_repeat(&mut self, node: u32, repeat: &Repeat, cue: Cue) -> Started {
-        let every = self.stage.time.frames(self.me.random.within(repeat.every_ms));
+        let every_ms = self.me.random.within(repeat.every_ms);
+        let (every, every_s) = (self.stage.time.frames(every_ms), every_ms / 1000.0);
         // A scatter waits before its first start, and a seek lands between two.
         let skipped = self.stage.time.frames(1000.0 * cue.skip_s) / every;
         let starts_first = repeat.scatter_m.is_none();
         let passed = libm::floor(skipped) + f64::from(starts_first);
         let starts_left = repeat.times.map(|times| times.saturating_sub(passed as u32));
         let id = self.add_task(node, cue, Job::Repeat { left: every * (1.0 - skipped % 1.0), starts_left })?;
-        if starts_first && skipped == 0.0 {
-            _ = self.start_under(id, node + 1, Cue::at(cue.at));
+        let made = repeat.times.map_or(passed, |times| passed.min(times.into()));
+        let since_last_s = (cue.skip_s - (made - f64::from(starts_first)) * every_s).max(0.0);
+        let mut left_over_s = since_last_s;
+        // From the latest start back, until one is over.
+        for back in (0..MOST_RESUMED.min(made as u32)).filter(|_| starts_first) {
+            let resumed = Cue { skip_s: since_last_s + f64::from(back) * every_s, ..Cue::at(cue.at) };
+            if let Err(end) = self.start_under(id, node + 1, resumed) {
+                left_over_s = end.skip_s;
+                break;
+            }
+        }
+        if cue.skip_s > 0.0 && starts_left == Some(0) && self.stage.tasks[id].children.is_none() {
+            self.drop_task(id);
+            return Err(Cue { skip_s: left_over_s, ..cue });
         }
         Ok(id)
     }
@@ -125,13 +156,18 @@ impl Act<'_> {
 
 /// The scope of one layer of a blend whose parameter is at `x`.
 fn in_blend(blend: &Blend, index: usize, x: f32, mut scope: Scope) -> Scope {
-    let (from, to, recorded_at) = blend.layers[index];
+    let ((from, to, _), speed) = (blend.layers[index], speed_of(blend, index, x));
     let through =
         |from: f32, to: f32| if to > from { ((x - from) / (to - from)).clamp(0.0, 1.0) } else { f32::from(x >= from) };
     let risen = index.checked_sub(1).map_or(1.0, |lower| through(from, blend.layers[lower].1));
     let fallen = blend.layers.get(index + 1).map_or(0.0, |higher| through(higher.0.min(to), to));
     let share = risen.min(1.0 - fallen);
     scope.drive.gain *= if share < 1.0 { sin_turns(0.25 * share) } else { 1.0 };
-    scope.drive.ratio *= recorded_at.map_or(1.0, |recorded_at| (x / recorded_at).clamp(0.0, 16.0));
+    scope.drive.gain *= (speed / STALLED - 1.0).clamp(0.0, 1.0);
+    scope.drive.ratio *= speed;
     scope
+}
+
+fn speed_of(blend: &Blend, index: usize, x: f32) -> f32 {
+    blend.layers[index].2.map_or(1.0, |recorded_at| (x / recorded_at).clamp(0.0, 16.0))
 }

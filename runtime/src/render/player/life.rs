@@ -48,14 +48,15 @@ impl Act<'_> {
         let now = self.me.clock.max(0);
         self.me.ending.get_or_insert(ending);
         self.me.stopped_at.get_or_insert(now);
-        if is_gentle && self.tree.node(0).releases {
-            self.me.is_released = true;
-            return;
-        }
         let time = &self.stage.time;
         let delay = if is_gentle { time.whole_frames(self.longest_release_ms()) } else { 0 };
         let frames = time.whole_frames(fade_ms.map_or(self.program.source.fade_out_ms, |ms| ms.max(RAMP_MS)));
-        self.me.window.leave_by(Fade::straight(now + i64::from(delay), frames));
+        let fade = Fade::straight(now + i64::from(delay), frames);
+        if is_gentle && self.tree.node(0).releases {
+            (self.me.is_released, self.me.stop_fade) = (true, fade);
+        } else {
+            self.me.window.leave_by(fade);
+        }
     }
 
     fn longest_release_ms(&self) -> f32 {

@@ -15,7 +15,15 @@ use audiograph_schema::{
 };
 pub(super) use part::{Part, Reaches};
 
-use super::{crowds::Share, fade::Window, logic::FUEL, parameters::Reader, pool::Id, random::Random, stage::Stage};
+use super::{
+    crowds::Share,
+    fade::{Fade, Window},
+    logic::FUEL,
+    parameters::Reader,
+    pool::Id,
+    random::Random,
+    stage::Stage,
+};
 use crate::{
     boundary::{Note, Reason, Shared, What},
     linked::{Drive, Mix, Program, Tree},
@@ -84,6 +92,8 @@ pub(super) struct State {
     pub has_acted: bool,
     /// Whether it was stopped, and is playing its release.
     pub is_released: bool,
+    /// What then fades the nodes outside its `Sustain`s.
+    pub stop_fade: Fade,
     pub stopped_at: Option<i64>,
     pub restart: Option<Restart>,
     /// Where its music picks up when it starts or restarts.
@@ -196,6 +206,7 @@ impl State {
             was_heard: false,
             has_acted: false,
             is_released: false,
+            stop_fade: Fade::NEVER,
             stopped_at: None,
             restart: None,
             music_from: None,

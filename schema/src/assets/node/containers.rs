@@ -89,6 +89,7 @@ pub struct BlendLayer {
     #[field(required, range = -1e9..=1e9)]
     pub to: f32,
     /// The parameter's value at which it plays at its own pitch. Its speed is the parameter divided by this.
+    /// From four to five octaves down it fades out.
     #[field(range = 1e-6..=1e9)]
     pub recorded_at: Option<f32>,
 }

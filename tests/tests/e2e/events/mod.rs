@@ -3,4 +3,5 @@
 mod budgets;
 mod curves;
 mod nodes;
+mod releases;
 mod storms;

@@ -5,7 +5,7 @@ use crate::mix::{grain, playing, project, settled_db};
 
 const SURFACE: &str = r#"parameters: {"surface": Label(of: ["grass", "wood", "ice"]), "x": Number(max: 100)}"#;
 
-fn event(play: &str) -> Rig {
+pub(super) fn event(play: &str) -> Rig {
     project(&format!(r#"{SURFACE}, events: {{"e": (play: {play})}}"#)).start()
 }
 
@@ -143,35 +143,6 @@ fn a_repeat_does_not_drift_and_follows_its_rate() {
 }
 
 #[test]
-fn a_sustain_releases_at_the_end_of_its_pass_or_on_the_next_beat() {
-    for (hold, tail_at) in
-        [(r#"Loop(Clip("dc.wav"))"#, 48_240), (r#"Repeat(node: Clip("2.wav"), every_ms: 150)"#, 14_640)]
-    {
-        let mut rig = event(&format!(r#"Sustain(start: Clip("1.wav"), hold: {hold}, release: Clip("4.wav"))"#));
-        let handle = rig.engine.post("e").unwrap();
-        let before = rig.run(0.16);
-        rig.engine.stop(handle).unwrap();
-        let out = before.then(&rig.run(1.0));
-        assert_eq!([0, 240].map(|frame| out.channel(0)[frame]), [0.125, 0.25]);
-        assert_eq!((out.onsets(0.4, 10), out.last_sound()), (vec![tail_at], Some(tail_at + 239)));
-        assert_eq!(rig.engine.explain(handle).unwrap().fate, Fate::Stopped);
-    }
-}
-
-#[test]
-fn a_sustain_with_a_fade_crosses_to_its_release_at_once() {
-    let mut rig = event(
-        r#"Layer([Loop(Clip("1.wav")), Sustain(hold: Loop(Clip("4.wav")), release: Clip("dc.wav"), fade_ms: 100)])"#,
-    );
-    let handle = rig.engine.post("e").unwrap();
-    rig.run(0.08);
-    rig.engine.stop(handle).unwrap();
-    let out = rig.run(1.1);
-    assert_near(out.channel(0)[2400], 0.75 * 0.5_f64.sqrt(), 1e-5);
-    assert_eq!((out.channel(0)[4800], out.last_sound()), (0.25, Some(47_999)));
-}
-
-#[test]
 fn a_scatter_starts_at_random_times_and_distances_all_round() {
     let project = project(
         r#"project: (limiter: false), attenuations: {"a": (rolloff: Inverse)},
@@ -221,4 +192,19 @@ fn an_unrelated_event_changes_no_choice() {
         (0..40).map(|_| pick()).collect::<Vec<_>>()
     };
     assert_eq!(heard(true), heard(false));
+}
+
+#[test]
+fn a_seek_into_a_repeat_picks_up_its_sounds_and_one_past_it_lands_on_what_follows() {
+    let play = r#"Sequence([Repeat(node: Clip("dc.wav"), every_ms: 600, times: 3), Clip("dc.wav")])"#;
+    // The starts last from 0, 0.6 and 1.2 s for a second each, and the last clip from 2.2 to 3.2 s.
+    for (seek_s, sounding) in [(0.3, 1.0), (0.6, 2.0), (0.9, 2.0), (1.1, 1.0), (1.9, 1.0), (2.7, 1.0)] {
+        let mut rig = event(play);
+        let handle = rig.engine.post("e").unwrap();
+        rig.run(0.08);
+        rig.engine.seek(handle, seek_s).unwrap();
+        let out = rig.run(3.2);
+        assert_eq!(out.channel(0)[2400], 0.25 * sounding, "{seek_s}");
+        assert_near(out.last_sound().unwrap() as f64, (3.2 - seek_s) * 48_000.0, 1.5);
+    }
 }

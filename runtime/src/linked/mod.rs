@@ -23,7 +23,7 @@ pub(crate) use op::{Action, Blend, Op, Repeat, Sustain, Switch, With};
 pub(crate) use program::{PROTECTED, Program, Send, defaults_of};
 pub(crate) use script::{Row, Script, Speech, Words};
 pub(crate) use take::{Take, Takes};
-pub(crate) use tree::{SPEECH_RMS, Tree};
+pub(crate) use tree::{Node, SPEECH_RMS, Tree};
 
 /// Decibels as a gain that is exactly zero at the bottom of a fader.
 #[inline]

@@ -151,7 +151,8 @@ impl Tree {
         })
     }
 
-    fn is_steady(&self, index: u32) -> bool {
+    /// Whether the node is the same clip played the same way every time.
+    pub fn is_steady(&self, index: u32) -> bool {
         match &self.node(index).op {
             Op::Clip(_) => true,
             Op::With(with) => {

@@ -215,7 +215,8 @@ impl Mixer {
                 act.stage.parts[part].tracker.iter_mut().for_each(|tracker| tracker.keep_body(&act.stage.world));
             });
             let is_loop = if has_begun { act.is_endless() } else { act.tree.node(0).endless };
-            if is_loop {
+            // One that waits for a voice could wait for ever, where nothing can move it any more.
+            if is_loop || act.me.is_held {
                 act.stop(None, Ending::Stopped);
             }
         });

@@ -7,7 +7,7 @@ use crate::{
     boundary::{Reason, Spoken, What},
     linked::{Row, Speech, Words},
     render::{
-        dialogue::{Cut, Owner, TurnState, Verdict},
+        dialogue::{Cut, Owner, Turn, TurnState, Verdict},
         fade::Fade,
         player::{Act, Ending},
         playhead::{Feed, Playhead},
@@ -37,10 +37,7 @@ impl Act<'_> {
         }
         let mut speech = *speech;
         if self.me.restart.is_some() {
-            // After a seek it goes on at once: it neither waits for itself nor repeats itself.
-            let is_own_pause =
-                |it: &Owner, state: &TurnState| it.instance == instance && matches!(state, TurnState::Over { .. });
-            self.stage.dialogue.turns.retain(|turn| !is_own_pause(&turn.owner, &turn.state));
+            // After a seek it goes on at once: it neither repeats itself nor waits for itself.
             speech.no_repeat_s = 0.0;
         } else if speech.no_repeat_s > 0.0 && self.stage.dialogue.is_too_soon(line, now) {
             return Err(self.come_up_empty(Reason::Repeated, cue));
@@ -54,6 +51,11 @@ impl Act<'_> {
             is_paused: false,
         };
         let ticket = self.stage.dialogue.enter(line, speech, owner, cue);
+        if self.me.restart.is_some() {
+            // Only now, since the new turn has taken its place in the queue from these.
+            let is_own_pause = |it: &Turn| it.owner.instance == instance && matches!(it.state, TurnState::Over { .. });
+            self.stage.dialogue.turns.retain(|turn| !is_own_pause(turn));
+        }
         let ticket = ticket.ok_or_else(|| self.come_up_empty(Reason::PoolFull, cue))?;
         self.add_task(node, cue, Job::Line { ticket }).inspect_err(|_| self.drop_line(ticket))
     }

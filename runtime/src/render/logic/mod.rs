@@ -129,6 +129,8 @@ struct Scope {
     drive: Drive,
     part: Id,
     window: Window,
+    /// Whether a stop that released the instance's `Sustain`s is fading it out.
+    is_fading: bool,
     /// Whether it is inside a `Sustain`, and so outlasts a stop.
     is_sustained: bool,
     /// Whether whatever repeats should end with its current pass.

@@ -17,6 +17,7 @@ impl Act<'_> {
             drive: Drive { rate, strength, ..Drive::NEUTRAL },
             part: self.me.root_part,
             window: Window::OPEN,
+            is_fading: false,
             is_sustained: false,
             is_releasing: false,
         };
@@ -66,11 +67,12 @@ impl Act<'_> {
     /// Returns the cue for what follows, if the task ends.
     pub(super) fn run(&mut self, id: Id, mut scope: Scope) -> Option<Cue> {
         let clock = self.me.clock;
+        scope.is_sustained |= self.stage.tasks[id].is_loose;
+        scope.is_fading |= self.me.is_released && !scope.is_sustained && !self.holds_a_sustain(id);
         let task = &mut self.stage.tasks[id];
         let from = task.at.take().unwrap_or(-self.me.unrun_frames);
-        scope.is_sustained |= task.is_loose;
         scope.is_releasing |= task.is_releasing;
-        if self.me.is_released && !scope.is_sustained && !self.tree.node(task.node).releases {
+        if scope.is_fading {
             task.window.leave_by(self.me.stop_fade);
         }
         scope.drive.gain = (scope.drive.gain * task.gain).min(Drive::MAX_GAIN);
@@ -102,6 +104,14 @@ impl Act<'_> {
         end.or(has_left.then_some(Cue::at(0.0)))
     }
 
+    /// Whether the task is a `Sustain`, or is playing one. One that is still to come does not count.
+    fn holds_a_sustain(&self, id: Id) -> bool {
+        let task = &self.stage.tasks[id];
+        let node = self.tree.node(task.node);
+        matches!(node.op, Op::Sustain(_))
+            || node.releases && self.stage.tasks.list(task.children).any(|(child, _)| self.holds_a_sustain(child))
+    }
+
     /// Counts down `left` frames from `from`, `rate` times as fast as the bus runs, and returns the time if they run out
     /// within the block. Half a frame before its end already rounds into the next.
     pub(super) fn wait(&mut self, left: &mut f64, from: f64, rate: f32) -> Option<f64> {
@@ -117,7 +127,7 @@ impl Act<'_> {
 
     /// Whether a container may start more nodes: after a stop, only one that is fading or inside a `Sustain` does.
     pub(super) fn may_go_on(&self, scope: &Scope) -> bool {
-        !self.me.is_released || scope.is_sustained || scope.window.is_leaving()
+        !self.me.is_released || scope.is_sustained || scope.is_fading
     }
 
     /// Lets a task's children, which have been run, play on as they are while the task itself moves on.

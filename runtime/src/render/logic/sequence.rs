@@ -3,7 +3,7 @@
 use super::{Cue, FUEL, Job, Pass, Scope, Started};
 use crate::{
     boundary::What,
-    linked::{Op, Sustain},
+    linked::{Node, Op, Sustain},
     render::{fade::Fade, player::Act, pool::Id},
 };
 
@@ -23,10 +23,12 @@ impl Act<'_> {
     }
 
     pub(super) fn run_in_turn(&mut self, id: Id, outer: Scope) -> Option<Cue> {
-        let op = &self.tree.node(self.stage.tasks[id].node).op;
+        let Node { op, releases, .. } = self.tree.node(self.stage.tasks[id].node);
         loop {
             let mut scope = outer;
-            let mut is_last = outer.is_releasing && matches!(op, Op::Loop { .. }) || !self.may_go_on(&outer);
+            // After a stop, each further pass over a `Sustain` would only play its start and its release.
+            let ends_its_loop = outer.is_releasing || self.me.is_released && *releases;
+            let mut is_last = ends_its_loop && matches!(op, Op::Loop { .. }) || !self.may_go_on(&outer);
             if let Op::Sustain(sustain) = op {
                 self.cut_to_release(id, sustain, &outer);
                 let is_tail = self.turn(id) > RELEASE;

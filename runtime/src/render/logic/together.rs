@@ -96,10 +96,13 @@ impl Act<'_> {
         let starts_left = repeat.times.map(|times| times.saturating_sub(passed as u32));
         let id = self.add_task(node, cue, Job::Repeat { left: every * (1.0 - skipped % 1.0), starts_left })?;
         let made = repeat.times.map_or(passed, |times| passed.min(times.into()));
-        let since_last_s = (cue.skip_s - (made - f64::from(starts_first)) * every_s).max(0.0);
+        // Rounding must not make a start that the seek lands on count as passed over.
+        let since_last_s = Some(cue.skip_s - (made - f64::from(starts_first)) * every_s).filter(|s| *s > 1e-9);
+        let since_last_s = since_last_s.unwrap_or(0.0);
         let mut left_over_s = since_last_s;
-        // From the latest start back, until one is over.
-        for back in (0..MOST_RESUMED.min(made as u32)).filter(|_| starts_first) {
+        // From the latest start back, until one is over. What earlier ones chose is not known.
+        let resumed = if self.tree.is_steady(node + 1) { MOST_RESUMED } else { 1 };
+        for back in (0..resumed.min(made as u32)).filter(|_| starts_first) {
             let resumed = Cue { skip_s: since_last_s + f64::from(back) * every_s, ..Cue::at(cue.at) };
             if let Err(end) = self.start_under(id, node + 1, resumed) {
                 left_over_s = end.skip_s;

@@ -84,6 +84,8 @@ pub(super) struct State {
     pub is_paused: bool,
     /// Whether it waits for a voice, as its event's `when_virtual` says.
     pub is_held: bool,
+    /// Whether it has gone back to its beginning for that, and has had no voice since.
+    pub is_rewound: bool,
     /// Whether its clock moves.
     pub is_running: bool,
     pub is_voiced: bool,
@@ -201,6 +203,7 @@ impl State {
             window: Window::OPEN,
             is_paused: false,
             is_held: false,
+            is_rewound: false,
             is_running: false,
             is_voiced: false,
             was_heard: false,

@@ -34,6 +34,7 @@ impl Act<'_> {
         });
         self.me.is_voiced = voiced > 0;
         self.me.was_heard |= voiced > 0;
+        self.me.is_rewound &= voiced == 0;
         if self.me.is_running {
             stage.buses.strips[self.program.bus as usize].own_voices += voiced;
         }
@@ -103,9 +104,9 @@ impl Act<'_> {
             (WhenVirtual::KeepTime, _) | (_, None) => self.me.is_held = false,
             (WhenVirtual::Pause, _) => self.me.is_held = true,
             (WhenVirtual::Restart, _) if self.me.is_running => self.me.is_held = true,
-            // It goes back to its beginning once it has faded out, and waits there.
-            (WhenVirtual::Restart, _) if self.me.position > 0.0 => {
-                self.me.position = 0.0;
+            // It goes back to its beginning once it has faded out, and waits there, or else where its first clip begins.
+            (WhenVirtual::Restart, _) if self.me.position > 0.0 && !self.me.is_rewound => {
+                (self.me.position, self.me.is_rewound) = (0.0, true);
                 self.restart(Restart::Seek);
             }
             (WhenVirtual::Restart, _) => {}

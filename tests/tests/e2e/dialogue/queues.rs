@@ -166,3 +166,30 @@ fn a_loud_line_steals_from_a_quiet_one_and_has_no_length_before_its_post() {
     assert_near(rig.run(0.08).span(0.02..).peak(), 4.0 / 16.0, 1e-6);
     assert!(matches!(rig.engine.explain(quiet).unwrap().fate, Fate::Stolen(_)));
 }
+
+#[test]
+fn a_line_keeps_its_turn_through_a_seek() {
+    let mut rig = project(r#"events: {"say": (play: Line(conversation: "c"))}"#).start();
+    let first = say(&mut rig, "say", "a1");
+    say(&mut rig, "say", "b3");
+    rig.run(0.024);
+    rig.engine.seek(first, 0.05).unwrap();
+    assert_eq!(order(&rig.run(0.8)), [1, 3]);
+}
+
+#[test]
+fn a_line_that_waits_out_of_range_does_not_start_again_and_again_and_goes_with_its_emitter() {
+    let sections = r#"attenuations: {"a": (max_m: 30)}, events: {"say": (play: Line(conversation: "c")),
+        "far": (like: "say", attenuation: "a", when_virtual: Restart)}"#;
+    let mut rig = project(sections).start();
+    let emitter = rig.engine.add_emitter().unwrap();
+    rig.engine.move_emitter(emitter, [0.0, 0.0, -90.0]).unwrap();
+    rig.engine.post(Post::new("far").line("a1").on(emitter)).unwrap();
+    say(&mut rig, "say", "b3");
+    rig.run(0.08);
+    rig.happenings();
+    assert!(rig.run(0.8).is_silent());
+    assert_eq!(rig.happenings(), []);
+    rig.engine.remove_emitter(emitter).unwrap();
+    assert_eq!(order(&rig.run(0.8)), [3]);
+}

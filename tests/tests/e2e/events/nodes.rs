@@ -208,3 +208,13 @@ fn a_seek_into_a_repeat_picks_up_its_sounds_and_one_past_it_lands_on_what_follow
         assert_near(out.last_sound().unwrap() as f64, (3.2 - seek_s) * 48_000.0, 1.5);
     }
 }
+
+#[test]
+fn a_seek_into_a_repeat_never_multiplies_its_latest_choice() {
+    let mut rig =
+        event(r#"Repeat(node: Step([Clip("1.wav"), Clip("1.wav"), Clip("dc.wav")]), every_ms: 100, times: 3)"#);
+    let handle = rig.engine.post("e").unwrap();
+    rig.run(0.24);
+    rig.engine.seek(handle, 0.24).unwrap();
+    assert_eq!(rig.run(0.08).span(0.02..).peak(), 0.25);
+}

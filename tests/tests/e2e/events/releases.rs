@@ -86,3 +86,20 @@ fn beside_a_sustain_other_nodes_wait_for_an_envelope_and_fade_as_they_would_alon
     assert_near(beside.channel(0)[33_600], 0.25 * 0.5 * 0.5, 1e-4);
     assert!(beside.difference(&alone) < 1e-6);
 }
+
+#[test]
+fn a_sustain_that_is_still_to_come_does_not_outlast_a_stop() {
+    let sustain = r#"Sustain(start: Clip("4.wav"), hold: Loop(Clip("1.wav")), release: Clip("4.wav"))"#;
+    assert!(after_a_stop(event(&format!("With(delay_ms: 500, node: {sustain})"))).is_silent());
+    let play = format!(r#"Sequence([Silence(ms: 200), Clip("dc.wav"), {sustain}])"#);
+    let out = after_a_stop(project(&format!(r#"events: {{"e": (play: {play}, fade_out_ms: 400)}}"#)).start());
+    assert_near(out.channel(0)[9600], 0.125, 1e-4);
+    assert_eq!(out.last_sound(), Some(19_199));
+}
+
+#[test]
+fn a_loop_of_sustains_releases_once_even_in_a_crossfade() {
+    let inner = r#"Loop(Sustain(hold: Silence(ms: 200), release: Clip("4.wav")))"#;
+    let out = after_a_stop(event(&format!("Sustain(hold: {inner}, fade_ms: 1000)")));
+    assert_eq!((out.first_sound(), out.last_sound()), (Some(1920), Some(1920 + 239)));
+}

@@ -108,7 +108,7 @@ impl Cache {
         if atomic::rename(&mut file, path).is_ok() {
             return Ok(());
         }
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        atomic::make_parent(path)?;
         // Windows may refuse to replace a file that another program is reading. It holds what this one would.
         atomic::rename(&mut file, path).or_else(|error| if path.is_file() { Ok(()) } else { Err(error) })
     }

@@ -47,7 +47,7 @@ impl Packing {
         }
         for (file, text) in written.iter().filter_map(|(bank, path)| self.receipt(bank, path)) {
             // Without a receipt the bank is only written again.
-            file.parent().map(fs::create_dir_all);
+            atomic::make_parent(&file).ok();
             fs::write(file, text).ok();
         }
         for path in obsolete {

@@ -2,7 +2,7 @@
 
 pub(crate) mod sounds;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -32,7 +32,7 @@ pub fn create(folder: &Path) -> Result<(), Diagnostic> {
     for (path, bytes) in files {
         let path = folder.join(path);
         let write = || -> io::Result<()> {
-            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            crate::atomic::make_parent(&path)?;
             File::create_new(&path)?.write_all(&bytes)
         };
         write().map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", path.display())))?;

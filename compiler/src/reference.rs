@@ -1,8 +1,6 @@
 //! The reference of every field, made from the descriptions that also drive the checks and the inspector.
 
-use audiograph_schema::Assets;
-use audiograph_schema::describe::{Choice, Describe, Field, Record, Shape, Value};
-use audiograph_schema::scene::Scene;
+use audiograph_schema::describe::{Choice, Field, Record, Shape, Value};
 
 const INTRODUCTION: &str = "\
 # Asset reference
@@ -13,11 +11,11 @@ A *range* is a number, or a pair such as `(-2, 2)`. A field with no default and 
 `audiograph reference > docs/reference.md` makes this page.
 ";
 
-/// The reference of sources and scenes, in Markdown.
-pub fn reference() -> String {
+/// The reference of `roots`, which are a source and a scene, in Markdown.
+pub fn reference(roots: &[Shape]) -> String {
     let (mut page, mut text) = (Page::default(), INTRODUCTION.to_owned());
     let mut done = 0;
-    for root in [Assets::shape(), Scene::shape()] {
+    for &root in roots {
         page.describe(root);
         while let Some(&shape) = page.types.get(done) {
             done += 1;

@@ -5,8 +5,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use audiograph_cli::link::Search;
 use audiograph_editor::{Editor, Options, Playback};
+use audiograph_tools::link::Search;
 use clap::Parser;
 use eframe::egui::ViewportBuilder;
 

@@ -20,7 +20,6 @@ pub mod journal;
 pub mod limits;
 pub mod live;
 mod name;
-pub mod scene;
 mod script;
 mod sharing;
 mod speakers;

@@ -28,6 +28,8 @@ pub const MAX_CLIP_CHANNELS: usize = 16;
 pub const MAX_NAME_BYTES: usize = 512;
 /// At and below this level a gain is exactly zero.
 pub const SILENCE_DB: f32 = -120.0;
+/// The level under which a sound does not count as heard.
+pub const AUDIBLE_DB: f32 = -60.0;
 /// The longest time that any `_ms` field accepts: one day.
 pub const MAX_MS: f64 = 86_400_000.0;
 /// How many listeners there may be.

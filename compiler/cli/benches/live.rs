@@ -11,14 +11,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use audiograph_cli::{
+use audiograph_compiler::{Session, Source, edit::Edit};
+use audiograph_runtime::{Options, Pose, Post, Renderer, live::LinkOptions};
+use audiograph_schema::describe::{self, Step, Value};
+use audiograph_tools::{
     blobs_of,
     link::{Link, Search},
     load,
 };
-use audiograph_compiler::{Session, Source, edit::Edit};
-use audiograph_runtime::{Options, Pose, Post, Renderer, live::LinkOptions};
-use audiograph_schema::describe::{self, Step, Value};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use audiograph_schema::describe::{Describe, Field, Shape};
-use audiograph_schema::scene::Scene;
 use audiograph_schema::{AssetKey, Assets, Kind, Name};
 
 use super::EditError;
@@ -51,12 +50,12 @@ pub fn rename_all<'a>(
     })
 }
 
-/// The text of a scene, with its references to some assets renamed.
-pub fn rename_in_scene(text: &str, kind: Kind, renames: &Renames) -> Result<String, EditError> {
+/// The text of a scene, whose fields `shape` describes, with its references to some assets renamed.
+pub fn rename_in_scene(text: &str, shape: Shape, kind: Kind, renames: &Renames) -> Result<String, EditError> {
     if !renames.keys().any(|old| text.contains(old.as_str())) {
         return Ok(text.into());
     }
-    rewrite_scene(text, |root| references(root, Scene::shape(), kind, renames))
+    rewrite_scene(text, |root| references(root, shape, kind, renames))
 }
 
 pub(super) fn rewrite_scene(text: &str, find: impl FnOnce(&mut Node) -> Splices) -> Result<String, EditError> {

@@ -1,7 +1,4 @@
-use audiograph_schema::scene::Scene;
-
 use super::{Project, assert_reports};
-use crate::Document;
 
 const GOOD: &str = r#"(
     buses: {"music": (), "sfx": (volume_db: -3)},
@@ -150,13 +147,6 @@ fn users_text_cannot_become_a_workflow_command_or_a_control_code() {
     assert!(annotation.contains("%250A") && !annotation.contains(char::is_control), "{annotation}");
     let json: serde_json::Value = serde_json::from_str(&found.to_json("")).unwrap();
     assert_eq!((json["line"].as_u64(), json["severity"].as_str()), (Some(1), Some("error")));
-}
-
-#[test]
-fn a_scene_reports_every_bad_step() {
-    let text = "(duration_s: 1, steps: [\n(0, Pots(event: \"a\")),\n(0, Post(event: \"a\")),\n(Stop(id: \"a\")),\n])";
-    let found = Document::new("s.ron", text).load::<Scene>().unwrap_err();
-    assert_reports(&found, &["s.ron:2 Pots: .. did you mean `Post`", "s.ron:4 .. expected 2 values"]);
 }
 
 #[test]

@@ -134,11 +134,6 @@ fn renaming_reaches_every_reference_and_nothing_that_only_shares_the_name() {
     let mut source = Source::new(TEXT);
     edit::rename_label([&mut source], "floor", "wood", "new").unwrap();
     assert_eq!(**source.text(), TEXT.replace("wood", "new"));
-    let scene = r#"(duration_s: 1, steps: [(0, Post(event: "hit", id: "hit"))])"#;
-    assert_eq!(
-        edit::rename_in_scene(scene, Kind::Event, &[("hit".into(), "new".into())].into()).unwrap(),
-        scene.replacen("hit", "new", 1)
-    );
 }
 
 #[test]
@@ -192,11 +187,4 @@ fn after_any_edit_the_text_means_what_was_asked() {
         }
         assert_eq!(source.text().contains("The body."), start.contains("The body."));
     }
-}
-
-#[test]
-fn a_bank_is_renamed_wherever_a_scene_loads_it() {
-    let scene = r#"(duration_s: 1, banks: ["cave"], steps: [(0, Unload("cave")), (1, Load("cave"))])"#;
-    let renamed = edit::rename_in_scene(scene, Kind::Bank, &[("cave".into(), "mine".into())].into());
-    assert_eq!(renamed.unwrap(), scene.replace("cave", "mine"));
 }

@@ -26,12 +26,3 @@ fn the_examples_of_sources_build() {
         assert_reports(&found, &[]);
     }
 }
-
-#[test]
-fn the_reference_is_current() {
-    if std::env::var_os("AUDIOGRAPH_BLESS").is_some() {
-        fs::write(Path::new(DOCS).join("reference.md"), crate::reference()).unwrap();
-    }
-    let is_current = page("reference.md").trim_end() == crate::reference().trim_end();
-    assert!(is_current, "run this test with AUDIOGRAPH_BLESS=1 to write the page again");
-}

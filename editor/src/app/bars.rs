@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use audiograph_cli::link::Status;
 use audiograph_compiler::pack::Bytes;
 use audiograph_schema::MASTER;
+use audiograph_tools::link::Status;
 use eframe::egui::{Button, Label, MenuBar, ProgressBar, RichText, Sense, Ui, vec2};
 
 use super::views::Drawer;

@@ -13,8 +13,8 @@ mod workspace;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use audiograph_cli::link::Search;
 use audiograph_schema::Kind;
+use audiograph_tools::link::Search;
 pub use command::{Command, menu_items};
 use dialogs::{Deed, Dialog, Leave};
 use eframe::egui::{Context, Event, Key, Ui, ViewportCommand};

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use audiograph_compiler::Source;
 use audiograph_compiler::edit::{self, Edit as Splice, EditError, Renames};
 use audiograph_compiler::glob::Glob;
-use audiograph_schema::describe::{Path, Shape, Value};
+use audiograph_schema::describe::{Describe, Path, Shape, Value};
 use audiograph_schema::limits::MAX_NAME_BYTES;
 use audiograph_schema::{AssetKey, Kind, MASTER, Name, Node, check};
+use audiograph_tools::scene::format::Scene;
 
 use super::{Document, FileKind, Outcome};
 use crate::model::{Edit, Part, Subject, words};
@@ -50,7 +51,7 @@ impl Document {
             return Err("The master bus keeps its name.".into());
         }
         self.change(&format!("renaming {}", words::some(renames.keys(), "asset")), |document| {
-            document.rewrite_scenes(|scene| edit::rename_in_scene(scene, kind, renames))?;
+            document.rewrite_scenes(|scene| edit::rename_in_scene(scene, Scene::shape(), kind, renames))?;
             edit::rename_all(document.sources(), kind, renames).map_err(|error| error.to_string())
         })
     }

@@ -1,8 +1,8 @@
 //! Trying events and files.
 
-use audiograph_cli::link::Audition;
 use audiograph_schema::command::{Command, Instance};
 use audiograph_schema::{Assets, Builtin, Event, Kind, LocaleId, Name, Node, ParameterId, Ref};
+use audiograph_tools::link::Audition;
 
 use super::deck::{self, Deck, Take};
 use super::{Sound, attenuation_of, desk};

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use audiograph_cli::link::Link;
 use audiograph_compiler::Build;
 use audiograph_schema::{Event, Name, Section};
+use audiograph_tools::link::Link;
 
 #[derive(Default)]
 struct State {

@@ -13,9 +13,9 @@ mod trace;
 
 use std::sync::Arc;
 
-use audiograph_cli::link::{Link, Search, Status, Tag};
 use audiograph_runtime::Engine;
 use audiograph_schema::{AssetKey, Content, Kind, Name, Project};
+use audiograph_tools::link::{Link, Search, Status, Tag};
 use deck::Deck;
 pub use deck::Playback;
 pub use desk::{Desk, attenuation_of};

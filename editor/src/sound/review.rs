@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use audiograph_cli::link::Link;
-use audiograph_cli::replay::{Material, Recording};
 use audiograph_dsp::BLOCK;
+use audiograph_tools::link::Link;
+use audiograph_tools::replay::{Material, Recording};
 
 use super::spool::{Passage, Spool};
 use super::tape::Tape;
@@ -226,7 +226,7 @@ impl Review {
 fn materials(built: &Built, through_edits: bool) -> (Material, Option<Material>) {
     let (blobs, archive) = (built.blobs.clone(), built.archive.clone());
     let read = move |hash| blobs.read(hash).or_else(|error| archive.as_ref().ok_or(error)?.read(hash));
-    let blobs: audiograph_cli::Blobs = Arc::new(read);
+    let blobs: audiograph_tools::Blobs = Arc::new(read);
     let edited = Material::Changed((*built.content).clone(), blobs.clone());
     if through_edits { (edited, None) } else { (Material::Remembered(blobs), Some(edited)) }
 }

@@ -8,10 +8,10 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
-use audiograph_cli::replay::{Material, Player, Recording};
 use audiograph_dsp::BLOCK;
 use audiograph_runtime::tools::Remote;
 use audiograph_schema::Speakers;
+use audiograph_tools::replay::{Material, Player, Recording};
 
 use crate::document::Outcome;
 

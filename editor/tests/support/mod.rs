@@ -8,10 +8,10 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use audiograph_cli::link::Search;
 use audiograph_editor::{Editor, Options, Playback};
 use audiograph_runtime::Renderer;
 use audiograph_tests::Audio;
+use audiograph_tools::link::Search;
 use eframe::egui::{self, Event, Key, Modifiers, PointerButton, Pos2, Rect, Role, Vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};

@@ -13,7 +13,7 @@ fn record(studio: &Studio) {
 }
 
 fn record_for(studio: &Studio, tenths: usize) {
-    let (mut engine, mut renderer) = audiograph_cli::load(&studio.path("project"), Options::offline(1)).unwrap();
+    let (mut engine, mut renderer) = audiograph_tools::load(&studio.path("project"), Options::offline(1)).unwrap();
     let journal = engine.record(studio.path("fight.journal")).unwrap();
     engine.post("theme").unwrap();
     for step in 0..tenths {

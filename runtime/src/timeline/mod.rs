@@ -10,7 +10,7 @@ use std::{collections::HashMap, ops::Range};
 use audiograph_schema::{
     EventId, Name,
     command::Instance,
-    scene::AUDIBLE_DB,
+    limits::AUDIBLE_DB,
     telemetry::{Frame, Happening, Notification},
 };
 pub use ear::Ear;

@@ -4,7 +4,7 @@ use audiograph_dsp::BLOCK;
 use audiograph_schema::{
     Name,
     command::Instance,
-    scene::AUDIBLE_DB,
+    limits::AUDIBLE_DB,
     telemetry::{Happening, InstanceReport, Silence, Subtitle},
 };
 

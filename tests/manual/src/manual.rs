@@ -25,3 +25,13 @@ fn every_block_is_of_a_language_that_some_test_reads_or_is_no_code() {
     }
     assert_none(&unread);
 }
+
+#[test]
+fn the_reference_is_current() {
+    let (name, reference) = ("docs/reference.md", audiograph_tools::reference());
+    if std::env::var_os("AUDIOGRAPH_BLESS").is_some() {
+        std::fs::write(pages::path(name), &reference).unwrap();
+    }
+    let is_current = pages::read(name).text.trim_end() == reference.trim_end();
+    assert!(is_current, "run this test with AUDIOGRAPH_BLESS=1 to write the page again");
+}

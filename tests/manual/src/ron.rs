@@ -5,8 +5,8 @@ use audiograph_schema::{
     Assets, Effect, Event, ImportRule, Kind, Node,
     check::{self, World},
     describe::{Described, Path},
-    scene::Scene,
 };
+use audiograph_tools::scene::format::Scene;
 use serde::de::DeserializeOwned;
 
 use crate::{assert_none, pages};

@@ -4,13 +4,13 @@ mod game;
 
 use std::{fs::File, io::BufWriter};
 
-use audiograph_cli::replay::{Comparison, Material, Player, Recording};
 use audiograph_dsp::Kernels;
 use audiograph_runtime::{
     BLOCK, Bank, Engine, Options, Which,
     journal::{Embed, JournalOptions},
 };
 use audiograph_schema::journal::hash_block;
+use audiograph_tools::replay::{Comparison, Material, Player, Recording};
 use fastrand::Rng;
 use game::Game;
 pub use game::Tally;

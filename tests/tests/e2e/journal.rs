@@ -2,10 +2,6 @@
 
 use std::{fs, io, sync::Arc};
 
-use audiograph_cli::{
-    Origin, blobs_of,
-    replay::{Material, Player, Recording},
-};
 use audiograph_dsp::Simd;
 use audiograph_runtime::{
     Bank, Engine, Fate, Options, Post,
@@ -15,6 +11,10 @@ use audiograph_schema::{Speakers, bank::Region, telemetry::Silence};
 use audiograph_tests::{
     Audio, Project, Rig, assert_near,
     signals::{noise, tone},
+};
+use audiograph_tools::{
+    Origin, blobs_of,
+    replay::{Material, Player, Recording},
 };
 
 const SOURCE: &str = r#"(

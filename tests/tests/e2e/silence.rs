@@ -1,6 +1,5 @@
 //! Each reason for silence is caused, and read back from the game's API and from a replay of its journal.
 
-use audiograph_cli::replay::{Material, Player, Recording};
 use audiograph_runtime::{
     Bank, Engine, Error, Fate, Instance, Options, Post, Silence,
     journal::{Embed, Journal, JournalOptions},
@@ -9,6 +8,7 @@ use audiograph_runtime::{
 };
 use audiograph_schema::{AssetKey, Kind, bank::Region};
 use audiograph_tests::{Project, Rig, assert_near, signals::tone};
+use audiograph_tools::replay::{Material, Player, Recording};
 
 const LOOP: &str = r#"play: Loop(Clip("tone.wav"))"#;
 

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use audiograph_compiler::atomic::{Staged, make_parent};
 use audiograph_compiler::pack::count;
 use audiograph_compiler::{Diagnostic, Language};
+use audiograph_tools::output::note;
+use audiograph_tools::{Outcome, overwriting};
 
-use crate::output::note;
-use crate::project::ProjectArgs;
-use crate::{Outcome, overwriting};
+use crate::args::ProjectArgs;
 
 const EXAMPLES: &str = "\
 Examples:

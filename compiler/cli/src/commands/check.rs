@@ -1,10 +1,10 @@
 //! `audiograph check`
 
 use audiograph_compiler::pack::count;
+use audiograph_tools::Outcome;
+use audiograph_tools::output::note;
 
-use crate::Outcome;
-use crate::output::note;
-use crate::project::ProjectArgs;
+use crate::args::ProjectArgs;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,8 +1,7 @@
 //! `audiograph completions`
 
+use audiograph_tools::Outcome;
 use clap::CommandFactory;
-
-use crate::Outcome;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,6 +20,6 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut super::Cli::command(), "audiograph", &mut script);
-    crate::print(String::from_utf8_lossy(&script));
+    audiograph_tools::print(String::from_utf8_lossy(&script));
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Failure, Origin, Outcome, diff, print};
+use audiograph_tools::{Failure, Origin, Outcome, diff, print};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -9,14 +9,15 @@ use audiograph_runtime::{
     timeline::{PostRecord, Timeline},
 };
 use audiograph_schema::telemetry::Silence;
-
-use crate::{
+use audiograph_tools::{
     Failure, Origin, Outcome, print,
-    replay::{MaterialArgs, Recording},
+    replay::Recording,
     report,
     scene::{Performance, SceneFile},
-    take::{Chronicle, Pass, Span, Take},
+    take::{Chronicle, Pass, Take},
 };
+
+use crate::args::{MaterialArgs, SpanArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,7 +46,7 @@ pub struct Args {
     #[arg(long)]
     silent: bool,
     #[command(flatten)]
-    span: Span,
+    span: SpanArgs,
 }
 
 pub fn run(args: Args) -> Outcome {

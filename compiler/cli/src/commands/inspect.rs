@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use audiograph_compiler::pack::Bytes;
 use audiograph_schema::bank::{BankFile, FormatError, MAIN, ReadAt, Region, Storage};
 use audiograph_schema::{Clip, Kind, Name};
+use audiograph_tools::{Outcome, print};
 use serde_json::{Value, json};
-
-use crate::{Outcome, print};
 
 #[derive(clap::Args)]
 pub struct Args {

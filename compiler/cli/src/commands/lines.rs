@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use audiograph_compiler::Options;
 use audiograph_schema::{Name, Script};
+use audiograph_tools::output::{note, print};
+use audiograph_tools::{Outcome, compile};
 use serde_json::json;
-
-use crate::output::{note, print};
-use crate::{Outcome, compile};
 
 #[derive(clap::Args)]
 pub struct Args {

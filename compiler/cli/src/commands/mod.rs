@@ -14,9 +14,8 @@ mod replay;
 mod test;
 mod watch;
 
+use audiograph_tools::Outcome;
 use clap::{Parser, Subcommand};
-
-use crate::Outcome;
 
 const AFTER_HELP: &str = "\
 Start with:
@@ -75,7 +74,7 @@ impl Cli {
             Command::Inspect(args) => inspect::run(args),
             Command::Lines(args) => lines::run(args),
             Command::Reference => {
-                crate::print(audiograph_compiler::reference().trim_end());
+                audiograph_tools::print(audiograph_tools::reference().trim_end());
                 Ok(())
             }
             Command::Play(args) => play::run(args),

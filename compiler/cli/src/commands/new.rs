@@ -4,9 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use audiograph_compiler::{Diagnostic, scaffold};
-
-use crate::Outcome;
-use crate::output::note;
+use audiograph_tools::Outcome;
+use audiograph_tools::output::note;
 
 #[derive(clap::Args)]
 pub struct Args {

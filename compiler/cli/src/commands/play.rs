@@ -52,8 +52,10 @@ fn position(text: &str) -> Result<[f32; 3], &'static str> {
 }
 
 #[cfg(not(feature = "device"))]
-pub fn run(_: Args) -> crate::Outcome {
-    Err(crate::Failure::Usage("this build cannot reach a sound card; build it with `--features device`".into()))
+pub fn run(_: Args) -> audiograph_tools::Outcome {
+    Err(audiograph_tools::Failure::Usage(
+        "this build cannot reach a sound card; build it with `--features device`".into(),
+    ))
 }
 
 #[cfg(feature = "device")]
@@ -73,7 +75,7 @@ mod with_device {
     };
 
     use super::Args;
-    use crate::{Failure, Outcome, load, output::note, print};
+    use audiograph_tools::{Failure, Outcome, load, output::note, print};
 
     /// After the event, reverb and echoes may ring until they have been under this level for `QUIET`.
     const QUIET_DB: f32 = -70.0;

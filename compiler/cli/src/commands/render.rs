@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use audiograph_compiler::atomic::Staged;
 use audiograph_runtime::journal::{Embed, JournalOptions};
-
-use crate::{
+use audiograph_tools::{
     Failure, Origin, Outcome, report,
     scene::{Performance, SceneFile},
-    take::{Outputs, Take, cannot_write},
+    take::{Take, cannot_write},
 };
+
+use crate::args::OutputArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,7 +28,7 @@ pub struct Args {
     #[arg(value_hint = clap::ValueHint::FilePath)]
     scene: PathBuf,
     #[command(flatten)]
-    outputs: Outputs,
+    outputs: OutputArgs,
     /// Also write a journal, with the banks embedded, for `audiograph replay`
     #[arg(long, value_name = "JOURNAL", conflicts_with_all = ["from_s", "keep_latency"])]
     record: Option<PathBuf>,
@@ -37,17 +38,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    if args.outputs.is_empty() && args.record.is_none() {
+    let outputs = args.outputs.files();
+    if outputs.is_empty() && args.record.is_none() {
         return Err(Failure::Usage("there is nothing to write; give `-o OUT.wav`".into()));
     }
     let origin = Origin::open(&args.origin, args.platform.as_deref())?;
     let scene = SceneFile::open(&args.scene, &origin)?;
     let inputs = origin.used_files().chain(scene.inputs()).chain([args.origin.clone(), args.scene.clone()]);
     let buses = origin.content().assets.buses.into_keys().collect();
-    args.outputs.spare(inputs, args.record.as_deref(), &buses)?;
+    outputs.spare(inputs, args.record.as_deref(), &buses)?;
     let mut performance = Performance::new(&scene, &origin, Some(args.outputs.simd))?;
     let engine = performance.parts().0;
-    let frames = scene.frames(engine.sample_rate());
+    let span = args.outputs.span.of(scene.frames(engine.sample_rate()), engine.sample_rate())?;
 
     let record = |path| {
         let file = Staged::new(path).map_err(|error| cannot_write(path, error))?;
@@ -56,10 +58,10 @@ pub fn run(args: Args) -> Outcome {
         Ok::<_, Failure>((path, journal))
     };
     let recording = args.record.as_deref().map(record).transpose()?;
-    let frames = args.outputs.write(&mut performance, frames, &buses)?;
+    outputs.write(&mut performance, span.clone(), &buses)?;
     report(&performance.warnings, "".as_ref());
     recording.map_or(Ok(()), |(path, journal)| {
-        let file = journal.finish_at(frames).map_err(|error| format!("{}: {error}", path.display()))?;
+        let file = journal.finish_at(span.end).map_err(|error| format!("{}: {error}", path.display()))?;
         file.commit().map_err(|error| cannot_write(path, error))
     })
 }

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use audiograph_compiler::{Diagnostic, atomic, text::MAX_FILE_BYTES};
-
-use crate::{
+use audiograph_tools::{
     Origin, Outcome,
     output::note,
-    replay::{MaterialArgs, Recording},
+    replay::Recording,
     report,
-    take::{Outputs, cannot_write},
+    take::{Take, cannot_write},
 };
+
+use crate::args::{MaterialArgs, OutputArgs};
 
 const EXAMPLES: &str = "\
 With no file to write, it only checks the replay against the journal's hashes.
@@ -30,7 +31,7 @@ pub struct Args {
     #[command(flatten)]
     material: MaterialArgs,
     #[command(flatten)]
-    outputs: Outputs,
+    outputs: OutputArgs,
     /// Write the journal's calls as a scene, which needs no banks
     #[arg(long, value_name = "OUT.ron", value_hint = clap::ValueHint::FilePath)]
     export_scene: Option<PathBuf>,
@@ -42,20 +43,22 @@ pub fn run(args: Args) -> Outcome {
     let inputs = origin.iter().flat_map(Origin::used_files).chain([args.journal.clone()]);
     let mut buses = recording.buses();
     buses.extend(origin.iter().flat_map(|origin| origin.content().assets.buses.into_keys()));
-    args.outputs.spare(inputs, args.export_scene.as_deref(), &buses)?;
+    let outputs = args.outputs.files();
+    outputs.spare(inputs, args.export_scene.as_deref(), &buses)?;
     if let Some(path) = &args.export_scene {
         export(&recording, path)?;
-        if args.outputs.is_empty() {
+        if outputs.is_empty() {
             return Ok(());
         }
     }
     let mut player = args.material.player(origin, &recording, Some(args.outputs.simd))?;
-    let (frames, mut buses) =
-        (player.frames(args.outputs.keeps_latency()), player.remote().content().assets.buses.into_keys().collect());
-    if player.is_exact() {
-        buses = recording.buses();
-    }
-    args.outputs.write(&mut player, frames, &buses)?;
+    let span = args.outputs.span.of(player.frames(outputs.keeps_latency), player.parts().1.sample_rate())?;
+    let buses = if player.is_exact() {
+        recording.buses()
+    } else {
+        player.remote().content().assets.buses.into_keys().collect()
+    };
+    outputs.write(&mut player, span, &buses)?;
     match recording.judge(&player) {
         Some(difference) if difference.is_error() => return Err(difference.into()),
         Some(expected) => report(&[expected], "".as_ref()),

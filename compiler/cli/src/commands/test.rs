@@ -5,13 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use audiograph_compiler::{Diagnostic, Document, atomic, pack::count, parallel::on_all_cores, text};
-use audiograph_schema::{
-    describe::{Describe, Step},
-    scene::Expectation,
-};
-
-use crate::{
+use audiograph_compiler::{Diagnostic, atomic, pack::count, parallel::on_all_cores};
+use audiograph_tools::{
     Failure, Origin, Outcome,
     output::note,
     overwriting, print, report,
@@ -62,7 +57,7 @@ pub fn run(args: Args) -> Outcome {
     let outcomes = on_all_cores(&scenes, 1, |path| {
         let file = SceneFile::open(path, &origin)?;
         let mut verdict = verdict::judge(&file, &origin)?;
-        let is_blessed = args.bless && bless(&file, &mut verdict)?;
+        let is_blessed = args.bless && verdict::bless(&file, &mut verdict)?;
         Ok::<_, Failure>((verdict, is_blessed))
     });
 
@@ -96,25 +91,6 @@ fn find_scenes(folder: &Path, filter: Option<&str>) -> Result<Vec<PathBuf>, Fail
         return Err(format!("{} has no .ron scene{which}, so nothing was tested", folder.display()).into());
     }
     Ok(scenes)
-}
-
-/// Rewrites each `Hash` that is out of date, and says whether there was one.
-fn bless(file: &SceneFile, verdict: &mut Verdict) -> Result<bool, Failure> {
-    let current = Expectation::Hash(verdict.hashes.clone());
-    let mut text = file.document.text().to_owned();
-    for (index, (expectation, finding)) in file.scene.expect.iter().zip(&mut verdict.findings).enumerate() {
-        if matches!(expectation, Expectation::Hash(_)) && *expectation != current {
-            let steps = [Step::Field("expect"), Step::Index(index)];
-            let edited = Document::new("", &text).set(&steps, &current.to_value().to_string());
-            text = edited.map_err(|error| format!("{}: {error}", file.path.display()))?;
-            (finding.grade, finding.measured) = (Grade::Passed, "it is now blessed".into());
-        }
-    }
-    let is_changed = text != file.document.text();
-    if is_changed {
-        text::write(&file.path, &text, file.document.encoding()).map_err(|error| cannot_write(&file.path, error))?;
-    }
-    Ok(is_changed)
 }
 
 /// Prints a scene's line and its diagnostics, and says whether it passed.

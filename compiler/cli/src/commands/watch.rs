@@ -4,8 +4,7 @@ use std::{path::PathBuf, sync::mpsc};
 
 use audiograph_compiler::{Changes, Options, Session, Watcher};
 use audiograph_schema::Content;
-
-use crate::{
+use audiograph_tools::{
     Outcome, blobs_of, diff,
     link::{Link, Search, Status},
     output::progress_bar,

@@ -37,7 +37,7 @@ fn every_way_of_changing_files_reaches_the_game_and_a_broken_save_does_not() {
     let stage = Stage::new();
     let (path, games) = (|name: &str| stage.path().join(name), stage.path().join("games"));
     succeed(stage.path(), "build audio -o banks");
-    let (mut engine, mut renderer) = audiograph_cli::load(&path("banks"), Options::offline(1)).unwrap();
+    let (mut engine, mut renderer) = audiograph_tools::load(&path("banks"), Options::offline(1)).unwrap();
     let _server = engine.listen_with(LinkOptions::default().directory(Some(games.clone()))).unwrap();
     engine.post("music").unwrap();
     let mut is_at = |db: f32| {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use audiograph_cli::replay::{Material, Player, Recording};
 use audiograph_runtime::{
     Bank, Engine, Options,
     journal::{Embed, JournalOptions},
@@ -12,6 +11,7 @@ use audiograph_schema::{
     command::Command,
     journal::{Entry, Note, Reader, Writer},
 };
+use audiograph_tools::replay::{Material, Player, Recording};
 use fastrand::Rng;
 
 use crate::{

@@ -4,7 +4,8 @@ use std::{fs, path::PathBuf, sync::LazyLock};
 
 use audiograph_cli::commands::Cli;
 use audiograph_compiler::{Document, text};
-use audiograph_schema::{describe::Describe, scene::Scene};
+use audiograph_schema::describe::Describe;
+use audiograph_tools::scene::format::Scene;
 use clap::Parser;
 use fastrand::Rng;
 

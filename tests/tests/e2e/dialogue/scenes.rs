@@ -2,10 +2,10 @@
 
 use std::process::{Command, Output};
 
-use audiograph_cli::replay::{Material, Player, Recording};
 use audiograph_runtime::journal::{Embed, JournalOptions};
 use audiograph_runtime::{Bank, Engine, Options};
 use audiograph_schema::bank::Region;
+use audiograph_tools::replay::{Material, Player, Recording};
 
 use super::locales::translated;
 use super::*;

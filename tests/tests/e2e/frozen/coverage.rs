@@ -7,8 +7,8 @@ use audiograph_schema::{
     bank::{Codec, Storage},
     describe::{Describe, Shape},
     live::{ToGame, ToTool},
-    scene::Scene,
 };
+use audiograph_tools::scene::format::Scene;
 
 use super::{
     described::{features, note_uses, promises},

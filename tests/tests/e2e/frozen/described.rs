@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use audiograph_schema::{
     Assets,
     describe::{Describe, Field, Shape, Value},
-    scene::Scene,
 };
+use audiograph_tools::scene::format::Scene;
 
 /// Every field, as `Type.field`, and variant, as `Type::Variant`, that `shape` leads to, except by way of `skipped`.
 pub fn features(shape: Shape, skipped: &[&str]) -> BTreeMap<String, Option<&'static Field>> {

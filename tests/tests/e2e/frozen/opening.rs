@@ -2,13 +2,13 @@
 
 use std::{io::Write, net::TcpStream, time::Duration};
 
-use audiograph_cli::{
-    Origin,
-    replay::{Material, Player, Recording},
-};
 use audiograph_runtime::{Options, live::LinkOptions};
 use audiograph_schema::live::{ToGame, ToTool, greet};
 use audiograph_tests::{Audio, Project, allocations, assert_near};
+use audiograph_tools::{
+    Origin,
+    replay::{Material, Player, Recording},
+};
 
 use super::*;
 
@@ -104,7 +104,7 @@ fn a_game_lets_in_a_tool_that_sends_the_frozen_bytes() {
     let current: Vec<_> = sent.filter(|(bytes, _)| bytes.starts_with(&greet())).collect();
     assert!(!current.is_empty(), "no set has this version of the link; see docs/versions.md");
     for (bytes, set) in current {
-        let (engine, _renderer) = audiograph_cli::load(&set.path("banks"), Options::offline(1)).unwrap();
+        let (engine, _renderer) = audiograph_tools::load(&set.path("banks"), Options::offline(1)).unwrap();
         let server = engine.listen_with(LinkOptions::default().token("word".into()).directory(None)).unwrap();
         let mut socket = TcpStream::connect(server.address()).unwrap();
         socket.set_read_timeout(Some(Duration::from_secs(60))).unwrap();

@@ -10,12 +10,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use audiograph_cli::{
+use audiograph_runtime::live::{LinkOptions, Server};
+use audiograph_tests::{Project, Rig, signals::dc};
+use audiograph_tools::{
     blobs_of,
     link::{Link, Search, Status},
 };
-use audiograph_runtime::live::{LinkOptions, Server};
-use audiograph_tests::{Project, Rig, signals::dc};
 
 /// Far longer than anything takes, even on a loaded machine.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -1,11 +1,11 @@
 //! What a tool can do to a game.
 
-use audiograph_cli::{
+use audiograph_runtime::{Bank, Engine, Options};
+use audiograph_tests::assert_near;
+use audiograph_tools::{
     link::Audition,
     replay::{Material, Player},
 };
-use audiograph_runtime::{Bank, Engine, Options};
-use audiograph_tests::assert_near;
 
 use super::*;
 

@@ -14,6 +14,12 @@ const STAGED_PREFIX: &str = ".audiograph-staged-";
 const RETRIES_MS: [u64; 6] = [5, 15, 40, 100, 250, 600];
 /// Windows' `ERROR_ACCESS_DENIED` and `ERROR_SHARING_VIOLATION`.
 const IN_USE: [i32; 2] = [5, 32];
+/// How a file system says that it lacks an operation. On macOS the first two differ.
+#[cfg(unix)]
+const UNSUPPORTED: [i32; 5] = [libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOSYS, libc::EINVAL, libc::ENOTTY];
+/// Windows' `ERROR_INVALID_FUNCTION` and `ERROR_NOT_SUPPORTED`.
+#[cfg(not(unix))]
+const UNSUPPORTED: [i32; 2] = [1, 50];
 
 /// A file being written beside its destination. Dropping it changes nothing.
 pub struct Staged {
@@ -22,16 +28,14 @@ pub struct Staged {
 }
 
 impl Staged {
-    /// Starts a replacement for `path`. A link is followed, and an existing file's permissions are kept.
+    /// Starts a replacement for `path`. A link is followed, a read-only file is refused, and an existing file's permissions are kept.
     pub fn new(path: &Path) -> io::Result<Self> {
         let destination = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let existing = fs::metadata(&destination).ok();
         if existing.as_ref().is_some_and(|found| !found.is_file()) {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "it exists and is not an ordinary file"));
         }
-        if cfg!(windows) && existing.as_ref().is_some_and(|found| found.permissions().readonly()) {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only; check it out first"));
-        }
+        check_writable(&destination)?;
         let folder = destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // Created as any new file is, since a temporary file's usual permissions would shut out other users.
         let create = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
@@ -39,7 +43,7 @@ impl Staged {
         // Tells `remove_abandoned` that it is in use. Not every file system has locks.
         file.as_file().try_lock().ok();
         if let Some(existing) = existing {
-            file.as_file().set_permissions(existing.permissions())?;
+            if_supported(file.as_file().set_permissions(existing.permissions()))?;
         }
         Ok(Self { file: BufWriter::with_capacity(1 << 18, file), destination })
     }
@@ -56,7 +60,7 @@ impl Staged {
     /// Puts what has been written on the disk, so that little can still fail in [`commit`](Self::commit).
     pub fn sync(&mut self) -> io::Result<()> {
         self.file.flush()?;
-        self.file.get_ref().as_file().sync_data()
+        if_supported(self.file.get_ref().as_file().sync_data())
     }
 
     /// Moves the finished file into place.
@@ -68,6 +72,26 @@ impl Staged {
             file.as_file().unlock().ok();
         }
         rename(&mut file, &self.destination)
+    }
+}
+
+/// Fails if `path` is a file that may not be changed. Unix would let it be replaced, moved or removed all the same.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    let Some(found) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else { return Ok(()) };
+    // The mode alone does not show a file that only another user may write.
+    let is_denied = |error: io::Error| error.kind() == io::ErrorKind::PermissionDenied;
+    if found.permissions().readonly() || File::options().write(true).open(path).is_err_and(is_denied) {
+        let reason = "it is read-only; check it out, or make it writable";
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, reason));
+    }
+    Ok(())
+}
+
+/// Network shares and FUSE mounts may be unable to sync or to keep permissions, and still hold the file.
+fn if_supported(result: io::Result<()>) -> io::Result<()> {
+    match result {
+        Err(error) if error.raw_os_error().is_some_and(|code| UNSUPPORTED.contains(&code)) => Ok(()),
+        other => other,
     }
 }
 
@@ -130,4 +154,33 @@ pub fn make_parent(path: &Path) -> io::Result<()> {
 /// Replaces a file, unless it already holds `bytes`.
 pub fn write_if_changed(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Staged::if_changed(path, bytes)?.map_or(Ok(()), Staged::commit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_read_only_file_is_refused_unless_it_would_not_change() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("ids.h");
+        fs::write(&path, "kept").unwrap();
+        let mut permissions = fs::metadata(&path).unwrap().permissions();
+        permissions.set_readonly(true);
+        fs::set_permissions(&path, permissions).unwrap();
+        assert!(write_if_changed(&path, b"new").unwrap_err().to_string().contains("read-only"));
+        write_if_changed(&path, b"kept").unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"kept");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_sync_that_is_not_supported_is_no_failure_and_a_full_disk_is() {
+        // A pipe cannot be synced either.
+        let pipe = File::from(std::os::fd::OwnedFd::from(io::pipe().unwrap().1));
+        assert!(pipe.sync_data().is_err() && if_supported(pipe.sync_data()).is_ok());
+        let passes = |code| if_supported(Err(io::Error::from_raw_os_error(code))).is_ok();
+        assert_eq!([libc::ENOTSUP, libc::ENOSPC, libc::EIO].map(passes), [true, false, false]);
+    }
 }

@@ -83,5 +83,5 @@ fn outside_inputs(session: &Session, assets: &Assets, out: &Path) -> BTreeSet<Pa
         let folder = file.parent().filter(|folder| folder.canonicalize().is_ok_and(|real| !out.starts_with(real)));
         folder.unwrap_or(&file).to_owned()
     };
-    files.filter(|path| path.starts_with("../")).map(|path| watched(session.root().join(path))).collect()
+    files.filter(|path| path.starts_with("../")).map(|path| watched(crate::on_disk(session.root(), path))).collect()
 }

@@ -25,7 +25,7 @@ pub struct Glob {
 impl Glob {
     /// Compiles `pattern`, which may be written with Windows' separators.
     pub fn new(pattern: &str) -> Self {
-        let pattern = normalise(&composed(pattern));
+        let pattern = normalise(pattern);
         let first = pattern.find(['*', '?']).unwrap_or(pattern.len());
         let (prefix, mut rest) = pattern.split_at(first);
         let mut tokens = Vec::new();
@@ -53,6 +53,19 @@ impl Glob {
     /// What every match starts with, however its accents are encoded.
     pub fn prefix(&self) -> &str {
         self.prefix.split(|letter: char| !letter.is_ascii()).next().unwrap_or_default()
+    }
+
+    /// The folder that holds every match, with its final `/`.
+    pub(crate) fn folder(&self) -> &str {
+        crate::files::folder_of(&self.prefix)
+    }
+
+    /// How many folders further down a match can be.
+    pub(crate) fn depth(&self) -> usize {
+        if self.tokens.iter().any(|token| matches!(token, Token::Across | Token::Folders)) {
+            return usize::MAX;
+        }
+        self.tokens.iter().filter(|token| **token == Token::Literal('/')).count() + self.suffix.matches('/').count()
     }
 
     /// Whether the whole of `text` matches.
@@ -110,7 +123,7 @@ pub(crate) fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
-/// The one spelling of a path: forward slashes, with no `.` and no `..` that can be resolved.
+/// The one spelling of a path: forward slashes and composed accents, with no `.` and no `..` that can be resolved.
 pub fn normalise(path: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split(['/', '\\']) {
@@ -121,7 +134,7 @@ pub fn normalise(path: &str) -> String {
         }
     }
     let root = if path.starts_with(['/', '\\']) { "/" } else { "" };
-    root.to_owned() + &parts.join("/")
+    root.to_owned() + &composed(&parts.join("/"))
 }
 
 #[cfg(test)]

@@ -47,7 +47,7 @@ pub use diagnostic::{Diagnostic, Place, Severity, SourceText};
 #[doc(hidden)]
 pub use document::Document;
 #[doc(hidden)]
-pub use files::{SOURCE_EXTENSION, source_files};
+pub use files::{SOURCE_EXTENSION, on_disk, source_files};
 #[doc(hidden)]
 pub use overlay::Overlay;
 #[doc(hidden)]

@@ -1,6 +1,6 @@
 //! Noticing that a project has changed on disk.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
@@ -8,7 +8,8 @@ use std::{env, fs, io, thread};
 
 use notify::{Config, ErrorKind, Event, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::files::Files;
+use crate::Session;
+use crate::files::{Files, on_disk};
 use crate::glob::normalise;
 
 /// A save is several events. They count as over after this much quiet.
@@ -22,6 +23,8 @@ enum Signal {
     Changed(Changes),
     /// The system will not report every change from now on.
     Deaf,
+    /// Folders outside the project that it reads from.
+    Follow(BTreeSet<String>),
     Stop,
 }
 
@@ -63,10 +66,20 @@ impl Watcher {
         let (signals, received) = mpsc::channel();
         let polls = env::var_os("AUDIOGRAPH_POLL").is_some_and(|value| !value.is_empty());
         let root = fs::canonicalize(folder)?;
-        let mut watch = Watch { root, signals: signals.clone(), polls, identity: None, backend: None };
-        watch.start()?;
+        let mut project = Folders::new(&[""], RecursiveMode::Recursive);
+        project.start(&root, &signals, polls)?;
+        let outside = Folders::new(&[], RecursiveMode::NonRecursive);
+        let mut watch = Watch { root, signals: signals.clone(), polls, project, outside };
         thread::Builder::new().name("audiograph-watch".into()).spawn(move || watch.run(&received, &on_change))?;
         Ok(Self { signals })
+    }
+
+    /// Also watches where the last compile of `session` looked outside the project, as with `../`.
+    pub fn follow(&self, session: &Session) {
+        let folders = session.files.outside_folders();
+        if !folders.is_empty() {
+            self.signals.send(Signal::Follow(folders)).ok();
+        }
     }
 }
 
@@ -80,41 +93,77 @@ struct Watch {
     root: PathBuf,
     signals: Sender<Signal>,
     polls: bool,
-    identity: Option<Identity>,
+    project: Folders,
+    outside: Folders,
+}
+
+/// Some folders, and the system's watch on them.
+struct Folders {
+    /// Each one's name from the project's folder, and which folder that was when the watch began.
+    identities: BTreeMap<String, Option<Identity>>,
+    mode: RecursiveMode,
     backend: Option<Box<dyn notify::Watcher + Send>>,
 }
 
-impl Watch {
-    fn start(&mut self) -> io::Result<()> {
-        (self.identity, self.backend) = (identity(&self.root), None);
+impl Folders {
+    fn new(names: &[&str], mode: RecursiveMode) -> Self {
+        Self { identities: names.iter().map(|name| ((*name).to_owned(), None)).collect(), mode, backend: None }
+    }
+
+    /// Whether one has been made, removed or replaced since the watch began.
+    fn are_replaced(&self, root: &Path) -> bool {
+        self.identities.iter().any(|(name, known)| identity(&on_disk(root, name)) != *known)
+    }
+
+    fn start(&mut self, root: &Path, signals: &Sender<Signal>, polls: bool) -> io::Result<()> {
+        self.backend = None;
+        let mut names = BTreeMap::new();
+        for (name, known) in &mut self.identities {
+            let path = on_disk(root, name);
+            *known = identity(&path);
+            names.extend(fs::canonicalize(path).map(|real| (real, name.clone())));
+        }
+        if names.is_empty() {
+            return Ok(());
+        }
         let handler = || {
-            let (root, signals) = (self.root.clone(), self.signals.clone());
+            let (names, signals) = (names.clone(), signals.clone());
             move |event: notify::Result<Event>| {
                 if event.as_ref().is_err_and(ends_the_watch) {
                     signals.send(Signal::Deaf).ok();
                 }
-                let changes = event.map_or_else(|_| Changes::anywhere(), |event| changes_in(&event, &root));
+                let changes = event.map_or_else(|_| Changes::anywhere(), |event| changes_in(&event, &names));
                 if changes != Changes::default() {
                     signals.send(Signal::Changed(changes)).ok();
                 }
             }
         };
-        fn watching(
-            watcher: notify::Result<impl notify::Watcher + Send + 'static>,
-            root: &Path,
-        ) -> notify::Result<Box<dyn notify::Watcher + Send>> {
-            let mut watcher = watcher?;
-            watcher.watch(root, RecursiveMode::Recursive)?;
-            Ok(Box::new(watcher))
-        }
+        let watching = |mut watcher: Box<dyn notify::Watcher + Send>| {
+            names.keys().try_for_each(|folder| watcher.watch(folder, self.mode)).map(|()| watcher)
+        };
         // By default each file that is opened is an event, and a build would overflow the system's queue with them.
         let config = || Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
-        let listen = || watching(RecommendedWatcher::new(handler(), config()), &self.root).ok();
-        let poll = || watching(PollWatcher::new(handler(), config().with_poll_interval(PATROL)), &self.root);
+        let listen = || watching(Box::new(RecommendedWatcher::new(handler(), config()).ok()?)).ok();
+        let poll = || watching(Box::new(PollWatcher::new(handler(), config().with_poll_interval(PATROL))?));
         // The system allows only so many watches.
-        let backend = (!self.polls).then(listen).flatten().map_or_else(poll, Ok);
+        let backend = (!polls).then(listen).flatten().map_or_else(poll, Ok);
         self.backend = Some(backend.map_err(io::Error::other)?);
         Ok(())
+    }
+}
+
+impl Watch {
+    /// Watches again the folders for which that is `needed`, and says whether there were any.
+    fn restart(&mut self, needed: fn(&Folders, &Path) -> bool) -> bool {
+        let mut is_restarted = false;
+        for folders in [&mut self.project, &mut self.outside] {
+            if needed(folders, &self.root) {
+                // A folder that is gone is tried again when it is back.
+                folders.start(&self.root, &self.signals, self.polls).ok();
+                is_restarted = true;
+            }
+        }
+        is_restarted
     }
 
     fn run(&mut self, signals: &Receiver<Signal>, on_change: &dyn Fn(Changes)) {
@@ -129,18 +178,18 @@ impl Watch {
                 }
                 Ok(Signal::Deaf) => {
                     if !std::mem::replace(&mut self.polls, true) {
-                        self.start().ok();
+                        self.restart(|_, _| true);
                     }
                     continue;
+                }
+                // A new folder counts as replaced, which covers what changed in it since the compile.
+                Ok(Signal::Follow(folders)) => {
+                    folders.into_iter().for_each(|name| _ = self.outside.identities.entry(name).or_default());
                 }
                 Ok(Signal::Stop) | Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {}
             }
-            let is_replaced = identity(&self.root) != self.identity;
-            if is_replaced {
-                // It fails while the folder is gone, and is tried again when that is back.
-                self.start().ok();
-            }
+            let is_replaced = self.restart(Folders::are_replaced);
             if since.take().is_some() || is_replaced {
                 changes.is_partial |= is_replaced;
                 on_change(std::mem::take(&mut changes));
@@ -154,11 +203,16 @@ fn ends_the_watch(error: &notify::Error) -> bool {
     cfg!(windows) || matches!(error.kind, ErrorKind::MaxFilesWatch)
 }
 
-fn changes_in(event: &Event, root: &Path) -> Changes {
-    let inside = |path: &PathBuf| path.strip_prefix(root).ok()?.to_str().map(normalise).filter(|path| !path.is_empty());
-    match event.paths.iter().map(inside).collect::<Option<Vec<_>>>() {
+/// `names` has the name of each watched folder by its real path.
+fn changes_in(event: &Event, names: &BTreeMap<PathBuf, String>) -> Changes {
+    let split = |path: &PathBuf| {
+        let (folder, name) = path.ancestors().skip(1).find_map(|folder| names.get_key_value(folder))?;
+        Some((name, normalise(path.strip_prefix(folder).ok()?.to_str()?)))
+    };
+    match event.paths.iter().map(split).collect::<Option<Vec<_>>>() {
         Some(paths) if !paths.is_empty() && !event.need_rescan() => {
-            Changes { paths: paths.into_iter().filter(|path| !Files::is_unlisted(path)).collect(), is_partial: false }
+            let visible = paths.into_iter().filter(|(_, rest)| !Files::is_unlisted(rest));
+            Changes { paths: visible.map(|(folder, rest)| format!("{folder}{rest}")).collect(), is_partial: false }
         }
         _ => Changes::anywhere(),
     }

@@ -167,7 +167,7 @@ fn load(
         .map(|label| encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| unknown(label)))
         .transpose()?;
 
-    let (file, path) = (&table.file, request.files.root.join(&table.file));
+    let (file, path) = (&table.file, crate::on_disk(&request.files.root, &table.file));
     if let Some(unsaved) = request.unsaved.get(file.as_str()) {
         return Ok(SourceText::new(file.as_str(), unsaved.clone()));
     }

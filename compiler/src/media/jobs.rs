@@ -10,12 +10,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use audiograph_schema::describe::{Describe, Shape};
 use audiograph_schema::{Clip, Codec, ImportRule, Impulse, MediaHash, Name, bank};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Blob, Cache};
 use super::stamp::Stamp;
 use super::{Importer, ImpulseReport, Problem, Progress};
-use crate::parallel::on_all_cores;
 
 /// Raise this with any change that makes the same file and settings give another result.
 const REVISION: u32 = 7;
@@ -142,13 +142,14 @@ impl Importer {
         make: impl Fn(&Path, &R, &Cache) -> Result<Made, Problem> + Sync,
     ) -> Vec<Result<Arc<Made>, Problem>> {
         let Self { root, origins, cache, index, .. } = self;
-        let on_disk = |file: &Name| root.join(&**origins.get(file).unwrap_or(file));
+        let on_disk = |file: &Name| crate::on_disk(root, origins.get(file).unwrap_or(file));
         let doubted: Vec<_> = jobs.iter().filter(|job| !index.current.contains_key(&job.key)).collect();
-        let checked = on_all_cores(&doubted, 256, |job| {
+        let check = |job: &&Job<R>| {
             let stamp = Stamp::of(&on_disk(&job.key.0)).ok();
             let holds = |(known, made): &&Entry| stamp.is_some() && *known == stamp && made.claim(cache, job.key.1);
             index.entries.get(&job.key).filter(holds).map(|entry| entry.1.clone()).ok_or(stamp.map_or(0, Stamp::size))
-        });
+        };
+        let checked: Vec<_> = doubted.par_iter().with_min_len(256).map(check).collect();
         let mut changed = Vec::new();
         for (job, checked) in doubted.into_iter().zip(checked) {
             match checked {
@@ -160,23 +161,25 @@ impl Importer {
         // The largest first, so that no core is left alone with one at the end.
         changed.sort_by_key(|(_, size)| Reverse(*size));
         let done = Mutex::new(0);
-        let entries = on_all_cores(&changed, 1, |(job, _)| {
+        let import = |&(job, _): &(&Job<R>, u64)| {
             let entry = obtain(&on_disk(&job.key.0), job.key.1, cache, |path| make(path, &job.recipe, cache));
             let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
             *done += 1;
             progress(Progress { done: *done, total: changed.len(), file: &job.key.0 });
-            entry
-        });
-        let learned = entries.iter().any(Result::is_ok);
-        for ((job, _), entry) in changed.iter().zip(entries) {
+            (job.key.clone(), entry)
+        };
+        // The bridge hands the jobs out in their order, which splitting the slice would not.
+        let entries: Vec<_> = changed.iter().par_bridge().map(import).collect();
+        let learned = entries.iter().any(|(_, entry)| entry.is_ok());
+        for (key, entry) in entries {
             let made = entry.map(|(stamp, made)| {
                 // Keeping the old `Arc` of an unchanged clip spares everything downstream a comparison.
-                let old = index.entries.remove(&job.key).map(|entry| entry.1);
+                let old = index.entries.remove(&key).map(|entry| entry.1);
                 let made = old.filter(|old| (old.source, old.blob) == (made.source, made.blob)).unwrap_or(made);
-                index.entries.insert(job.key.clone(), (stamp, made.clone()));
+                index.entries.insert(key.clone(), (stamp, made.clone()));
                 made
             });
-            index.current.insert(job.key.clone(), made);
+            index.current.insert(key, made);
         }
         if learned {
             index.save(cache);

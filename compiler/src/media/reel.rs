@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use audiograph_media::encode::{ADPCM_GROUP_BYTES, ADPCM_GROUP_FRAMES, Bridge};
 use audiograph_schema::bank::{self, BlobWriter, Chunk, Codec, Storage};
 use audiograph_schema::{Clip, MediaHash};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::jobs::versioned;
 use super::{Blob, Importer, Problem};
-use crate::parallel::on_all_cores;
 
 /// Where the lines lie in a joined blob.
 #[derive(Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub(super) fn kinship(clip: &Clip, blob: &Blob) -> Result<MediaHash, Problem> {
 impl Importer {
     /// Joins each list of kindred blobs. An empty list gives a blob of one silent frame.
     pub(crate) fn reels(&self, reels: &[Vec<&Blob>]) -> Vec<Result<(Blob, Joined), Problem>> {
-        on_all_cores(reels, 4, |lines| {
+        let reel = |lines: &Vec<&Blob>| {
             let hashes: Vec<u8> = lines.iter().flat_map(|line| line.hash.0).collect();
             let key = versioned(&MediaHash::of(&hashes));
             let known = self.cache.load::<Joined>("reels", key).map(|it| (self.cache.blob(it.hash, it.size), it));
@@ -59,7 +59,8 @@ impl Importer {
             let joined = Joined { hash: blob.hash, size: blob.size, frames, starts };
             self.cache.save("reels", key, &joined);
             Ok((blob, joined))
-        })
+        };
+        reels.par_iter().map(reel).collect()
     }
 }
 

@@ -30,6 +30,12 @@ impl Packing {
         fs::create_dir_all(folder).map_err(|error| failed(folder, error))?;
         atomic::remove_abandoned(folder);
         let obsolete = self.obsolete(folder);
+        let cannot_remove = |path: &Path, error: io::Error| {
+            Diagnostic::error(format!("cannot remove the obsolete {}: {error}", path.display()))
+        };
+        for path in &obsolete {
+            atomic::check_writable(path).map_err(|error| cannot_remove(path, error))?;
+        }
         let mut staged = Vec::new();
         for bank in &self.banks {
             let path = folder.join(bank.file_name());
@@ -52,9 +58,7 @@ impl Packing {
         }
         for path in obsolete {
             match fs::remove_file(&path) {
-                Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                    return Err(Diagnostic::error(format!("cannot remove the obsolete {}: {error}", path.display())));
-                }
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(cannot_remove(&path, error)),
                 _ => {}
             }
         }

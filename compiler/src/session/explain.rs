@@ -2,13 +2,15 @@
 
 use audiograph_schema::check::{self, Fault};
 use audiograph_schema::describe::{Path, Step};
-use audiograph_schema::{AssetKey, Assets, Kind};
+use audiograph_schema::{AssetKey, Assets, Kind, Name};
 
 use super::Session;
 use super::resolve::{Resolved, is_glob};
 use super::tree::Tree;
 use super::units::Loaded;
 use crate::diagnostic::{Diagnostic, Place};
+use crate::glob::Glob;
+use crate::pack::some_of;
 use crate::source::kind_of;
 
 impl Session {
@@ -40,6 +42,29 @@ impl Session {
         for diagnostic in &mut diagnostics[first..] {
             diagnostic.asset = Some(key.clone());
             diagnostic.path.get_or_insert_with(|| check::path_of(key));
+        }
+    }
+
+    /// Warns of the audio that patterns pass over, unless the project ignores it.
+    pub(super) fn explain_skipped(&self, diagnostics: &mut Vec<Diagnostic>) {
+        let ignored = self.units.assets.project.iter().flat_map(|project| &project.ignore);
+        let ignored: Vec<Glob> = ignored.map(|pattern| Glob::new(pattern)).collect();
+        let is_news = |path: &&Name| !ignored.iter().any(|glob| glob.matches(path));
+        for (key, _) in self.units.units.iter().filter(|(_, unit)| unit.skipped.iter().any(|path| is_news(&path))) {
+            let Some(resolved) = Resolved::new(key, &self.sources, &self.files) else { continue };
+            for (span, paths) in &resolved.skipped {
+                let paths: Vec<&str> = paths.iter().filter(is_news).map(Name::as_str).collect();
+                if !paths.is_empty() {
+                    let message = format!("this pattern passes over audio that it cannot import: {}", some_of(&paths));
+                    let hint = "convert it to WAV, FLAC or Ogg, or list it in the project's `ignore`".to_owned();
+                    let warning = Diagnostic::warning(message).at(resolved.tree.place(span.clone())).hint(hint);
+                    diagnostics.push(Diagnostic {
+                        asset: Some(key.clone()),
+                        path: Some(check::path_of(key)),
+                        ..warning
+                    });
+                }
+            }
         }
     }
 

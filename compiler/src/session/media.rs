@@ -58,7 +58,7 @@ impl Session {
         let named = (assets.impulses.values().map(|impulse| &*impulse.file))
             .chain(assets.hrtfs.values().map(|hrtf| &*hrtf.file))
             .chain(assets.dialogue.values().map(|table| &*table.file));
-        audio.chain(named).map(|file| self.root().join(self.files.spelling(file)))
+        audio.chain(named).map(|file| crate::on_disk(self.root(), file))
     }
 
     pub(super) fn import(&mut self, diagnostics: &mut Vec<Diagnostic>) {

@@ -192,6 +192,7 @@ impl Session {
         self.units.update(std::mem::take(&mut self.sources.changed), self.stale.take(), &self.sources, &self.files);
         self.files.suggestions.renew();
         self.units.faulty.iter().for_each(|key| self.explain_unit(key, &mut diagnostics));
+        self.explain_skipped(&mut diagnostics);
         if self.check_mix(&mut diagnostics) & self.apply_platform(&mut diagnostics) {
             self.import(&mut diagnostics);
         }
@@ -227,7 +228,7 @@ impl Session {
 }
 
 fn read_source(root: &Path, name: &Name) -> Result<Arc<str>, Diagnostic> {
-    let text = text::read(&root.join(&**name)).map_err(|error| error.in_file(name))?.text;
+    let text = text::read(&crate::on_disk(root, name)).map_err(|error| error.in_file(name))?.text;
     // A save that failed or has only begun looks like this, and must not take its assets out of a running game.
     if text.is_empty() {
         let error = Diagnostic::error("this file is empty").at(Place::of_file(name.clone()));

@@ -6,7 +6,7 @@ use audiograph_schema::{AssetKey, Kind, Name};
 use super::sources::Sources;
 use super::tree::Tree;
 use crate::diagnostic::Problem;
-use crate::files::{Files, has_extension};
+use crate::files::{Files, has_extension, is_foreign_audio};
 use crate::glob::{Glob, normalise};
 use crate::media::EXTENSIONS;
 use crate::suggest;
@@ -32,10 +32,15 @@ impl Reads {
     }
 }
 
+/// Where a pattern is written, and the files that it passes over.
+type Skipped = Vec<(syntax::Span, Vec<Name>)>;
+
 /// One asset's source, expanded.
 pub(super) struct Resolved<'a> {
     pub tree: Tree<'a>,
     pub problems: Vec<Problem>,
+    /// The audio that each of its patterns matches and that cannot be imported.
+    pub skipped: Skipped,
     /// The events that it takes fields from, or would if they existed.
     pub likes: Vec<Name>,
     pub reads: Reads,
@@ -64,21 +69,21 @@ impl<'a> Resolved<'a> {
             resolved.generated = Some(resolved.generate(key, files));
         } else if let Some(stem) = resolved.stem.take() {
             resolved.reads.add_path(&stem);
-            fill_wildcards(&mut resolved.tree.node, &stem, files);
+            fill_wildcards(&mut resolved.tree.node, &stem);
         }
         Some(resolved)
     }
 
     pub fn of_tree(tree: Tree<'a>) -> Self {
-        let (problems, likes) = (Vec::new(), Vec::new());
-        Self { tree, problems, likes, reads: Reads::Nothing, is_incomplete: false, generated: None, stem: None }
+        let (problems, skipped, likes, reads) = Default::default();
+        Self { tree, problems, skipped, likes, reads, is_incomplete: false, generated: None, stem: None }
     }
 
     /// The tree of one of the events that the glob `key` generates.
-    pub fn instance(&self, key: &AssetKey, name: &str, files: &Files) -> Node {
+    pub fn instance(&self, key: &AssetKey, name: &str) -> Node {
         let (start, end) = name_ends(&key.name);
         let mut node = self.tree.node.clone();
-        fill_wildcards(&mut node, &name[start.len()..name.len() - end.len()], files);
+        fill_wildcards(&mut node, &name[start.len()..name.len() - end.len()]);
         node
     }
 
@@ -139,19 +144,19 @@ impl<'a> Resolved<'a> {
 
     /// Gives each path its one spelling, and replaces each `Clips` with the clips that it matches.
     pub fn expand_paths(&mut self, shape: Shape, files: &Files) {
-        let Self { tree, problems, reads, .. } = self;
+        let Self { tree, problems, skipped, reads, .. } = self;
         tree.node.visit_shaped(shape, None, &mut |node, shape, field| match (shape, &mut node.kind) {
             (Shape::List(inner), syntax::Kind::Group(list)) if is_node(inner()) => {
                 if list.items.iter().any(|item| pattern_of(&item.value).is_some()) {
                     list.items.iter().filter_map(|item| pattern_of(&item.value)).for_each(|path| reads.add_path(path));
                     let items = std::mem::take(&mut list.items).into_iter();
-                    list.items = items.flat_map(|item| expand_clips(item, files, problems)).collect();
+                    list.items = items.flat_map(|item| expand_clips(item, files, problems, skipped)).collect();
                 }
             }
             (_, syntax::Kind::Text(path)) if is_path(shape, field) => {
-                *path = files.spelling(path);
+                *path = normalise(path);
                 let is_one_file = field.is_some_and(|field| field.name == "file") && matches!(shape, Shape::Text);
-                if is_one_file || Files::is_unlisted(path) || !path.is_ascii() {
+                if is_one_file || Files::is_unlisted(path) {
                     reads.add_path(path);
                 }
                 if is_one_file && !files.contains(path) {
@@ -186,7 +191,7 @@ impl<'a> Resolved<'a> {
         };
         self.reads.add_path(&pattern);
         let (glob, (start, end)) = (Glob::new(&pattern), name_ends(&key.name));
-        let paths = audio_matching(&pattern, span, files, &mut self.problems);
+        let paths = audio_matching(&pattern, span, files, &mut self.problems, &mut self.skipped);
         paths.iter().filter_map(|path| Some([start, &glob.stem(path)?, end].concat().into())).collect()
     }
 }
@@ -203,9 +208,9 @@ fn pattern_of(node: &Node) -> Option<&str> {
     node.wrapped().filter(|_| node.word() == Some("Clips"))?.text()
 }
 
-fn expand_clips(item: Item, files: &Files, problems: &mut Vec<Problem>) -> Vec<Item> {
+fn expand_clips(item: Item, files: &Files, problems: &mut Vec<Problem>, skipped: &mut Skipped) -> Vec<Item> {
     let (Some(pattern), Some(inner)) = (pattern_of(&item.value), item.value.wrapped()) else { return vec![item] };
-    let paths = audio_matching(pattern, inner.span.clone(), files, problems);
+    let paths = audio_matching(pattern, inner.span.clone(), files, problems, skipped);
     let clip = |path: &Name| {
         let path = Item::new(None, Node::new(inner.span.clone(), syntax::Kind::Text(path.to_string())));
         Item::new(None, Node::made(item.value.span.clone(), Some("Clip"), Bracket::Round, vec![path]))
@@ -214,12 +219,26 @@ fn expand_clips(item: Item, files: &Files, problems: &mut Vec<Problem>) -> Vec<I
 }
 
 /// The files that a pattern matches. Where it leaves the extension open, it skips what DAWs keep beside the audio.
-fn audio_matching(pattern: &str, span: syntax::Span, files: &Files, problems: &mut Vec<Problem>) -> Vec<Name> {
-    let mut paths = files.matching(&Glob::new(pattern));
-    paths.retain(|path| !pattern.ends_with(['*', '?']) || has_extension(path, EXTENSIONS));
+fn audio_matching(
+    pattern: &str,
+    span: syntax::Span,
+    files: &Files,
+    problems: &mut Vec<Problem>,
+    skipped: &mut Skipped,
+) -> Vec<Name> {
+    let is_kept = |path: &Name| !pattern.ends_with(['*', '?']) || has_extension(path, EXTENSIONS);
+    let (paths, mut foreign): (Vec<_>, Vec<_>) = files.matching(&Glob::new(pattern)).into_iter().partition(is_kept);
+    foreign.retain(|path| is_foreign_audio(path));
     if paths.is_empty() {
-        let hint = files.explain_no_match(pattern);
+        let hint = match foreign.first() {
+            Some(path) => {
+                format!("{path:?} is not named as audio that can be imported; convert it to WAV, FLAC or Ogg")
+            }
+            None => files.explain_no_match(pattern),
+        };
         problems.push(Problem::new(span, format!("no audio file matches {pattern:?}")).hint(hint));
+    } else if !foreign.is_empty() {
+        skipped.push((span, foreign));
     }
     paths
 }
@@ -244,6 +263,6 @@ fn visit_wildcards(event: &mut Node, visit: &mut dyn FnMut(&mut String, syntax::
     });
 }
 
-fn fill_wildcards(event: &mut Node, stem: &str, files: &Files) {
-    visit_wildcards(event, &mut |path, _| *path = files.spelling(&Glob::new(path).with_stem(stem)));
+fn fill_wildcards(event: &mut Node, stem: &str) {
+    visit_wildcards(event, &mut |path, _| *path = normalise(&Glob::new(path).with_stem(stem)));
 }

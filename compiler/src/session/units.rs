@@ -19,6 +19,8 @@ pub(crate) struct Unit {
     pub names: Vec<Name>,
     /// Everything that they refer to, in order.
     pub uses: Vec<AssetKey>,
+    /// The audio that its patterns pass over.
+    pub skipped: Vec<Name>,
     likes: Vec<Name>,
     reads: Reads,
     /// Whether its checks looked inside other assets. If not, a fader's move cannot affect it, though it names the bus.
@@ -91,7 +93,7 @@ impl<'a> Loaded<'a> {
             assets.remove(key);
             let keys = names.iter().map(|name| AssetKey::new(key.kind, name.clone()));
             for event in keys.filter(|event| is_read && !sources.defines(event)) {
-                let mut node = resolved.instance(key, &event.name, files);
+                let mut node = resolved.instance(key, &event.name);
                 syntax::load_asset(&mut node, &mut Vec::<Problem>::new(), &event, &mut assets);
             }
         }
@@ -171,6 +173,7 @@ impl Units {
         let names: Vec<Name> = assets.names(key.kind).cloned().collect();
         is_whole &= !is_glob(key) || names.iter().all(|name| !self.assets.events.contains_key(name));
         let unit = self.units.entry(key.clone()).or_default();
+        unit.skipped = resolved.skipped.into_iter().flat_map(|(_, paths)| paths).collect();
         (unit.likes, unit.reads) = (resolved.likes, resolved.reads);
         if is_whole && assets.events.get(&key.name).is_some_and(|event| event.play.is_none()) {
             self.templates.insert(key.clone());

@@ -5,6 +5,7 @@ mod diagnostics;
 mod dialogue;
 mod edits;
 mod expansion;
+mod files;
 mod incremental;
 mod manual;
 mod watching;

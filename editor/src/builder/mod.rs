@@ -70,7 +70,7 @@ pub struct Builder {
     answered: u64,
     /// What only packing finds, kept between packings so that the list does not flicker.
     audit: Vec<Diagnostic>,
-    _watcher: Option<Watcher>,
+    _watcher: Option<Arc<Watcher>>,
 }
 
 impl Builder {
@@ -84,7 +84,10 @@ impl Builder {
         let complaint =
             watcher.as_ref().err().map(|error| format!("Changes on disk will be noticed only on saving: {error}"));
         let progress = Progress::new(wake);
-        worker::spawn(root.into(), inbox, outbox, progress.clone(), wake.clone(), publish);
+        let watcher = watcher.ok().map(Arc::new);
+        // The worker ends when the watcher has let go of its inbox, so it must not keep the watcher alive.
+        let follower = watcher.as_ref().map(Arc::downgrade).unwrap_or_default();
+        worker::spawn(root.into(), follower, inbox, outbox, progress.clone(), wake.clone(), publish);
         let built = Built {
             content: Arc::default(),
             blobs: Blobs::default(),
@@ -100,16 +103,7 @@ impl Builder {
             waveforms: Waveforms::start(root.into(), wake.clone()),
         };
         (
-            Builder {
-                built,
-                progress,
-                requests,
-                news,
-                sent: 0,
-                answered: 0,
-                audit: Vec::new(),
-                _watcher: watcher.ok(),
-            },
+            Builder { built, progress, requests, news, sent: 0, answered: 0, audit: Vec::new(), _watcher: watcher },
             complaint,
         )
     }

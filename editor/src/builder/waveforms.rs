@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use audiograph_compiler::edit::Renames;
 use audiograph_compiler::media;
+use audiograph_compiler::on_disk;
 use audiograph_schema::Name;
 
 use crate::job::{Wake, lock};
@@ -40,7 +41,7 @@ impl Waveforms {
         let shared = entries.clone();
         std::thread::spawn(move || {
             for (file, origin) in inbox {
-                let path = root.join(&*origin);
+                let path = on_disk(&root, &origin);
                 let stamp = path.metadata().and_then(|found| Ok((found.len(), found.modified()?))).ok();
                 if lock(&shared).get(&file).is_none_or(|entry| entry.outline.is_some() && entry.stamp == stamp) {
                     continue;

@@ -54,6 +54,7 @@ pub fn give(session: &mut Session, Version { texts, overlay }: &Version) {
 
 pub fn spawn(
     root: PathBuf,
+    watcher: std::sync::Weak<audiograph_compiler::Watcher>,
     inbox: Receiver<Request>,
     outbox: Sender<News>,
     progress: Progress,
@@ -117,7 +118,9 @@ pub fn spawn(
                         }
                     }
 
-                    session.compile()
+                    let build = session.compile();
+                    watcher.upgrade().inspect(|watcher| watcher.follow(session));
+                    build
                 }
                 Err(error) => Build {
                     content: Default::default(),

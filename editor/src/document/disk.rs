@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use audiograph_compiler::edit::Sheet;
 use audiograph_compiler::glob::normalise;
+use audiograph_compiler::on_disk;
 use audiograph_compiler::source_files;
 use audiograph_compiler::text::{self, Encoding, Text};
 use audiograph_schema::{LineTable, Name, Section};
@@ -26,7 +27,7 @@ pub struct Scan {
 impl Scan {
     pub fn of(root: &Path) -> Self {
         let began = Instant::now();
-        let read = |name: Name| (name.clone(), text::read(&root.join(&*name)).ok());
+        let read = |name: Name| (name.clone(), text::read(&on_disk(root, &name)).ok());
         let scenes = std::fs::read_dir(root.join("scenes")).into_iter().flatten().flatten();
         let scenes = scenes
             .map(|entry| Name::from(format!("scenes/{}", entry.file_name().display())))
@@ -45,7 +46,7 @@ impl Scan {
 
 /// Any of the document's files. `encoding` is what a line table states.
 pub(super) fn read(root: &Path, file: &str, encoding: Option<&str>) -> Outcome<Text> {
-    let path = root.join(file);
+    let path = on_disk(root, file);
     match FileKind::of(file) {
         _ if !path.exists() => Ok(nothing()),
         FileKind::Table => Sheet::read(&path, encoding).ok_or_else(|| "it cannot be read as text".into()),

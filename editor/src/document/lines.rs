@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use audiograph_compiler::edit::{self, CellEdit, Role, Sheet};
+use audiograph_compiler::on_disk;
 use audiograph_schema::describe::Value;
 use audiograph_schema::{AssetKey, Kind, Name, check};
 
@@ -145,7 +146,7 @@ impl Document {
     pub(super) fn create_table(&mut self, name: &Name, locale: Option<&Name>) -> Outcome {
         let stem: String = name.chars().map(|it| if it.is_alphanumeric() || it == '-' { it } else { '_' }).collect();
         let is_free =
-            |file: &Name| self.text(file).is_none_or(|text| text.is_empty()) && !self.root.join(&**file).exists();
+            |file: &Name| self.text(file).is_none_or(|text| text.is_empty()) && !on_disk(&self.root, file).exists();
         let numbered = (2..).map(|number| format!("{stem}_{number}"));
         let mut files =
             std::iter::once(stem.clone()).chain(numbered).map(|stem| Name::from(format!("dialogue/{stem}.csv")));

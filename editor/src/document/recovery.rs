@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use audiograph_compiler::atomic;
 use audiograph_compiler::edit::Renames;
+use audiograph_compiler::on_disk;
 use audiograph_schema::Name;
 use serde::{Deserialize, Serialize};
 
@@ -126,7 +127,7 @@ impl Document {
         for name in files.keys().filter(|name| !self.files.contains_key(*name)).cloned().collect::<Vec<_>>() {
             disk::read(&self.root, &name, None).into_iter().for_each(|read| _ = self.take_in(&name, read));
         }
-        moves.retain(|from, _| self.root.join(&**from).is_file());
+        moves.retain(|from, _| on_disk(&self.root, from).is_file());
         if !moves.is_empty() {
             self.change_places(LABEL, moves);
         }

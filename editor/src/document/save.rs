@@ -6,6 +6,7 @@ use std::{fs, io};
 
 use audiograph_compiler::edit::Renames;
 use audiograph_compiler::glob::normalise;
+use audiograph_compiler::on_disk;
 use audiograph_compiler::text::{self, Encoding, Text};
 use audiograph_schema::Name;
 
@@ -113,6 +114,11 @@ impl Saving {
         if !saved.newer.is_empty() {
             return Ok(());
         }
+        // Before anything is changed, so that a rename does not reach only some of the files.
+        for Write { name, .. } in &self.writes {
+            let writable = audiograph_compiler::atomic::check_writable(&on_disk(&self.root, name));
+            writable.map_err(|why| format!("{name} was not saved: {why}"))?;
+        }
         self.move_files(&mut saved.moved)?;
         for write in &self.writes {
             self.write(write).map_err(|why| format!("{} was not saved: {why}", write.name))?;
@@ -124,7 +130,7 @@ impl Saving {
     fn move_files(&self, moved: &mut Vec<(Name, Name)>) -> Outcome {
         // One that another program has taken away meanwhile leaves nothing to do but to forget it.
         let (present, gone): (Vec<_>, Vec<_>) =
-            self.moves.iter().partition(|(from, _)| self.root.join(&***from).exists());
+            self.moves.iter().partition(|(from, _)| on_disk(&self.root, from).exists());
         moved.extend(gone.into_iter().map(|(from, to)| (from.clone(), to.clone())));
         let mut step = |from: &Name, to: &Name| {
             self.rename(from, to).map_err(|why| format!("{from} was not moved to {to}: {why}"))?;
@@ -134,7 +140,7 @@ impl Saving {
         let mut blocked = Vec::new();
         for (from, to) in present {
             // What is in the way may be about to move too, or may be the file itself in another letter case.
-            if self.root.join(&**to).exists() {
+            if on_disk(&self.root, to).exists() {
                 let aside = Name::from(format!("{from}.moving"));
                 step(from, &aside)?;
                 blocked.push((aside, to));
@@ -147,7 +153,7 @@ impl Saving {
 
     /// Never replaces a file. A folder that it leaves empty goes too.
     fn rename(&self, from: &str, to: &str) -> io::Result<()> {
-        let target = self.root.join(to);
+        let target = on_disk(&self.root, to);
         if target.symlink_metadata().is_ok() {
             return Err(io::Error::new(io::ErrorKind::AlreadyExists, "another file is there"));
         }
@@ -155,14 +161,14 @@ impl Saving {
         if to.starts_with(TRASH) {
             fs::write(self.root.join(TRASH).join(".gitignore"), "*\n")?;
         }
-        fs::rename(self.root.join(from), target)?;
+        fs::rename(on_disk(&self.root, from), target)?;
         let mut folders = Path::new(from).ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
         _ = folders.try_for_each(|folder| fs::remove_dir(self.root.join(folder)));
         Ok(())
     }
 
     fn write(&self, Write { name, body, encoding, .. }: &Write) -> io::Result<()> {
-        let path = self.root.join(&**name);
+        let path = on_disk(&self.root, name);
         if body.text().is_empty() {
             // The step that made the file has been undone.
             return fs::remove_file(&path);

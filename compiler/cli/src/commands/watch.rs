@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Outcome {
     let mut session = Session::open(&args.folder, options)?;
     let (wake, woken) = mpsc::channel();
     let [on_disk, on_link] = [wake.clone(), wake.clone()];
-    let _watcher = Watcher::new(&args.folder, move |changes| drop(on_disk.send(Wake::Disk(changes))))
+    let watcher = Watcher::new(&args.folder, move |changes| drop(on_disk.send(Wake::Disk(changes))))
         .map_err(|error| format!("cannot watch {}: {error}", args.folder.display()))?;
     let search = Search { address: args.connect, token: args.token, directory: None };
     let link = Link::to_games(search, move || drop(on_link.send(Wake::Link)));
@@ -65,6 +65,7 @@ pub fn run(args: Args) -> Outcome {
         }
         if is_changed {
             let build = session.compile();
+            watcher.follow(&session);
             if build.ok {
                 link.sync(build.content.clone(), blobs_of(&build));
             }

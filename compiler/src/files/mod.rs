@@ -1,15 +1,22 @@
 //! The files of a project, listed once, so that a name means the same on every system.
 
+mod kinds;
+mod listing;
+
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use audiograph_schema::Name;
 
+pub(crate) use self::kinds::{has_extension, is_foreign_audio};
+use self::listing::Listing;
+pub use self::listing::on_disk;
 use crate::Overlay;
 use crate::diagnostic::Diagnostic;
-use crate::glob::{Glob, composed, normalise};
+use crate::glob::Glob;
+use crate::media::EXTENSIONS;
 use crate::suggest::{self, Allowance};
 
 /// The extension of sources.
@@ -27,48 +34,64 @@ pub(crate) struct Files {
     pub names: BTreeSet<Name>,
     /// For each file that an overlay has moved: where it is on disk.
     pub origins: HashMap<Name, Name>,
-    /// For each file whose name differs from another's only in letter case: that other.
+    /// For each file whose name differs from another's only in letter case, or in how accents are encoded: that other.
     pub twins: HashMap<Name, Name>,
-    /// The names that are not ASCII, by their composed form.
-    accented: HashMap<String, Name>,
+    outside: Mutex<Outside>,
     pub suggestions: Allowance,
     /// Folders that could not be listed.
     pub problems: Vec<Diagnostic>,
 }
 
+/// What has been looked for beyond the listing, and so has to be watched as well.
+#[derive(Debug, Default)]
+struct Outside {
+    /// Each with its final `/`. They need not exist.
+    folders: BTreeSet<String>,
+    files: BTreeSet<String>,
+}
+
 impl Files {
     pub fn scan(root: &Path, overlay: &Overlay) -> Self {
-        let (mut names, mut problems) = (Vec::new(), Vec::new());
-        list(root, "", &mut Vec::new(), &mut names, &mut problems);
+        let Listing { mut names, mut problems, .. } = Listing::of(root, "", usize::MAX);
         // A move that a save has just carried out needs no pretending.
-        let moves = overlay.moves.iter().filter(|(from, to)| !Self::is_unlisted(to) && root.join(&***from).is_file());
+        let moves = overlay.moves.iter().filter(|(from, to)| !Self::is_unlisted(to) && on_disk(root, from).is_file());
         let origins: HashMap<Name, Name> = moves.map(|(from, to)| (to.clone(), from.clone())).collect();
         names.retain(|name| !overlay.moves.contains_key(name));
+        names.sort();
+        let mut twins = HashMap::new();
+        for name in names.chunk_by(|a, b| a == b).filter_map(|same| same.get(1)) {
+            twins.insert(name.clone(), name.clone());
+            if has_extension(name, &[SOURCE_EXTENSION]) {
+                problems.push(Diagnostic::error(twin_message(name, name)).hint("rename one of them".to_owned()));
+            }
+        }
         let names: BTreeSet<Name> =
             names.into_iter().chain(origins.keys().chain(overlay.tables.keys()).cloned()).collect();
-        let (mut folded, mut twins) = (HashMap::with_capacity(names.len()), HashMap::new());
+        let mut folded = HashMap::with_capacity(names.len());
         for name in &names {
             if let Some(other) = folded.insert(name.to_lowercase(), name) {
                 twins.extend([(name.clone(), other.clone()), (other.clone(), name.clone())]);
             }
         }
-        let accented = names.iter().filter(|name| !name.is_ascii()).map(|name| (composed(name).into(), name.clone()));
-        Self {
-            root: root.into(),
-            accented: accented.collect(),
-            suggestions: Allowance::default(),
-            names,
-            origins,
-            twins,
-            problems,
-        }
+        let (outside, suggestions) = Default::default();
+        Self { root: root.into(), names, origins, twins, outside, suggestions, problems }
     }
 
-    /// The normalised `path`, with its accents encoded as the file's are.
-    pub fn spelling(&self, path: &str) -> String {
-        let path = normalise(path);
-        let is_known = path.is_ascii() || self.names.contains(&*path);
-        (!is_known).then(|| self.accented.get(&*composed(&path))).flatten().map_or(path, |name| name.to_string())
+    fn outside(&self) -> MutexGuard<'_, Outside> {
+        self.outside.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The folders beyond the listing in which something has been looked for.
+    pub fn outside_folders(&self) -> BTreeSet<String> {
+        self.outside().folders.clone()
+    }
+
+    /// The files in a folder beyond the listing, and in `depth` levels of folders below it.
+    pub fn list_outside(&self, folder: &str, depth: usize) -> Vec<Name> {
+        let Listing { mut names, folders, .. } = Listing::of(&self.root, folder, depth);
+        self.outside().folders.extend(folders);
+        names.sort();
+        names
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &Name> {
@@ -82,7 +105,12 @@ impl Files {
 
     /// Whether listing again would change nothing at `path`: it is still a file, or still nothing at all.
     pub fn is_as_listed(&self, path: &str) -> bool {
-        let (real, folder) = (self.root.join(path), format!("{path}/"));
+        let (real, folder) = (on_disk(&self.root, path), format!("{path}/"));
+        if Self::is_unlisted(path) {
+            // A folder outside may hold anything, such as a game's log.
+            let is_wanted = has_extension(path, EXTENSIONS) || self.outside().files.contains(path);
+            return !is_wanted && real.is_file();
+        }
         if self.names.contains(path) {
             // Where letter case is ignored a file answers to its old name too, but its new name is then not as listed.
             return real.is_file();
@@ -93,22 +121,21 @@ impl Files {
 
     /// Whether the normalised `path` names a file on every system.
     pub fn contains(&self, path: &str) -> bool {
-        if Self::is_unlisted(path) {
-            return !is_absolute(path) && self.root.join(path).is_file();
+        if Self::is_unlisted(path) && !is_absolute(path) {
+            let mut outside = self.outside();
+            outside.folders.insert(folder_of(path).into());
+            outside.files.insert(path.into());
+            return on_disk(&self.root, path).is_file();
         }
         self.names.contains(path) && !self.twins.contains_key(path)
     }
 
     /// The files that match, in order of path.
     pub fn matching(&self, glob: &Glob) -> Vec<Name> {
-        let prefix = glob.prefix();
-        if Self::is_unlisted(prefix) && !is_absolute(prefix) {
-            let (folder, mut names) = (&prefix[..prefix.rfind('/').map_or(0, |end| end + 1)], Vec::new());
-            list(&self.root.join(folder), folder, &mut Vec::new(), &mut names, &mut Vec::new());
-            names.retain(|name| glob.matches(name));
-            names.sort();
-            return names;
+        if Self::is_unlisted(glob.folder()) && !is_absolute(glob.folder()) {
+            return self.list_outside(glob.folder(), glob.depth()).into_iter().filter(|it| glob.matches(it)).collect();
         }
+        let prefix = glob.prefix();
         let from = self.names.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
         from.take_while(|name| name.starts_with(prefix)).filter(|name| glob.matches(name)).cloned().collect()
     }
@@ -120,8 +147,7 @@ impl Files {
             return (format!("{path:?} is an absolute path, which would fail on another machine"), hint.into());
         }
         if let Some(twin) = self.twins.get(path) {
-            let message = format!("{path:?} and {twin:?} differ only in letter case, which Windows and macOS ignore");
-            return (message, "rename one of them".into());
+            return (twin_message(path, twin), "rename one of them".into());
         }
         let missing = format!("there is no {what} {path:?}");
         let candidates = self.names.iter().map(|name| &**name).filter(|name| !has_extension(name, &[SOURCE_EXTENSION]));
@@ -131,8 +157,10 @@ impl Files {
                 format!("write {found:?}"),
             ),
             Some(found) => (missing, format!("did you mean {found:?}?")),
-            None if self.root.join(path).is_dir() => (missing, "that is a folder; name a file in it".into()),
-            None if self.root.join(path).is_file() => (missing, "a folder with a CACHEDIR.TAG is not searched".into()),
+            None if on_disk(&self.root, path).is_dir() => (missing, "that is a folder; name a file in it".into()),
+            None if on_disk(&self.root, path).is_file() => {
+                (missing, "a folder with a CACHEDIR.TAG is not searched".into())
+            }
             None if path.contains(char::is_control) => (missing, "separate folders with `/`".into()),
             None if Glob::is_pattern(path) => (missing, "only `Clips(..)`, in a list, takes a pattern".into()),
             None => (missing, "paths start at the project's folder".into()),
@@ -155,44 +183,19 @@ impl Files {
     }
 }
 
-/// Whether `path` ends in one of `extensions`, in any letter case.
-pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, end)| extensions.iter().any(|known| end.eq_ignore_ascii_case(known)))
+fn twin_message(path: &str, twin: &str) -> String {
+    if path == twin {
+        format!("two files are called {path:?}, with their accents encoded in two ways, which macOS takes for one")
+    } else {
+        format!("{path:?} and {twin:?} differ only in letter case, which Windows and macOS ignore")
+    }
 }
 
-fn is_absolute(path: &str) -> bool {
+/// With its final `/`.
+pub(crate) fn folder_of(path: &str) -> &str {
+    &path[..path.rfind('/').map_or(0, |end| end + 1)]
+}
+
+pub(crate) fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/', ..] | [_, b':', b'/', ..])
-}
-
-/// `trail` holds the real paths of the folders being listed, so that a link back to one is not followed.
-fn list(folder: &Path, prefix: &str, trail: &mut Vec<PathBuf>, names: &mut Vec<Name>, problems: &mut Vec<Diagnostic>) {
-    let real = fs::canonicalize(folder).unwrap_or_else(|_| folder.into());
-    if trail.iter().any(|outer| outer.starts_with(&real)) || !prefix.is_empty() && real.join("CACHEDIR.TAG").exists() {
-        return;
-    }
-    let entries = match fs::read_dir(folder) {
-        Ok(entries) => entries,
-        Err(error) if error.kind() == io::ErrorKind::NotFound && !prefix.is_empty() => return,
-        Err(error) => {
-            let diagnostic = if prefix.is_empty() { Diagnostic::error } else { Diagnostic::warning };
-            return problems.push(diagnostic(format!("cannot list the folder {}: {error}", folder.display())));
-        }
-    };
-    trail.push(real);
-    for entry in entries.flatten() {
-        let name = entry.file_name();
-        let (Some(name), Ok(mut kind)) = (name.to_str().filter(|name| !name.starts_with('.')), entry.file_type())
-        else {
-            continue;
-        };
-        if kind.is_symlink() {
-            kind = fs::metadata(entry.path()).map_or(kind, |target| target.file_type());
-        }
-        if kind.is_dir() {
-            list(&entry.path(), &format!("{prefix}{name}/"), trail, names, problems);
-        } else if kind.is_file() {
-            names.push(format!("{prefix}{name}").into());
-        }
-    }
-    trail.pop();
 }

@@ -1,0 +1,80 @@
+//! Walks a folder, and finds the way back from a name to its file.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use audiograph_schema::Name;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::diagnostic::Diagnostic;
+use crate::glob::composed;
+
+/// Where the file called `name` is under `root`, or would be. Names have composed accents, and the disk's may not.
+pub fn on_disk(root: &Path, name: &str) -> PathBuf {
+    let present = |path: PathBuf| path.symlink_metadata().is_ok().then_some(path);
+    if name.is_ascii() {
+        return root.join(name);
+    }
+    present(root.join(name)).or_else(|| present(root.join(String::from_iter(name.nfd())))).unwrap_or_else(|| {
+        let (folder, leaf) = name.rsplit_once('/').unwrap_or(("", name));
+        let (folder, wanted) = (on_disk(root, folder), composed(leaf));
+        let mut entries = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let found = entries.find(|entry| entry.to_str().is_some_and(|entry| composed(entry) == wanted));
+        folder.join(found.unwrap_or_else(|| leaf.into()))
+    })
+}
+
+/// What is under a folder, except what is hidden and what is in a cache, such as Cargo's `target`.
+#[derive(Default)]
+pub(super) struct Listing {
+    pub names: Vec<Name>,
+    /// Those that were looked into, each with its final `/`.
+    pub folders: Vec<String>,
+    /// Folders that could not be listed.
+    pub problems: Vec<Diagnostic>,
+    /// The real paths of the folders being listed, so that a link back to one is not followed.
+    trail: Vec<PathBuf>,
+}
+
+impl Listing {
+    /// Lists `folder` of `root`, and `depth` levels of folders below it.
+    pub fn of(root: &Path, folder: &str, depth: usize) -> Self {
+        let mut listing = Self::default();
+        listing.add(&on_disk(root, folder), folder, depth);
+        listing
+    }
+
+    fn add(&mut self, folder: &Path, prefix: &str, depth: usize) {
+        let real = fs::canonicalize(folder).unwrap_or_else(|_| folder.into());
+        let is_cache = !prefix.is_empty() && real.join("CACHEDIR.TAG").exists();
+        if is_cache || self.trail.iter().any(|outer| outer.starts_with(&real)) {
+            return;
+        }
+        self.folders.push(prefix.into());
+        let entries = match fs::read_dir(folder) {
+            Ok(entries) => entries,
+            Err(error) if error.kind() == io::ErrorKind::NotFound && !prefix.is_empty() => return,
+            Err(error) => {
+                let diagnostic = if prefix.is_empty() { Diagnostic::error } else { Diagnostic::warning };
+                return self.problems.push(diagnostic(format!("cannot list the folder {}: {error}", folder.display())));
+            }
+        };
+        self.trail.push(real);
+        for entry in entries.flatten() {
+            let name = entry.file_name();
+            let (Some(name), Ok(mut kind)) = (name.to_str().filter(|name| !name.starts_with('.')), entry.file_type())
+            else {
+                continue;
+            };
+            if kind.is_symlink() {
+                kind = fs::metadata(entry.path()).map_or(kind, |target| target.file_type());
+            }
+            if kind.is_dir() && depth > 0 {
+                self.add(&entry.path(), &format!("{prefix}{}/", composed(name)), depth - 1);
+            } else if kind.is_file() {
+                self.names.push(format!("{prefix}{}", composed(name)).into());
+            }
+        }
+        self.trail.pop();
+    }
+}

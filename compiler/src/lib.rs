@@ -23,8 +23,6 @@ pub mod media;
 mod overlay;
 #[doc(hidden)]
 pub mod pack;
-#[doc(hidden)]
-pub mod parallel;
 mod reference;
 #[doc(hidden)]
 pub mod scaffold;

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use audiograph_compiler::{Diagnostic, atomic, pack::count, parallel::on_all_cores};
+use audiograph_compiler::{Diagnostic, atomic, pack::count};
 use audiograph_tools::{
     Failure, Origin, Outcome,
     output::note,
@@ -14,6 +14,7 @@ use audiograph_tools::{
     take::cannot_write,
     verdict::{self, Grade, Verdict, junit},
 };
+use rayon::prelude::*;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,12 +55,13 @@ pub fn run(args: Args) -> Outcome {
     let origin = Origin::open(&args.folder, args.platform.as_deref())?;
     let scenes = find_scenes(&args.folder.join("scenes"), args.filter.as_deref())?;
     overwriting::check([args.junit.as_deref()], origin.used_files().chain(scenes.iter().cloned()))?;
-    let outcomes = on_all_cores(&scenes, 1, |path| {
+    let outcomes = scenes.par_iter().with_max_len(1).map(|path| {
         let file = SceneFile::open(path, &origin)?;
         let mut verdict = verdict::judge(&file, &origin)?;
         let is_blessed = args.bless && verdict::bless(&file, &mut verdict)?;
         Ok::<_, Failure>((verdict, is_blessed))
     });
+    let outcomes: Vec<_> = outcomes.collect();
 
     let mut results = Vec::new();
     let passed = scenes.iter().zip(&outcomes).filter(|(path, outcome)| {

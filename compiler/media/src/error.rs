@@ -32,6 +32,21 @@ impl Error {
         Self { field: Some(field), ..self }
     }
 
+    /// Says how far into the audio the fault lies.
+    pub(crate) fn at(self, frame: u64, sample_rate: u32) -> Self {
+        Self { message: format!("{}, at {:.1} s", self.message, frame as f64 / f64::from(sample_rate)), ..self }
+    }
+
+    pub(crate) fn fewer_frames(declared: u64, found: u64) -> Self {
+        Self::new(format!("the file is truncated or damaged: it declares {declared} frames, and {found} could be read"))
+            .hint("copy or export it again")
+    }
+
+    pub(crate) fn joined() -> Self {
+        Self::new("it is several files joined end to end, which only MP3 allows")
+            .hint("join them in an audio editor, or import each alone")
+    }
+
     pub(crate) fn no_audio() -> Self {
         Self::new("it holds no audio").hint("export it again")
     }

@@ -19,7 +19,7 @@ mod signal;
 mod waveform;
 
 pub use cues::{Cues, Marker};
-pub use decode::{EXTENSIONS, Source, Tracker};
+pub use decode::{EXTENSIONS, Source, Timing, Tracker};
 pub use error::{Error, Result};
 pub use layout::{Layout, MAX_CHANNELS, speaker};
 pub use mouth::mouth_envelope;

@@ -31,8 +31,10 @@ pub(super) struct Settings {
 pub(super) fn import(path: &Path, settings: &Settings, cache: &Cache) -> Result<Made, Problem> {
     let Settings { rule, sample_rate, is_line } = settings;
     let separation = rule.separation_percent.map_or(Tracker::default().separation, |percent| percent / 100.0);
-    let source =
-        Source::open_with(path, Tracker { sample_rate: rule.sample_rate.unwrap_or(*sample_rate), separation })?;
+    let source = Source::open_with(
+        path,
+        Tracker { sample_rate: rule.sample_rate.unwrap_or(*sample_rate), separation, ..Tracker::default() },
+    )?;
     let recipe = recipe(rule, &source, *sample_rate);
     let prepared = Prepared::new(source, &recipe)?;
 

@@ -1,14 +1,16 @@
 //! ADPCM sources, a block at a time. IMA blocks are split by channel, since symphonia stops at two.
 
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::{BufReader, Read};
 
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::AudioCodecParameters;
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_ADPCM_IMA_QT, CODEC_ID_ADPCM_IMA_WAV, CODEC_ID_ADPCM_MS};
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_ADPCM_IMA_WAV, CODEC_ID_ADPCM_MS};
 
-use super::Decode;
 use super::codec::Codec;
+use super::{Decode, FileSlice, ima4};
 use crate::{Error, Result};
+
+type BlockDecoder = Box<dyn FnMut(&[u8], &mut Vec<f32>) -> Result<()>>;
 
 #[derive(Clone, Copy)]
 pub(super) enum Adpcm {
@@ -19,12 +21,10 @@ pub(super) enum Adpcm {
 }
 
 impl Adpcm {
-    const QUICKTIME_BLOCK: usize = 34;
-
     fn block_size(self, channels: usize) -> usize {
         match self {
             Self::Microsoft(size) | Self::ImaWav(size) => size,
-            Self::ImaQuickTime => Self::QUICKTIME_BLOCK * channels,
+            Self::ImaQuickTime => ima4::BLOCK_BYTES * channels,
         }
     }
 
@@ -34,7 +34,7 @@ impl Adpcm {
             Self::Microsoft(_) => size.checked_sub(7 * channels).map_or(0, |body| body * 2 / channels + 2),
             Self::ImaWav(_) if channels == 1 => size.checked_sub(4).map_or(0, |body| body * 2 + 1),
             Self::ImaWav(_) => (size / (4 * channels)).checked_sub(1).map_or(0, |words| words * 8 + 1),
-            Self::ImaQuickTime => size / self.block_size(channels) * 64,
+            Self::ImaQuickTime => size / self.block_size(channels) * ima4::BLOCK_FRAMES,
         }
     }
 
@@ -53,33 +53,49 @@ impl Adpcm {
         }
     }
 
-    pub fn decoder(self, start: u64, size: u64, channels: usize) -> Decode {
-        Box::new(move |mut file, sink| {
-            let (codec, together, stride) = match self {
-                Self::Microsoft(size) => (CODEC_ID_ADPCM_MS, channels, size),
-                Self::ImaWav(_) => (CODEC_ID_ADPCM_IMA_WAV, 1, 4),
-                Self::ImaQuickTime => (CODEC_ID_ADPCM_IMA_QT, 1, Self::QUICKTIME_BLOCK),
-            };
-            let frames = self.frames_per_block(channels);
-            let mut parameters = AudioCodecParameters::new();
-            parameters
-                .for_codec(codec)
-                .with_sample_rate(48_000)
-                .with_channels(Channels::Discrete(together as u16))
-                .with_max_frames_per_packet(frames)
-                .with_frames_per_block(frames);
-            let mut decoder = Codec::new(&parameters)?;
+    /// Decodes what a block holds for one channel, or for all of them under Microsoft's coding.
+    fn block_decoder(self, channels: usize) -> Result<BlockDecoder> {
+        let (codec, together) = match self {
+            Self::Microsoft(_) => (CODEC_ID_ADPCM_MS, channels),
+            Self::ImaWav(_) => (CODEC_ID_ADPCM_IMA_WAV, 1),
+            Self::ImaQuickTime => {
+                let mut decoder = ima4::Decoder::default();
+                return Ok(Box::new(move |block, out| {
+                    decoder.decode(block, out);
+                    Ok(())
+                }));
+            }
+        };
+        let frames = self.frames_per_block(channels);
+        let mut parameters = AudioCodecParameters::new();
+        parameters
+            .for_codec(codec)
+            .with_sample_rate(48_000)
+            .with_channels(Channels::Discrete(together as u16))
+            .with_max_frames_per_packet(frames)
+            .with_frames_per_block(frames);
+        let mut codec = Codec::new(&parameters)?;
+        Ok(Box::new(move |block, out| codec.decode(block, out)))
+    }
 
-            file.seek(SeekFrom::Start(start))?;
-            let mut input = BufReader::new(file).take(size);
-            let (block_size, groups) = (self.block_size(channels), channels / together);
+    pub fn decoder(self, data: FileSlice, channels: usize) -> Decode {
+        Box::new(move |sink| {
+            // A block is dealt out to the decoders in turn, `stride` bytes at a time.
+            let (groups, stride) = match self {
+                Self::Microsoft(size) => (1, size),
+                Self::ImaWav(_) => (channels, 4),
+                Self::ImaQuickTime => (channels, ima4::BLOCK_BYTES),
+            };
+            let mut decoders = (0..groups).map(|_| self.block_decoder(channels)).collect::<Result<Vec<_>>>()?;
+            let mut input = BufReader::new(data.clone());
+            let (block_size, frames) = (self.block_size(channels), self.frames_per_block(channels));
             let (mut block, mut decoded) = (Vec::new(), Vec::<f32>::new());
             let mut samples = vec![0.0; frames as usize * channels];
             while input.by_ref().take(block_size as u64).read_to_end(&mut block)? > 0 {
                 block.resize(block_size, 0);
-                for group in 0..groups {
+                for (group, decoder) in decoders.iter_mut().enumerate() {
                     let bytes: Vec<u8> = block.chunks(stride).skip(group).step_by(groups).flatten().copied().collect();
-                    decoder.decode(&bytes, &mut decoded)?;
+                    decoder(&bytes, &mut decoded)?;
                     samples[group..].iter_mut().step_by(groups).zip(&decoded).for_each(|(to, from)| *to = *from);
                 }
                 sink(&samples)?;

@@ -1,13 +1,12 @@
 //! AIFF and AIFF-C.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 
 use super::adpcm::Adpcm;
 use super::bytes::Endian::{Big, Little};
-use super::bytes::{Chunks, Fields, Framing, read_at, text};
+use super::bytes::{Chunks, Fields, Framing, text};
 use super::pcm::{Coding, Stored};
-use super::{Source, core_audio, wav};
+use super::{FileSlice, Source, core_audio, wav};
 use crate::{Cues, Error, Result};
 
 struct Common {
@@ -18,19 +17,19 @@ struct Common {
     compression: [u8; 4],
 }
 
-pub(super) fn open(file: File) -> Result<Source> {
-    let form = read_at(&file, 8, 4)?;
+pub(super) fn open(file: &FileSlice) -> Result<Source> {
+    let form = file.read_at(8, 4)?;
     if form.len() == 4 && form != b"AIFF" && form != b"AIFC" {
         return Err(Error::unsupported(format!("an IFF file of type `{}`", form.escape_ascii())));
     }
-    let chunks = Chunks::scan(&file, 12, Framing::iff(Big), |chunk| chunk.size)?;
+    let chunks = Chunks::scan(file, 12, Framing::iff(Big), |chunk| chunk.size)?;
     let common = chunks.read(chunks.require(b"COMM")?)?;
     let sound = chunks.require(b"SSND")?;
     let common = parse_common(Fields::new(&common, Big), form == b"AIFC")
         .ok_or_else(|| Error::damaged("its `COMM` chunk is short"))?;
     let coding = coding(&common)?;
 
-    let lead = 8 + u64::from(Fields::new(&read_at(&file, sound.start, 4)?, Big).u32().unwrap_or(0));
+    let lead = 8 + u64::from(Fields::new(&file.read_at(sound.start, 4)?, Big).u32().unwrap_or(0));
     let start = sound.start + lead;
     let available = chunks.left_from(start);
     // Written to a pipe, the sizes are zero or near the largest there is.
@@ -38,10 +37,10 @@ pub(super) fn open(file: File) -> Result<Source> {
         || (sound.size >= 0x7f00_0000 && sound.size > available + lead && {
             sound.size < 0x7f00_0100 || sound.size > 0x7fff_0000
         });
-    let size = if open_ended { available } else { sound.size.saturating_sub(lead) };
+    let size = if open_ended { chunks.open_ended(start)? } else { sound.size.saturating_sub(lead) };
     let layout = core_audio::layout(&chunks.body(b"CHAN")?);
     let Common { sample_rate, channels, .. } = common;
-    let mut source = Stored { coding, sample_rate, channels, layout, start, size, available }.into_source()?;
+    let mut source = Stored { coding, sample_rate, channels, layout, data: file.tail(start), size }.into_source()?;
     // The sound chunk may be padded to a block. Under `ima4` the count is of packets, or just wrong.
     if !matches!(coding, Coding::Adpcm(_)) && common.frames > 0 {
         source.frames = source.frames.min(Some(common.frames));

@@ -1,8 +1,7 @@
 //! Reading headers: fields in either byte order, and the chunks that RIFF, AIFF and CAF are made of.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-
+use super::FileSlice;
+use super::outer::Outer;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,21 +52,10 @@ impl<'a> Fields<'a> {
     }
 }
 
-/// Up to `count` bytes from `offset`; fewer if the file ends first.
-pub(super) fn read_at(mut file: &File, offset: u64, count: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    file.seek(SeekFrom::Start(offset))?;
-    file.take(count).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-/// Text up to its first NUL. No container says which encoding it uses: UTF-8 if it is valid, else Latin-1.
+/// Text up to its first NUL, in UTF-8 unless it has a byte-order mark. What cannot be decoded becomes U+FFFD.
 pub(super) fn text(bytes: &[u8]) -> String {
-    let bytes = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
-    match str::from_utf8(bytes) {
-        Ok(text) => text.trim().to_owned(),
-        Err(_) => bytes.trim_ascii().iter().map(|&byte| char::from(byte)).collect(),
-    }
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    text.split('\0').next().unwrap_or_default().trim().to_owned()
 }
 
 pub(super) fn is_id(bytes: &[u8]) -> bool {
@@ -100,9 +88,9 @@ pub(super) struct Chunk {
 
 /// The chunks of a file, in whatever order they come.
 pub(super) struct Chunks<'a> {
-    file: &'a File,
+    file: &'a FileSlice,
     list: Vec<Chunk>,
-    pub file_size: u64,
+    file_size: u64,
 }
 
 impl<'a> Chunks<'a> {
@@ -111,12 +99,12 @@ impl<'a> Chunks<'a> {
 
     /// Walks from `at` to the end of the file, or to the first thing that is no chunk. The size in the file's own
     /// header is ignored, since many programs get it wrong. `true_size` may correct a chunk's.
-    pub fn scan(file: &'a File, mut at: u64, framing: Framing, true_size: impl Fn(&Chunk) -> u64) -> Result<Self> {
-        let file_size = file.metadata()?.len();
+    pub fn scan(file: &'a FileSlice, mut at: u64, framing: Framing, true_size: impl Fn(&Chunk) -> u64) -> Result<Self> {
+        let file_size = file.size();
         let header_size = (framing.id_bytes + framing.size_bytes) as u64;
-        let mut list = Vec::new();
+        let (signature, mut list) = (file.read_at(0, 4)?, Vec::new());
         while at < file_size {
-            let header = read_at(file, at, header_size)?;
+            let header = file.read_at(at, header_size)?;
             let mut fields = Fields::new(&header, framing.endian);
             let (Some(id), Some(_), Some(size)) =
                 (fields.id(), fields.take(framing.id_bytes - 4), fields.unsigned(framing.size_bytes))
@@ -126,6 +114,11 @@ impl<'a> Chunks<'a> {
             if !is_id(&id) {
                 break;
             }
+            if id[..] == signature
+                && list.iter().any(|chunk: &Chunk| matches!(&chunk.id, b"data" | b"SSND") && chunk.size > 0)
+            {
+                return Err(Error::joined());
+            }
             let size = if framing.size_counts_header { size.saturating_sub(header_size) } else { size };
             let mut chunk = Chunk { id, start: at + header_size, size };
             chunk.size = true_size(&chunk);
@@ -133,8 +126,8 @@ impl<'a> Chunks<'a> {
             let end = chunk.start.saturating_add(chunk.size).min(file_size);
             let padding = chunk.size.wrapping_neg() % framing.alignment;
             // Some programs leave out the pad byte after a chunk of odd size.
-            let unpadded = padding == 1 && framing.alignment == 2 && is_id(&read_at(file, end, 4)?) && {
-                let size = Fields::new(&read_at(file, end + 4, 4)?, framing.endian).u32();
+            let unpadded = padding == 1 && framing.alignment == 2 && is_id(&file.read_at(end, 4)?) && {
+                let size = Fields::new(&file.read_at(end + 4, 4)?, framing.endian).u32();
                 size.is_some_and(|size| end + 8 + u64::from(size) <= file_size)
             };
             at = if unpadded { end } else { end + padding };
@@ -160,7 +153,7 @@ impl<'a> Chunks<'a> {
     }
 
     pub fn read(&self, chunk: Chunk) -> Result<Vec<u8>> {
-        read_at(self.file, chunk.start, chunk.size.min(Self::MOST_METADATA))
+        self.file.read_at(chunk.start, chunk.size.min(Self::MOST_METADATA))
     }
 
     /// The first chunk of a kind, or no bytes.
@@ -175,5 +168,10 @@ impl<'a> Chunks<'a> {
     /// How much of the file follows `start`.
     pub fn left_from(&self, start: u64) -> u64 {
         self.file_size.saturating_sub(start)
+    }
+
+    /// The size of audio that starts at `start` and states none: up to the file's end, or to a tag that was put there.
+    pub fn open_ended(&self, start: u64) -> Result<u64> {
+        Ok(Outer::default().take_trailing(self.file.tail(start))?.size())
     }
 }

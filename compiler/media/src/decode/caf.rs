@@ -1,8 +1,7 @@
 //! Apple's Core Audio Format.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::{BufReader, Read};
 use std::rc::Rc;
 
 use symphonia::core::audio::Channels;
@@ -14,7 +13,7 @@ use super::bytes::Endian::{Big, Little};
 use super::bytes::{Chunks, Fields, Framing, text};
 use super::codec::{Format, Stream};
 use super::pcm::{Coding, Stored};
-use super::{Source, check_channels, core_audio};
+use super::{FileSlice, Source, check_channels, core_audio};
 use crate::{Cues, Error, Result, Sink};
 
 const FRAMING: Framing = Framing { endian: Big, id_bytes: 4, size_bytes: 8, size_counts_header: false, alignment: 1 };
@@ -28,27 +27,27 @@ struct Description {
     channels: usize,
 }
 
-pub(super) fn open(file: File) -> Result<Source> {
-    let chunks = Chunks::scan(&file, 8, FRAMING, |chunk| chunk.size)?;
+pub(super) fn open(file: &FileSlice) -> Result<Source> {
+    let chunks = Chunks::scan(file, 8, FRAMING, |chunk| chunk.size)?;
     let description = chunks.read(chunks.require(b"desc")?)?;
     let data = chunks.require(b"data")?;
     let description =
         describe(Fields::new(&description, Big)).ok_or_else(|| Error::damaged("its `desc` chunk is short"))?;
     let start = data.start + 4;
     let available = chunks.left_from(start);
-    let size = if data.size == u64::MAX { available } else { data.size.saturating_sub(4) };
+    let size = if data.size == u64::MAX { chunks.open_ended(start)? } else { data.size.saturating_sub(4) };
 
     let table = chunks.body(b"pakt")?;
     let mut source = match coding(&description) {
         Some(coding) => {
             let Description { sample_rate, channels, .. } = description;
             let layout = core_audio::layout(&chunks.body(b"chan")?);
-            Stored { coding, sample_rate, channels, layout, start, size, available }.into_source()?
+            Stored { coding, sample_rate, channels, layout, data: file.tail(start), size }.into_source()?
         }
         None if size > available => {
             return Err(Error::short_of(size, available));
         }
-        None => open_packets(&description, chunks.body(b"kuki")?, &table, start, file.try_clone()?)?,
+        None => open_packets(&description, chunks.body(b"kuki")?, &table, file.tail(start))?,
     };
     let mut table = Fields::new(&table, Big);
     if let (Some(_packets), Some(valid @ 1..), Some(priming)) = (table.u64(), table.u64(), table.u32()) {
@@ -84,7 +83,7 @@ fn coding(description: &Description) -> Option<Coding> {
 }
 
 /// Compressed audio, cut into packets as the table says.
-fn open_packets(description: &Description, cookie: Vec<u8>, table: &[u8], start: u64, file: File) -> Result<Source> {
+fn open_packets(description: &Description, cookie: Vec<u8>, table: &[u8], data: FileSlice) -> Result<Source> {
     check_channels(description.channels)?;
     let mut parameters = AudioCodecParameters::new();
     parameters.with_sample_rate(description.sample_rate).with_channels(Channels::Discrete(description.channels as u16));
@@ -95,12 +94,11 @@ fn open_packets(description: &Description, cookie: Vec<u8>, table: &[u8], start:
         b"opus" => parameters.for_codec(CODEC_ID_OPUS),
         other => return Err(Error::unsupported(format!("`{}` inside a CAF file", other.escape_ascii()))),
     };
-    let sizes: Rc<[u32]> = packet_sizes(Fields::new(table, Big), description, file.metadata()?.len())
+    let sizes: Rc<[u32]> = packet_sizes(Fields::new(table, Big), description, data.size() + table.len() as u64)
         .ok_or_else(|| Error::truncated("its packet table is missing or cut short"))?
         .into();
-    let stream = move |mut file: File| {
-        file.seek(SeekFrom::Start(start))?;
-        let (mut input, sizes, mut indices) = (BufReader::new(file), sizes.clone(), 0..);
+    let stream = move || {
+        let (mut input, sizes, mut indices) = (BufReader::new(data.clone()), sizes.clone(), 0..);
         let next = move || {
             let Some(&size) = indices.next().and_then(|index| sizes.get(index)) else { return Ok(None) };
             let mut packet = vec![0; size as usize];
@@ -109,13 +107,13 @@ fn open_packets(description: &Description, cookie: Vec<u8>, table: &[u8], start:
         };
         Stream::new(&parameters, Box::new(next))
     };
-    let Format { sample_rate, channels, layout } = stream(file)?.format;
-    Source::new(sample_rate, channels, layout, Box::new(move |file, sink: &mut Sink| stream(file)?.play(sink)))
+    let Format { sample_rate, channels, layout } = stream()?.format;
+    Source::new(sample_rate, channels, layout, Box::new(move |sink: &mut Sink| stream()?.play(sink)))
 }
 
-fn packet_sizes(mut table: Fields, description: &Description, file_size: u64) -> Option<Vec<u32>> {
+fn packet_sizes(mut table: Fields, description: &Description, most_packets: u64) -> Option<Vec<u32>> {
     // Each packet takes at least a byte, of the table or of the audio.
-    let (count, _frames) = (table.u64().filter(|&count| count < file_size.min(1 << 26))?, table.take(16)?);
+    let (count, _frames) = (table.u64().filter(|&count| count < most_packets.min(1 << 26))?, table.take(16)?);
     // Seven bits to a byte, with the top bit set on all but the last.
     let mut number = || {
         let length = table.rest.iter().take(3).position(|byte| byte & 0x80 == 0)? + 1;
@@ -150,7 +148,7 @@ fn read_markers(fields: &mut Fields, names: &Names, cues: &mut Cues) -> Option<s
             b"slen" => cues.looped.get_or_insert(0..Cues::END).end = frame,
             _ => {}
         }
-        let name = names.get(&id).map(|name| text(&name[..name.len().min(Cues::MOST_NAME_BYTES)]));
+        let name = names.get(&id).map(|name| text(&name[..name.len().min(2 * Cues::MOST_NAME_BYTES)]));
         cues.mark(name.unwrap_or_default(), id, frame);
     }
     Some(cues.markers.get(first).map_or(0..0, |first| first.frame..cues.markers[cues.markers.len() - 1].frame))

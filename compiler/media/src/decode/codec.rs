@@ -23,8 +23,11 @@ pub(super) fn fault(error: Symphonia) -> Error {
         }
         Symphonia::Unsupported(what) if what.contains("unsupported audio codec") => Error::unsupported("its codec"),
         Symphonia::Unsupported(what) => Error::unsupported(format!("its encoding ({what})")),
-        Symphonia::ResetRequired => Error::unsupported("a file of several streams joined end to end"),
+        Symphonia::ResetRequired => Error::joined(),
         Symphonia::DecodeError(what) if what.contains("signal spec") => change_of_format(),
+        Symphonia::DecodeError(what) if what.contains("Layer 2 bitrate") => {
+            Error::unsupported("MP2 at a bit rate that the standard does not allow for its channels")
+        }
         Symphonia::DecodeError(what) => Error::damaged(what),
         other => Error::damaged(other),
     }
@@ -124,10 +127,9 @@ impl Stream {
             sink(&self.samples)?;
             frames += self.samples.len() / self.format.channels;
             let Some(packet) = (self.next)()? else { return Ok(()) };
-            self.codec.decode(&packet, &mut self.samples).map_err(|error| {
-                let seconds = frames as f64 / f64::from(self.format.sample_rate);
-                Error { message: format!("{}, at {seconds:.1} s", error.message), ..error }
-            })?;
+            self.codec
+                .decode(&packet, &mut self.samples)
+                .map_err(|error| error.at(frames as u64, self.format.sample_rate))?;
             let Format { sample_rate, channels, .. } = self.codec.format();
             if (sample_rate, channels) != (self.format.sample_rate, self.format.channels) {
                 return Err(change_of_format());

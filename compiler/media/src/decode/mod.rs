@@ -1,4 +1,4 @@
-//! Source files. WAV, AIFF, CAF and Ogg are parsed here, because loops, markers and exact lengths live in parts
+//! Source files. WAV, AIFF, CAF, Ogg and MPEG are parsed here, because loops, markers and exact lengths live in parts
 //! that general demuxers skip. symphonia supplies the other containers and most codecs.
 
 mod aac;
@@ -9,23 +9,29 @@ mod caf;
 mod codec;
 mod core_audio;
 mod demuxed;
+mod granules;
+mod ima4;
 mod mp4;
+mod mpeg;
 pub(crate) mod ogg;
 mod opus;
+mod outer;
 mod pcm;
+mod slice;
 mod sniff;
 mod tags;
 mod tracker;
 mod wav;
 
-use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::signal::overlap;
 use crate::{Cues, Error, Layout, MAX_CHANNELS, Result, Signal, Sink};
+use outer::Outer;
+use slice::FileSlice;
 use sniff::Container;
-pub use tracker::Tracker;
+pub use tracker::{Timing, Tracker};
 
 /// File name extensions of the audio that can be imported, in lower case. Decoding goes by content alone.
 pub const EXTENSIONS: &[&str] = &[
@@ -35,8 +41,11 @@ pub const EXTENSIONS: &[&str] = &[
 
 const RATES: std::ops::RangeInclusive<u32> = 1000..=768_000;
 
+/// By how much writers that are careless about a length miss it: a few blocks of any codec.
+const SLACK_FRAMES: u64 = 8192;
+
 /// Reads a file's audio from its start, delay and padding included, as interleaved frames.
-type Decode = Box<dyn Fn(File, &mut Sink) -> Result<()>>;
+type Decode = Box<dyn Fn(&mut Sink) -> Result<()>>;
 
 /// An audio file whose headers have been read.
 pub struct Source {
@@ -50,7 +59,6 @@ pub struct Source {
     pub warnings: Vec<Error>,
     pub(crate) vorbis: Option<ogg::VorbisFile>,
     channels: usize,
-    path: PathBuf,
     decode: Decode,
     /// The encoder's delay.
     skip: u64,
@@ -68,18 +76,24 @@ impl Source {
 
     /// Like [`open`](Self::open), with a say in how a tracker module is rendered.
     pub fn open_with(path: &Path, tracker: Tracker) -> Result<Self> {
-        let mut file = File::open(path)?;
-        let mut source = contained(|| match sniff::container(&mut file)? {
-            Container::Wav => wav::open(file),
-            Container::Aiff => aiff::open(file),
-            Container::Caf => caf::open(file),
-            Container::Ogg => ogg::open(file),
-            Container::Mp4 => mp4::open(file),
-            Container::Tracker => tracker::open(file, tracker),
-            Container::Other => demuxed::open(file, None),
+        let mut outer = Outer::default();
+        let mut file = outer.take_leading(FileSlice::open(path)?)?;
+        let container = sniff::container(&file)?;
+        if !container.states_its_end() {
+            file = outer.take_trailing(file)?;
+        }
+        let mut source = contained(|| match container {
+            Container::Wav => wav::open(&file),
+            Container::Aiff => aiff::open(&file),
+            Container::Caf => caf::open(&file),
+            Container::Ogg => ogg::open(&file),
+            Container::Mp4 => mp4::open(&file),
+            Container::Mpeg => mpeg::open(&file, outer.tags.gapless()),
+            Container::Tracker => tracker::open(&file, tracker),
+            Container::Other => demuxed::open(&file, outer.tags.gapless()),
         })?;
-        source.path = path.to_owned();
-        source.vorbis.iter_mut().for_each(|vorbis| vorbis.path = path.to_owned());
+        outer.tags.apply(&mut source);
+        source.warnings.append(&mut outer.warnings);
         Ok(source)
     }
 
@@ -99,7 +113,6 @@ impl Source {
             warnings: Vec::new(),
             vorbis: None,
             channels,
-            path: PathBuf::new(),
             decode,
             skip: 0,
             frames: None,
@@ -142,14 +155,11 @@ impl Signal for Source {
             at += (decoded.len() / self.channels) as u64;
             if samples.is_empty() { Ok(()) } else { sink(samples) }
         };
-        contained(|| (self.decode)(File::open(&self.path)?, &mut take))?;
+        contained(|| (self.decode)(&mut take))?;
         let found = at.saturating_sub(self.skip);
-        let slack = if self.may_fall_short { 8192 } else { 0 };
+        let slack = if self.may_fall_short { SLACK_FRAMES } else { 0 };
         match self.frames {
-            Some(frames) if found + slack < frames => Err(Error::new(format!(
-                "the file is truncated or damaged: it declares {frames} frames, and {found} could be read"
-            ))
-            .hint("copy or export it again")),
+            Some(frames) if found + slack < frames => Err(Error::fewer_frames(frames, found)),
             _ if found == 0 || self.frames == Some(0) => Err(Error::no_audio()),
             _ => Ok(()),
         }

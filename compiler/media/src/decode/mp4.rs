@@ -1,14 +1,12 @@
 //! What symphonia leaves unread in an MP4 file: the edit list that trims the encoder's delay and padding.
 
-use std::fs::File;
-
-use super::bytes::{Endian, Fields, read_at};
-use super::{Source, demuxed};
+use super::bytes::{Endian, Fields};
+use super::{FileSlice, Source, demuxed};
 use crate::{Error, Result};
 
-pub(super) fn open(file: File) -> Result<Source> {
-    let movie = read_movie(&file)?;
-    let mut source = demuxed::open(file, None)?;
+pub(super) fn open(file: &FileSlice) -> Result<Source> {
+    let (movie, end) = read_movie(file)?;
+    let mut source = demuxed::open(&file.slice(0..end), None)?;
     if source.frames.is_none()
         && let Some((skip, frames)) = audible_part(&movie, source.sample_rate)
     {
@@ -17,11 +15,11 @@ pub(super) fn open(file: File) -> Result<Source> {
     Ok(source)
 }
 
-/// The body of the `moov` box, having checked that no box runs past the end of the file.
-fn read_movie(file: &File) -> Result<Vec<u8>> {
-    let (file_size, mut at, mut movie) = (file.metadata()?.len(), 0, None);
+/// The body of the `moov` box, and where the last whole box ends. A tag may follow that.
+fn read_movie(file: &FileSlice) -> Result<(Vec<u8>, u64)> {
+    let (file_size, mut at, mut movie) = (file.size(), 0, None);
     while at < file_size {
-        let header = read_at(file, at, 16)?;
+        let header = file.read_at(at, 16)?;
         let Some((id, header_size, size)) = box_header(&header, file_size - at) else { break };
         if size > file_size - at && matches!(&id, b"mdat" | b"moov" | b"moof") {
             return Err(Error::truncated(format!(
@@ -29,12 +27,18 @@ fn read_movie(file: &File) -> Result<Vec<u8>> {
                 at.saturating_add(size)
             )));
         }
-        if &id == b"moov" {
-            movie = Some(read_at(file, at + header_size, size - header_size)?);
+        if size > file_size - at {
+            break;
         }
-        at = at.saturating_add(size);
+        if &id == b"ftyp" && movie.is_some() {
+            return Err(Error::joined());
+        }
+        if &id == b"moov" {
+            movie = Some(file.read_at(at + header_size, size - header_size)?);
+        }
+        at += size;
     }
-    movie.ok_or_else(|| Error::truncated("it has no index (`moov`), as when a recording is interrupted"))
+    Ok((movie.ok_or_else(|| Error::truncated("it has no index (`moov`), as when a recording is interrupted"))?, at))
 }
 
 /// A box's type, the size of its header, and its whole size.

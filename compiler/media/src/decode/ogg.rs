@@ -1,40 +1,43 @@
-//! Ogg Vorbis and Ogg Opus. Vorbis goes through lewton, as in the runtime, so that its packets can be kept.
+//! Vorbis, Opus and FLAC in Ogg. Vorbis goes through lewton, as in the runtime, so that its packets can be kept.
 
-use std::fs::File;
-use std::io::{BufReader, Seek};
+use std::io::BufReader;
 
 use ::ogg::{OggReadError, Packet, PacketReader};
 use audiograph_dsp::codebooks;
 use lewton::audio::{PreviousWindowRight, get_decoded_sample_count, read_audio_packet_generic};
 use lewton::header::{IdentHeader, SetupHeader, read_header_ident, read_header_setup};
 use lewton::samples::InterleavedSamples;
+use symphonia::core::codecs::audio::AudioCodecParameters;
+use symphonia::core::codecs::audio::well_known::CODEC_ID_FLAC;
 
+use super::codec::{Format, Stream};
+use super::granules::{Granules, check_page_numbers};
 use super::tags::Tags;
-use super::{Source, demuxed, opus};
+use super::{FileSlice, Source, opus};
 use crate::{Error, Layout, Result, Sink};
 
 const VORBIS: &[u8] = b"\x01vorbis";
 const OPUS: &[u8] = b"OpusHead";
+const FLAC: &[u8] = b"\x7fFLAC";
 
 /// The packets of a file's first audio stream.
 pub(crate) struct Packets {
-    reader: PacketReader<BufReader<File>>,
+    reader: PacketReader<BufReader<FileSlice>>,
     serial: u32,
     ended: bool,
 }
 
 impl Packets {
-    /// Also gives the stream's first packet, which is empty if the file has no Vorbis or Opus.
-    fn new(mut file: File) -> Result<(Self, Vec<u8>)> {
-        file.rewind()?;
-        let mut packets = Self { reader: PacketReader::new(BufReader::new(file)), serial: 0, ended: false };
+    /// Also gives the stream's first packet.
+    fn new(file: &FileSlice) -> Result<(Self, Vec<u8>)> {
+        let mut packets = Self { reader: PacketReader::new(BufReader::new(file.clone())), serial: 0, ended: false };
         while let Some(packet) = packets.of_any_stream()?.filter(Packet::first_in_stream) {
-            if packet.data.starts_with(VORBIS) || packet.data.starts_with(OPUS) {
+            if [VORBIS, OPUS, FLAC].iter().any(|codec| packet.data.starts_with(codec)) {
                 packets.serial = packet.stream_serial();
                 return Ok((packets, packet.data));
             }
         }
-        Ok((packets, Vec::new()))
+        Err(Error::new("it has no Vorbis, Opus or FLAC stream").hint("export it as PCM WAV or FLAC"))
     }
 
     fn of_any_stream(&mut self) -> Result<Option<Packet>> {
@@ -62,7 +65,7 @@ impl Packets {
     }
 
     /// Visits every packet of audio in a file whose stream has so many header packets.
-    pub fn each(file: File, headers: usize, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    pub fn each(file: &FileSlice, headers: usize, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let (mut packets, _) = Self::new(file)?;
         (1..headers).try_for_each(|_| packets.header().map(drop))?;
         while let Some(packet) = packets.next()? {
@@ -73,27 +76,38 @@ impl Packets {
         Ok(())
     }
 
-    /// Works out from granule positions how many decoded frames come before the start, and how many follow it.
-    fn measure(mut self, mut frames_of: impl FnMut(&[u8]) -> Result<u64>, source: &mut Source) -> Result<()> {
-        let (mut decoded, mut origin, mut end) = (0, None, 0);
+    /// Reads to the end of the stream, and checks that this is the end of the audio.
+    fn granules(mut self, mut frames_of: impl FnMut(&[u8]) -> Result<u64>, source: &mut Source) -> Result<Granules> {
+        let (mut decoded, mut granules) = (0, Granules::default());
         while let Some(packet) = self.next()? {
             if !packet.data.is_empty() {
-                decoded += i128::from(frames_of(&packet.data)?);
+                decoded += frames_of(&packet.data)?;
             }
-            if packet.last_in_page() && packet.absgp_page() != u64::MAX && decoded > 0 {
-                end = i128::from(packet.absgp_page() as i64);
-                // On the last page, a position short of the audio trims the end instead of the start.
-                origin.get_or_insert(if packet.last_in_stream() { (end - decoded).max(0) } else { end - decoded });
+            if packet.last_in_page() {
+                granules.push(packet.absgp_page() as i64, decoded, self.ended);
             }
         }
+        // A reader that has seen this stream would take another with the same serial number for damage.
+        let after = PacketReader::new(self.reader.into_inner()).read_packet();
         if !self.ended {
             source.warnings.push(Error::new("its Ogg stream has no end mark, so it may be truncated"));
-        } else if self.of_any_stream().is_ok_and(|next| next.is_some_and(|packet| packet.first_in_stream())) {
-            return Err(Error::unsupported("an Ogg file of several streams joined end to end"));
+        } else if after.is_ok_and(|next| next.is_some_and(|packet| packet.first_in_stream())) {
+            return Err(Error::joined());
         }
-        let origin = origin.unwrap_or(0);
-        source.skip += (-origin).max(0) as u64;
-        source.frames = Some((end - origin - i128::from(source.skip)).max(0) as u64);
+        Ok(granules)
+    }
+
+    /// Works out how many decoded frames come before the start, and how many follow it.
+    fn measure(self, file: &FileSlice, frames_of: impl FnMut(&[u8]) -> Result<u64>, source: &mut Source) -> Result<()> {
+        let serial = self.serial;
+        let granules = self.granules(frames_of, source)?;
+        // Page numbers alone prove no loss, since some taggers get them wrong.
+        if granules.skip_ahead() {
+            check_page_numbers(file, serial)?;
+        }
+        let audible = granules.audible();
+        source.skip = source.skip.saturating_add(audible.start);
+        source.frames = Some(audible.end.saturating_sub(source.skip));
         Ok(())
     }
 }
@@ -104,7 +118,7 @@ pub(crate) struct VorbisFile {
     pub ident: Vec<u8>,
     pub setup: Vec<u8>,
     pub skip: u64,
-    pub path: std::path::PathBuf,
+    pub file: FileSlice,
 }
 
 pub(crate) struct VorbisHeaders(IdentHeader, SetupHeader);
@@ -140,29 +154,32 @@ fn invalid_packet<E>(_: E) -> Error {
     Error::damaged("it has an invalid Vorbis packet")
 }
 
-pub(super) fn open(file: File) -> Result<Source> {
-    let (mut packets, first) = Packets::new(file.try_clone()?)?;
-    if first.is_empty() {
-        return demuxed::open(file, None);
-    }
+pub(super) fn open(file: &FileSlice) -> Result<Source> {
+    let (mut packets, first) = Packets::new(file)?;
     let comments = packets.header()?;
-    let is_opus = first.starts_with(OPUS);
-    let mut source = if is_opus { open_opus(packets, &first)? } else { open_vorbis(packets, first)? };
+    // The comments follow a signature, or the header of a FLAC block.
+    let (mut source, comments_at) = if first.starts_with(OPUS) {
+        (open_opus(file, packets, &first)?, OPUS.len())
+    } else if first.starts_with(FLAC) {
+        (open_flac(file, packets, &first)?, 4)
+    } else {
+        (open_vorbis(file, packets, first)?, VORBIS.len())
+    };
     let mut tags = Tags::default();
-    tags.insert_comments(comments.get(if is_opus { OPUS.len() } else { VORBIS.len() }..).unwrap_or_default());
+    tags.insert_comments(comments.get(comments_at..).unwrap_or_default());
     tags.apply(&mut source);
     Ok(source)
 }
 
-fn open_vorbis(mut packets: Packets, ident: Vec<u8>) -> Result<Source> {
-    let file = VorbisFile { ident, setup: packets.header()?, skip: 0, path: Default::default() };
-    let headers = std::rc::Rc::new(VorbisHeaders::parse(&file.ident, &file.setup)?);
+fn open_vorbis(file: &FileSlice, mut packets: Packets, ident: Vec<u8>) -> Result<Source> {
+    let vorbis = VorbisFile { ident, setup: packets.header()?, skip: 0, file: file.clone() };
+    let headers = std::rc::Rc::new(VorbisHeaders::parse(&vorbis.ident, &vorbis.setup)?);
     let ident = &headers.0;
     let channels = usize::from(ident.audio_channels);
-    let shared = headers.clone();
-    let decode = Box::new(move |file, sink: &mut Sink| {
+    let (shared, input) = (headers.clone(), file.clone());
+    let decode = Box::new(move |sink: &mut Sink| {
         let mut overlap = PreviousWindowRight::new();
-        Packets::each(file, VorbisFile::HEADERS, |packet| {
+        Packets::each(&input, VorbisFile::HEADERS, |packet| {
             let decoded: InterleavedSamples<f32> =
                 read_audio_packet_generic(&shared.0, &shared.1, packet, &mut overlap).map_err(invalid_packet)?;
             sink(&decoded.samples)
@@ -177,24 +194,52 @@ fn open_vorbis(mut packets: Packets, ident: Vec<u8>) -> Result<Source> {
         let block = if headers.frames_of(packet)? as u64 == short / 2 { short } else { long };
         Ok(previous.replace(block).map_or(0, |previous| (previous + block) / 4))
     };
-    packets.measure(frames_of, &mut source)?;
+    packets.measure(file, frames_of, &mut source)?;
     // Some encoders' last position overshoots by part of a block. Lost pages would have failed above.
     source.may_fall_short = true;
-    source.vorbis = Some(VorbisFile { skip: source.skip, ..file });
+    source.vorbis = Some(VorbisFile { skip: source.skip, ..vorbis });
     Ok(source)
 }
 
-fn open_opus(packets: Packets, head: &[u8]) -> Result<Source> {
+fn open_opus(file: &FileSlice, packets: Packets, head: &[u8]) -> Result<Source> {
     let head = opus::Head::parse(head)?;
     let (channels, layout, skip) = (head.mapping.len(), head.layout.clone(), head.pre_skip);
-    let decode = Box::new(move |file, sink: &mut Sink| {
+    let input = file.clone();
+    let decode = Box::new(move |sink: &mut Sink| {
         let (mut decoder, mut samples) = (opus::Decoder::new(head.clone())?, Vec::new());
-        Packets::each(file, 2, |packet| {
+        Packets::each(&input, 2, |packet| {
             decoder.decode(packet, &mut samples)?;
             sink(&samples)
         })
     });
     let mut source = Source { skip, may_fall_short: true, ..Source::new(opus::RATE, channels, Some(layout), decode)? };
-    packets.measure(|packet| Ok(opus::packet_frames(packet).unwrap_or(0)), &mut source)?;
+    packets.measure(file, |packet| Ok(opus::packet_frames(packet).unwrap_or(0)), &mut source)?;
+    Ok(source)
+}
+
+/// FLAC has no delay or padding, so its positions are not needed.
+fn open_flac(file: &FileSlice, packets: Packets, head: &[u8]) -> Result<Source> {
+    const STREAM_INFO_AT: usize = 17;
+    let mut parameters = AudioCodecParameters::new();
+    parameters.for_codec(CODEC_ID_FLAC).with_extra_data(head.get(STREAM_INFO_AT..).unwrap_or_default().into());
+    let input = file.clone();
+    let stream = move || {
+        let (mut packets, _) = Packets::new(&input)?;
+        let next = move || {
+            // Any number of metadata blocks come first, and none starts as a frame does.
+            while let Some(packet) = packets.next()? {
+                if packet.data.first() == Some(&0xff) {
+                    return Ok(Some(packet.data.into()));
+                }
+            }
+            Ok(None)
+        };
+        Stream::new(&parameters, Box::new(next))
+    };
+    let Format { sample_rate, channels, .. } = stream()?.format;
+    let mut source = Source::new(sample_rate, channels, None, Box::new(move |sink: &mut Sink| stream()?.play(sink)))?;
+    let serial = packets.serial;
+    packets.granules(|_| Ok(0), &mut source)?;
+    check_page_numbers(file, serial)?;
     Ok(source)
 }

@@ -1,6 +1,6 @@
 //! Opus packets, with the channel mappings of RFC 7845 and RFC 8486.
 
-use opus_rs::OpusDecoder;
+use opus_pure::{OpusDecoder, Repacketizer};
 
 use super::bytes::{Endian, Fields};
 use super::codec::Format;
@@ -58,20 +58,9 @@ impl Head {
     }
 }
 
-/// A packet's length at 48 kHz, from its first bytes (RFC 6716 section 3.1).
+/// A packet's length at 48 kHz.
 pub(super) fn packet_frames(packet: &[u8]) -> Option<u64> {
-    let configuration = usize::from(packet.first()? >> 3);
-    let each = match configuration {
-        0..12 => [480, 960, 1920, 2880][configuration % 4],
-        12..16 => [480, 960][configuration % 2],
-        _ => 120 << (configuration % 4),
-    };
-    let count = match packet[0] & 3 {
-        0 => 1,
-        3 => u64::from(packet.get(1)? & 63),
-        _ => 2,
-    };
-    Some(each * count).filter(|&frames| frames <= MOST_FRAMES as u64)
+    opus_pure::packet::samples_48k(packet).ok().filter(|&frames| frames <= MOST_FRAMES).map(|frames| frames as u64)
 }
 
 pub(super) struct Decoder {
@@ -101,7 +90,10 @@ impl Decoder {
             let own = if index + 1 < *streams { undelimit(&mut packet).ok_or_else(invalid)? } else { packet.to_vec() };
             let (first, width) = if index < *coupled { (index * 2, 2) } else { (index + coupled, 1) };
             let decoded = &mut self.decoded[..frames * width];
-            stream.decode(&own, frames, decoded).map_err(Error::damaged)?;
+            if packet_frames(&own) != Some(frames as u64) {
+                return Err(invalid());
+            }
+            decode_stream(stream, &own, width, decoded).map_err(|_| invalid())?;
             for (channel, &place) in mapping.iter().enumerate() {
                 if let Some(side) = usize::from(place).checked_sub(first).filter(|&side| side < width) {
                     let pairs = out.chunks_exact_mut(mapping.len()).zip(decoded.chunks_exact(width));
@@ -111,6 +103,19 @@ impl Decoder {
         }
         Ok(())
     }
+}
+
+/// Decodes a packet one Opus frame at a time. A frame of under two bytes is a pause in transmission, which libopus
+/// conceals like a lost one and opus-pure would decode as data.
+fn decode_stream(stream: &mut OpusDecoder, packet: &[u8], channels: usize, out: &mut [f32]) -> opus_pure::Result<()> {
+    let mut frames = Repacketizer::new();
+    frames.cat(packet)?;
+    for (index, out) in out.chunks_mut(out.len() / frames.nb_frames()).enumerate() {
+        // Its first byte is the table of contents.
+        let frame = frames.out_range(index, index + 1)?;
+        stream.decode(if frame.len() > 2 { &frame } else { &[] }, out.len() / channels, out)?;
+    }
+    Ok(())
 }
 
 /// Takes a self-delimited packet off the front and removes its one extra length (RFC 6716 appendix B).

@@ -1,10 +1,10 @@
 //! Audio stored in blocks of one size, which is all that WAV, AIFF and CAF hold themselves.
 
-use std::io::{Read, Seek, SeekFrom};
+use std::io::Read;
 
 use super::adpcm::Adpcm;
 use super::bytes::Endian;
-use super::{Source, check_channels};
+use super::{FileSlice, Source, check_channels};
 use crate::signal::RUN_FRAMES;
 use crate::{Error, Layout, Result};
 
@@ -25,15 +25,16 @@ pub(super) struct Stored {
     pub sample_rate: u32,
     pub channels: usize,
     pub layout: Option<Layout>,
-    pub start: u64,
+    /// From the first byte of audio to the end of the file.
+    pub data: FileSlice,
+    /// As the container declares it.
     pub size: u64,
-    /// How many bytes the file really has from `start`.
-    pub available: u64,
 }
 
 impl Stored {
     pub fn into_source(self) -> Result<Source> {
-        let Self { coding, channels, start, size, available, .. } = self;
+        let Self { coding, channels, size, .. } = self;
+        let (available, data) = (self.data.size(), self.data.slice(0..size));
         check_channels(channels)?;
         let frame_size = channels
             * match coding {
@@ -49,13 +50,13 @@ impl Stored {
         let size = size.min(available);
         if let Coding::Adpcm(adpcm) = coding {
             let frames = adpcm.frames_in(size, channels)?;
-            let source = Source::new(self.sample_rate, channels, self.layout, adpcm.decoder(start, size, channels))?;
+            let source = Source::new(self.sample_rate, channels, self.layout, adpcm.decoder(data, channels))?;
             return Ok(Source { frames: Some(frames), ..source });
         }
 
         let frames = size / frame_size as u64;
-        let decode = Box::new(move |mut file: std::fs::File, sink: &mut crate::Sink| {
-            file.seek(SeekFrom::Start(start))?;
+        let decode = Box::new(move |sink: &mut crate::Sink| {
+            let mut file = data.clone();
             let (mut bytes, mut samples) = (Vec::new(), Vec::new());
             for at in (0..frames).step_by(RUN_FRAMES) {
                 bytes.resize((frames - at).min(RUN_FRAMES as u64) as usize * frame_size, 0);

@@ -1,8 +1,6 @@
 //! Tells formats apart by their first bytes, and names the usual impostors.
 
-use std::fs::File;
-use std::io::{Read, Seek};
-
+use super::{FileSlice, mpeg, tracker};
 use crate::{Error, Result};
 
 pub(super) enum Container {
@@ -11,39 +9,90 @@ pub(super) enum Container {
     Caf,
     Ogg,
     Mp4,
+    Mpeg,
     Tracker,
     /// Left to symphonia's probe.
     Other,
 }
 
+impl Container {
+    /// Whether its own sizes keep a tag at the end of the file apart, so that none has to be guessed at.
+    pub fn states_its_end(&self) -> bool {
+        matches!(self, Self::Wav | Self::Aiff | Self::Caf | Self::Mp4)
+    }
+}
+
 /// Offset, signature and name.
 const FOREIGN: &[(usize, &[u8], &str)] = &[
     (0, b"MThd", "MIDI"),
-    (0, b"Extended Module:", "the XM tracker format"),
-    (0, b"IMPM", "the IT tracker format"),
-    (44, b"SCRM", "the S3M tracker format"),
+    (8, b"RMID", "MIDI"),
+    (8, b"XWMA", "xWMA"),
     (0, b"\x30\x26\xb2\x75\x8e\x66\xcf\x11", "WMA"),
     (0, b"wvpk", "WavPack"),
     (0, b"MAC ", "Monkey's Audio"),
+    (0, b"MPCK", "Musepack"),
+    (0, b"TTA1", "True Audio"),
+    (0, b"Creative Voice", "Creative VOC"),
+    (28, b"Speex   ", "Speex"),
     (0, b".snd", "Sun AU"),
     (0, b"DSD ", "DSD"),
     (0, b"#!AMR", "AMR"),
     (0, b"FSB5", "FSB"),
     (0, b"PK\x03\x04", "a ZIP archive"),
+    (0, b"\x1f\x8b\x08", "a gzip archive"),
     (0, b"\x1a\x45\xdf\xa3", "Matroska or WebM"),
 ];
 
-pub(super) fn container(file: &mut File) -> Result<Container> {
-    let mut head = Vec::new();
-    file.by_ref().take(2048).read_to_end(&mut head)?;
-    file.rewind()?;
+/// Music that needs a player of its own, in the same form.
+const FOREIGN_SONGS: &[(usize, &[u8], &str)] = &[
+    (0, b"Extended Module:", "the XM tracker format"),
+    (0, b"Extended module:", "the XM tracker format"),
+    (0, b"IMPM", "the IT tracker format"),
+    (0, b"tpm.", "the MPTM tracker format"),
+    (44, b"SCRM", "the S3M tracker format"),
+    (20, b"!Scream!", "the STM tracker format"),
+    (0, b"MTM\x10", "the MTM tracker format"),
+    (44, b"PTMF", "the PTM tracker format"),
+    (0, b"MAS_UTrack", "the ULT tracker format"),
+    (0, b"FAR\xfe", "the FAR tracker format"),
+    (0, b"MMD0", "the MED tracker format"),
+    (0, b"MMD1", "the MED tracker format"),
+    (0, b"MMD2", "the MED tracker format"),
+    (0, b"MMD3", "the MED tracker format"),
+    (0, b"OKTASONG", "Oktalyzer's own format"),
+    (0, b"DBM0", "DigiBooster's format"),
+    (0, b"DIGI Booster", "DigiBooster's format"),
+    (8, b"MODLVERS", "ProTracker 3.6's IFF format"),
+    (1464, b"MTN\0", "SoundTracker 2.6's format"),
+    (1464, b"IT10", "Ice Tracker's format"),
+    (0, b"MO3\0", "a module packed as MO3"),
+    (0, b"MO3\x01", "a module packed as MO3"),
+    (0, b"MO3\x03", "a module packed as MO3"),
+    (0, b"MO3\x04", "a module packed as MO3"),
+    (0, b"MO3\x05", "a module packed as MO3"),
+    (0, b"PP20", "a module packed by PowerPacker"),
+    (0, b"XPKF", "a module packed by XPK"),
+    (0, b"ziRCONia", "a module packed by MMCMP"),
+    (0, b"\xc1\x83\x2a\x9e", "a module in an Unreal package"),
+];
+
+pub(super) fn container(file: &FileSlice) -> Result<Container> {
+    let head = file.read_at(0, tracker::HEAD_BYTES)?;
     let has = |at: usize, signature: &[u8]| head.get(at..).is_some_and(|rest| rest.starts_with(signature));
 
     if head.is_empty() {
         return Err(Error::new("the file is empty").hint("copy or export it again"));
     }
-    if let Some((.., name)) = FOREIGN.iter().find(|(at, signature, _)| has(*at, signature)) {
-        return Err(Error::unsupported(name));
+    // A module starts with its title, which can begin like any other format: "FORMULA ONE".
+    let signature = tracker::signature_after_valid_header(&head);
+    if signature.is_some() && tracker::is_module(&head) {
+        return Ok(Container::Tracker);
+    }
+    let name_in = |table: &[(usize, &[u8], &'static str)]| table.iter().find(|row| has(row.0, row.1)).map(|row| row.2);
+    let foreign_song = |name: &str| Error::unsupported(name).hint("render it to WAV or FLAC, with OpenMPT for example");
+    if let Some(refusal) = name_in(FOREIGN).map(Error::unsupported).or_else(|| name_in(FOREIGN_SONGS).map(foreign_song))
+    {
+        return Err(refusal);
     }
     Ok(match head.get(..4).unwrap_or_default() {
         b"RIFF" | b"RIFX" | b"RF64" | b"BW64" | b"riff" => Container::Wav,
@@ -55,8 +104,15 @@ pub(super) fn container(file: &mut File) -> Result<Container> {
             return Err(Error::new("it is the metadata that macOS keeps beside a file, not audio")
                 .hint("delete the files whose names start with `._`"));
         }
-        _ if !has(0, b"ID3") && !has(0, b"fLaC") && super::tracker::is_module(&head) => Container::Tracker,
-        _ => return not_text(&head).map(|()| Container::Other),
+        b"fLaC" => Container::Other,
+        _ if tracker::is_module(&head) => Container::Tracker,
+        _ => match signature {
+            Some(unknown) => {
+                return Err(foreign_song(&format!("a MOD file with the signature `{}`", unknown.escape_ascii())));
+            }
+            None if mpeg::is_mpeg(file)? => Container::Mpeg,
+            None => not_text(&head).map(|()| Container::Other)?,
+        },
     })
 }
 

@@ -2,8 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use symphonia::core::meta::{MetadataRevision, RawValue};
+
 use super::Source;
 use crate::{Cues, Error, Layout};
+
+/// What an encoder added around the audio, in frames.
+#[derive(Clone, Copy)]
+pub(super) struct Gapless {
+    pub delay: u64,
+    pub padding: u64,
+    /// The length of the audio between them.
+    pub frames: Option<u64>,
+    /// Whether the three add up to exactly what the file holds.
+    pub is_exact: bool,
+}
 
 /// Keys are in upper case with only their letters and digits, so `LOOP_START` and `LoopStart` are one.
 #[derive(Default)]
@@ -30,16 +43,33 @@ impl Tags {
         Some(())
     }
 
-    /// The encoder's delay and the true length, from iTunes' gapless tag.
-    pub fn gapless(&self) -> Option<(u64, u64)> {
-        let mut numbers = self.0.get("ITUNSMPB")?.split_whitespace().map(|word| u64::from_str_radix(word, 16).ok());
-        Some((numbers.nth(1)??, numbers.nth(1)?.filter(|&frames| frames > 0)?))
+    pub fn insert_revision(&mut self, revision: &MetadataRevision) {
+        let of_tracks = revision.per_track.iter().flat_map(|track| &track.metadata.tags);
+        for tag in revision.media.tags.iter().chain(of_tracks) {
+            let RawValue::String(value) = &tag.raw.value else { continue };
+            self.insert(&tag.raw.key, value);
+            // ID3 keeps the name of a custom tag in a field of its own.
+            for field in tag.raw.sub_fields.iter().flatten() {
+                if let RawValue::String(key) = &field.value {
+                    self.insert(key, value);
+                }
+            }
+        }
     }
 
+    /// From iTunes' gapless tag.
+    pub fn gapless(&self) -> Option<Gapless> {
+        let number = |word| u64::from_str_radix(word, 16).ok().filter(|&number| number < 1 << 48);
+        let mut numbers = self.0.get("ITUNSMPB")?.split_whitespace().skip(1).map(number);
+        let (delay, padding, frames) = (numbers.next()??, numbers.next()??, numbers.next()??);
+        (frames > 0).then_some(Gapless { delay, padding, frames: Some(frames), is_exact: false })
+    }
+
+    /// A loop that the source has already is kept.
     pub fn apply(&self, source: &mut Source) {
         let rate = source.sample_rate;
-        let mut frame = |key: &str| {
-            let value = self.0.get(key)?;
+        let mut frame = |spellings: &[&str]| {
+            let (key, value) = spellings.iter().find_map(|&key| self.0.get_key_value(key))?;
             let frame = parse_time(value, rate);
             if frame.is_none() {
                 let warning = Error::new(format!("its {key} tag, {value:?}, is not a position and is ignored"));
@@ -47,8 +77,9 @@ impl Tags {
             }
             frame
         };
-        let (start, length, end) = (frame("LOOPSTART"), frame("LOOPLENGTH"), frame("LOOPEND"));
-        if start.or(length).or(end).is_some() {
+        let start = frame(&["LOOPSTART", "LOOPBEGIN", "LOOPPOINT"]);
+        let (length, end) = (frame(&["LOOPLENGTH", "LOOPLEN"]), frame(&["LOOPEND"]));
+        if source.cues.looped.is_none() && start.or(length).or(end).is_some() {
             let start = start.unwrap_or(0);
             let end = length.filter(|&length| length > 0).map(|length| start.saturating_add(length)).or(end);
             source.cues.looped = Some(start..end.filter(|&end| end > 0).unwrap_or(Cues::END));

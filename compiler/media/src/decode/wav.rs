@@ -1,12 +1,11 @@
 //! WAV in its RIFF, RIFX, RF64, BW64 and Wave64 forms.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 
 use super::adpcm::Adpcm;
-use super::bytes::{Chunk, Chunks, Endian, Fields, Framing, is_id, read_at, text};
+use super::bytes::{Chunk, Chunks, Endian, Fields, Framing, is_id, text};
 use super::pcm::{Coding, Stored};
-use super::{Source, demuxed};
+use super::{FileSlice, Source, mpeg};
 use crate::{Cues, Error, Layout, Result, speaker};
 
 const MPEG: u16 = 0x50;
@@ -26,19 +25,19 @@ struct Format {
     layout: Option<Layout>,
 }
 
-pub(super) fn open(file: File) -> Result<Source> {
-    let head = read_at(&file, 0, 48)?;
+pub(super) fn open(file: &FileSlice) -> Result<Source> {
+    let head = file.read_at(0, 48)?;
     let (framing, first) = match &head[..4] {
         b"riff" => (WAVE64, 40),
         _ if head.get(8..12).is_some_and(|form| form != b"WAVE") => {
-            return Err(Error::new(format!("it is a RIFF file of type `{}`, not audio", head[8..12].escape_ascii())));
+            return Err(Error::unsupported(format!("a RIFF file of type `{}`", head[8..12].escape_ascii())));
         }
         b"RIFX" => (Framing::iff(Endian::Big), 12),
         _ => (Framing::iff(Endian::Little), 12),
     };
     let endian = framing.endian;
     let size_in_ds64 = head.get(28..).filter(|_| &head[12..16] == b"ds64").and_then(|at| Fields::new(at, endian).u64());
-    let chunks = Chunks::scan(&file, first, framing, |chunk| match size_in_ds64 {
+    let chunks = Chunks::scan(file, first, framing, |chunk| match size_in_ds64 {
         Some(size) if &chunk.id == b"data" && chunk.size == u64::from(u32::MAX) => size,
         _ => chunk.size,
     })?;
@@ -48,14 +47,14 @@ pub(super) fn open(file: File) -> Result<Source> {
     let format =
         parse_format(Fields::new(&format, endian)).ok_or_else(|| Error::damaged("its `fmt` chunk is short"))?;
     let available = chunks.left_from(data.start);
-    let size = if is_open_ended(&file, data, available)? { available } else { data.size };
+    let size = if is_open_ended(file, data, available)? { chunks.open_ended(data.start)? } else { data.size };
     let mut source = match format.tag {
         MPEG | MPEG_LAYER_3 if size > available => return Err(Error::short_of(size, available)),
-        MPEG | MPEG_LAYER_3 => demuxed::open(file.try_clone()?, Some(Chunk { size, ..data }))?,
+        MPEG | MPEG_LAYER_3 => mpeg::open(&file.slice(data.start..data.start + size), None)?,
         _ => {
             let fact = Fields::new(&chunks.body(b"fact")?, endian).u32();
             let (coding, Format { sample_rate, channels, layout, .. }) = (coding(&format, endian)?, format);
-            open_blocks(Stored { coding, sample_rate, channels, layout, start: data.start, size, available }, fact)?
+            open_blocks(Stored { coding, sample_rate, channels, layout, data: file.tail(data.start), size }, fact)?
         }
     };
     let names = labels(&chunks.bodies(b"LIST")?, endian);
@@ -81,10 +80,10 @@ fn open_blocks(stored: Stored, fact: Option<u32>) -> Result<Source> {
 }
 
 /// A program that writes to a pipe, or a recorder that loses power, leaves a stand-in for the size.
-fn is_open_ended(file: &File, data: Chunk, available: u64) -> Result<bool> {
+fn is_open_ended(file: &FileSlice, data: Chunk, available: u64) -> Result<bool> {
     Ok(match data.size {
         0 => {
-            let next = read_at(file, data.start, 8)?;
+            let next = file.read_at(data.start, 8)?;
             let size = Fields::new(next.get(4..).unwrap_or_default(), Endian::Little).u32();
             !(is_id(&next) && size.is_some_and(|size| u64::from(size) <= available))
         }

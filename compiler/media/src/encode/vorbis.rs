@@ -1,4 +1,3 @@
-use std::fs::File;
 use std::io::BufWriter;
 use std::num::{NonZeroU8, NonZeroU32};
 use std::path::Path;
@@ -69,7 +68,7 @@ impl Vorbis {
     /// Hands on each audio packet, with the frames that the runtime's decoder gives for it.
     pub fn packets(&self, sink: &mut dyn FnMut(&[u8], usize) -> Result<()>) -> Result<()> {
         let (headers, mut first) = (VorbisHeaders::parse(&self.file.ident, &self.file.setup)?, true);
-        Packets::each(File::open(&self.file.path)?, VorbisFile::HEADERS, |packet| {
+        Packets::each(&self.file.file, VorbisFile::HEADERS, |packet| {
             sink(packet, if std::mem::take(&mut first) { 0 } else { headers.frames_of(packet)? })
         })
     }

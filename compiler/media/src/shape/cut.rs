@@ -99,6 +99,11 @@ impl Prepared {
         self.cues.markers.retain(|marker| (kept.start..=kept.end).contains(&marker.frame));
         self.cues.markers.sort_by_key(|marker| marker.frame);
         self.cues.markers.dedup();
+        if let Some(marker) = self.cues.markers.iter().find(|marker| marker.name.contains(char::REPLACEMENT_CHARACTER))
+        {
+            let warning = Error::new(format!("the name of its marker {:?} is not in UTF-8", marker.name));
+            self.warnings.push(warning.hint("save the name as UTF-8, or give `markers` in an import rule"));
+        }
         Ok(())
     }
 }

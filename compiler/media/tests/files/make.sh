@@ -25,3 +25,10 @@ make surround.ogg "$surround" -c:a libvorbis -q:a 8
 make surround.opus "$surround" -c:a libopus
 make surround.m4a "$surround" -c:a alac -sample_fmt s16p
 make surround_aac.m4a "$surround" -c:a aac -b:a 384k
+make quiet.aifc "$stereo" -af volume=0.04 -c:a adpcm_ima_qt -f aiff
+make mono.mp3 "$(sines 300)" -b:a 64k
+make half_rate.mp3 "$(sines 300)" -ar 24000 -b:a 64k
+make flac.oga "$stereo" -c:a flac -sample_fmt s16 -frame_size 512 -page_duration 10000 -metadata LOOP_BEGIN=1000
+
+# Opus in each of its modes, and what libopus decodes it to.
+cc modes.c -lopus -lm -o modes && ./modes && rm modes

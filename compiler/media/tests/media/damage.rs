@@ -17,7 +17,7 @@ fn samples() -> Vec<(String, Vec<u8>)> {
         "ima.wav",
         "ima.aifc",
     ];
-    let mut files: Vec<_> = names.map(|name| (name.to_owned(), std::fs::read(fixture(name)).unwrap())).into();
+    let mut files: Vec<_> = names.map(|name| (name.to_owned(), fixture_bytes(name))).into();
     files.push(("float.wav".into(), wav(8000, &[noise(1, 500)], &[])));
     files.push(("song.mod".into(), Module::new(4).note(0, 0, 428, 1).effect(1, 0, 0xd00).bytes()));
     files

@@ -8,7 +8,7 @@ use crate::support::*;
 const FRAMES: usize = 4801;
 
 fn read(name: &str) -> Imported {
-    import(&std::fs::read(fixture(name)).unwrap())
+    import(&fixture_bytes(name))
 }
 
 /// A shift of even one frame would leave a 600 Hz sine only 22 dB clean.
@@ -22,7 +22,7 @@ fn assert_holds_the_sines(name: &str, found: &Imported, least_db: f64) {
 #[test]
 fn encoder_delay_and_padding_are_removed() {
     let lossy = ["stereo.mp3", "stereo.ogg", "stereo.opus", "aac.m4a", "opus.mp4"].map(|name| (name, 24.0));
-    for (name, least_db) in lossy.into_iter().chain([("stereo.flac", 80.0), ("alac.caf", 80.0)]) {
+    for (name, least_db) in lossy.into_iter().chain([("stereo.flac", 80.0), ("flac.oga", 80.0), ("alac.caf", 80.0)]) {
         let found = read(name);
         assert_eq!((found.channels.len(), found.channels[0].len()), (2, FRAMES), "{name}");
         assert_holds_the_sines(name, &found, least_db);
@@ -37,6 +37,13 @@ fn adpcm_sources_decode() {
 }
 
 #[test]
+fn quiet_ima4_is_as_clean_as_loud() {
+    let mut found = read("quiet.aifc");
+    found.channels.iter_mut().flatten().for_each(|sample| *sample /= 0.04);
+    assert_holds_the_sines("quiet.aifc", &found, 40.0);
+}
+
+#[test]
 fn surround_channels_reach_their_speakers() {
     for name in ["surround.ogg", "surround.opus", "surround.m4a", "surround_aac.m4a"] {
         let found = read(name);
@@ -48,7 +55,8 @@ fn surround_channels_reach_their_speakers() {
 
 #[test]
 fn loop_tags_are_read_however_they_are_spelled() {
-    for (name, looped) in [("stereo.mp3", 100..4100), ("stereo.flac", 480..4000), ("stereo.ogg", 1000..4801)] {
+    let to_the_end = [("stereo.ogg", 1000..4801), ("flac.oga", 1000..4801)];
+    for (name, looped) in [("stereo.mp3", 100..4100), ("stereo.flac", 480..4000)].into_iter().chain(to_the_end) {
         assert_eq!(read(name).clip.cues.looped, Some(looped), "{name}");
     }
 }

@@ -2,9 +2,13 @@
 
 mod containers;
 mod damage;
+mod dialects;
 mod formats;
 mod impulses;
+mod joined;
 mod modules;
+mod pages;
 mod rules;
 mod support;
+mod tags;
 mod tracker;

@@ -7,7 +7,7 @@ pub struct Module {
     cells: Vec<[u8; 4]>,
     pub restart: u8,
     pub finetune: u8,
-    /// The older form: 15 samples and no signature.
+    /// The older form: 15 samples, no signature, and its usual tempo in place of `restart`.
     pub soundtracker: bool,
 }
 
@@ -57,12 +57,12 @@ impl Module {
             file.extend([0; 22].into_iter().chain(words.to_be_bytes()).chain([self.finetune, 64, 0, 0]));
             file.extend(if index < 2 { words } else { 1 }.to_be_bytes());
         }
-        file.extend([self.orders.len() as u8, self.restart]);
+        file.extend([self.orders.len() as u8, if self.soundtracker { 120 } else { self.restart }]);
         file.extend(self.orders.iter().copied().chain([0; 128]).take(128));
         match self.channels {
             _ if self.soundtracker => {}
             4 => file.extend(b"M.K."),
-            channels => file.extend(format!("{channels}CHN").bytes()),
+            channels => file.extend(format!("{channels}CHN").bytes().take(4)),
         }
         file.extend(self.cells.concat().into_iter().chain(samples.concat().into_iter().map(|sample| sample as u8)));
         file

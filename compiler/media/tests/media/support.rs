@@ -8,6 +8,10 @@ pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files").join(name)
 }
 
+pub fn fixture_bytes(name: &str) -> Vec<u8> {
+    std::fs::read(fixture(name)).unwrap()
+}
+
 pub fn file(bytes: &[u8]) -> NamedTempFile {
     let file = NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
@@ -53,6 +57,21 @@ pub fn chunk(id: &[u8], body: &[u8]) -> Vec<u8> {
 
 pub fn riff(chunks: &[Vec<u8>]) -> Vec<u8> {
     chunk(b"RIFF", &[b"WAVE".to_vec(), chunks.concat()].concat())
+}
+
+/// An ID3v2.4 tag of custom fields.
+pub fn id3(fields: &[(&str, &str)]) -> Vec<u8> {
+    let sized = |size: usize| [21, 14, 7, 0].map(|shift| (size >> shift & 127) as u8);
+    let frame = |(key, value): &(&str, &str)| {
+        let body = format!("\x03{key}\0{value}");
+        [b"TXXX".as_slice(), &sized(body.len()), &[0, 0], body.as_bytes()].concat()
+    };
+    let frames: Vec<u8> = fields.iter().flat_map(frame).collect();
+    [b"ID3\x04\0\0".as_slice(), &sized(frames.len()), &frames].concat()
+}
+
+pub fn id3_v1() -> Vec<u8> {
+    [b"TAG".as_slice(), &[b'x'; 125]].concat()
 }
 
 /// The body of a `fmt ` chunk.

@@ -48,8 +48,10 @@ fn the_level_depends_on_the_side_and_the_number_of_channels() {
         assert_near(peak(&found.channels[1]) * 32_768.0, left / 3.0, 0.01);
     }
     let file = file(&phrase(1, &[]).bytes());
-    let hard =
-        Source::open_with(file.path(), Tracker { sample_rate: 44_100, separation: 1.0 }).unwrap().to_vec().unwrap();
+    let hard = Source::open_with(file.path(), Tracker { sample_rate: 44_100, separation: 1.0, ..Tracker::default() })
+        .unwrap()
+        .to_vec()
+        .unwrap();
     assert_eq!((hard.len(), hard.iter().skip(1).step_by(2).sum::<f32>()), (2 * 5292, 0.0));
 }
 

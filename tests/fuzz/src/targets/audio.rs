@@ -25,7 +25,16 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let ds64 = chunk(b"ds64", &words(&[0, 0, 32, 0, 4, 0, 0]));
     seeds.push([b"RF64\xff\xff\xff\xffWAVE", &ds64[..], &extensible, b"data\xff\xff\xff\xff", &[9; 32]].concat());
     seeds.extend([aiff(), caf()]);
+    let files = |name| project::files("compiler/media/tests/files", &[name]).concat();
+    seeds.extend([files("mp3"), tagged(&files("stereo.flac")), tagged(&files("mono.mp3"))]);
     seeds
+}
+
+/// Between an ID3v2 tag, and an APE and an ID3v1 tag.
+fn tagged(file: &[u8]) -> Vec<u8> {
+    let id3 = b"ID3\x04\0\0\0\0\0\x16TXXX\0\0\0\x0c\0\0\x03LOOPSTART\x009";
+    let ape = [&words(&[2, 0])[..], b"LOOPEND\x0099APETAGEX", &words(&[2000, 50, 1, 0, 0, 0])].concat();
+    [id3, file, &ape, b"TAG", &[0; 125]].concat()
 }
 
 fn aiff() -> Vec<u8> {

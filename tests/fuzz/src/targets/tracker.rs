@@ -22,7 +22,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 pub fn run(bytes: &[u8]) {
     // The lowest rate gets furthest into a song.
-    super::audio::import(bytes, Tracker { sample_rate: 1000, separation: 0.5 });
+    super::audio::import(bytes, Tracker { sample_rate: 1000, ..Tracker::default() });
 }
 
 pub fn mutate(bytes: &mut Vec<u8>, random: &mut Rng) {

@@ -1,7 +1,7 @@
 //! One channel of a module: its note, and the effects that shape it tick by tick.
 
 use super::Tracker;
-use super::module::{AMIGA_PERIODS, Cell, Module, Sample};
+use super::module::{AMIGA_PERIODS, Cell, Module, Sample, finetune};
 
 /// A PAL Amiga fetches one sample in every `period` of these.
 const CLOCK_HZ: f64 = 3_546_895.0;
@@ -42,7 +42,8 @@ pub(super) struct Channel<'a> {
     chosen: Option<&'a Sample>,
     playing: Option<&'a Sample>,
     position: f64,
-    finetune: u8,
+    /// In semitones.
+    finetune: f32,
     period: f32,
     volume: f32,
     /// From -1 at the left to 1.
@@ -68,7 +69,7 @@ impl<'a> Channel<'a> {
             chosen: None,
             playing: None,
             position: 0.0,
-            finetune: 0,
+            finetune: 0.0,
             period: 0.0,
             volume: 0.0,
             pan: if matches!(index % 4, 0 | 3) { -1.0 } else { 1.0 },
@@ -127,14 +128,14 @@ impl<'a> Channel<'a> {
             (self.chosen, self.volume, self.finetune) = (Some(sample), sample.volume.into(), sample.finetune);
         }
         match (cell.effect, cell.argument) {
-            (0xe, 0x50..=0x5f) => self.finetune = cell.argument,
+            (0xe, 0x50..=0x5f) => self.finetune = finetune(cell.argument),
             (0x9, 1..) => self.offset = usize::from(cell.argument) * 256,
             _ => {}
         }
         if cell.period == 0 {
             return;
         }
-        let period = transpose(cell.period.into(), self.detune());
+        let period = transpose(cell.period.into(), self.finetune);
         if matches!(cell.effect, 0x3 | 0x5) && self.period > 0.0 {
             self.slide_target = period;
             return;
@@ -144,11 +145,6 @@ impl<'a> Channel<'a> {
         for wobble in [&mut self.vibrato, &mut self.tremolo].into_iter().filter(|wobble| wobble.shape & 4 == 0) {
             wobble.phase = 0;
         }
-    }
-
-    /// The finetune in semitones.
-    fn detune(&self) -> f32 {
-        f32::from((self.finetune << 4) as i8 >> 4) / 8.0
     }
 
     fn start(&mut self, offset: usize) {
@@ -177,7 +173,7 @@ impl<'a> Channel<'a> {
             }
         }
         let note =
-            audiograph_dsp::math::ratio_to_semitones(f32::from(*AMIGA_PERIODS.end()) / self.period) - self.detune();
+            audiograph_dsp::math::ratio_to_semitones(f32::from(*AMIGA_PERIODS.end()) / self.period) - self.finetune;
         if self.glissando && self.period > 0.0 { note.round() - note } else { 0.0 }
     }
 

@@ -2,17 +2,16 @@
 
 mod channel;
 mod module;
+mod signature;
 mod song;
+mod timing;
 
-use std::fs::File;
-
-use super::Source;
-use super::bytes::read_at;
+use super::{FileSlice, Source};
 use crate::{Marker, Result, Sink};
 use channel::Channel;
 use module::Module;
-pub(super) use module::is_module;
-use song::Song;
+pub(super) use signature::{HEAD_BYTES, is_module, signature_after_valid_header};
+pub use timing::Timing;
 
 /// How a tracker module is rendered.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,18 +20,20 @@ pub struct Tracker {
     pub sample_rate: u32,
     /// From 0 for mono to 1 for the Amiga's hard left and right.
     pub separation: f32,
+    /// What drives its ticks.
+    pub timing: Timing,
 }
 
 impl Default for Tracker {
     fn default() -> Self {
-        Self { sample_rate: 48_000, separation: 0.5 }
+        Self { sample_rate: 48_000, separation: 0.5, timing: Timing::Auto }
     }
 }
 
-pub(super) fn open(file: File, options: Tracker) -> Result<Source> {
+pub(super) fn open(file: &FileSlice, options: Tracker) -> Result<Source> {
     let mut warnings = Vec::new();
-    let module = Module::parse(&read_at(&file, 0, module::MOST_BYTES)?, &mut warnings)?;
-    let song = Song::follow(&module)?;
+    let module = Module::parse(&file.read_at(0, module::MOST_BYTES)?, &mut warnings)?;
+    let song = timing::song(&module, options.timing)?;
     let rate = options.sample_rate;
     let frame = move |seconds: f64| (seconds * f64::from(rate)).round() as u64;
 
@@ -43,7 +44,7 @@ pub(super) fn open(file: File, options: Tracker) -> Result<Source> {
     }
     let looped = song.loop_start_s.map(|start| frame(start)..frame(song.end_s));
 
-    let decode = Box::new(move |_, sink: &mut Sink| {
+    let decode = Box::new(move |sink: &mut Sink| {
         let mut channels: Vec<_> = (0..module.channels).map(|index| Channel::new(&module, index)).collect();
         let level = 1.0 / (module.channels / 2 + 1) as f32;
         let (mut out, mut done) = (Vec::new(), 0);

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::module::{Module, ROWS};
+use super::module::Module;
+use super::signature::ROWS;
+use super::timing::{Change, Clock};
 use crate::{Error, Result};
 
 const MOST_SECONDS: f64 = 2.0 * 3600.0;
@@ -27,8 +29,8 @@ pub(super) struct Song {
 
 impl Song {
     /// Plays until the song comes to a place where it has been before.
-    pub fn follow(module: &Module) -> Result<Self> {
-        let (mut order, mut row, mut speed, mut tempo) = (0, 0, 6, 125);
+    pub fn follow(module: &Module, clock: Clock) -> Result<Self> {
+        let (mut order, mut row, mut speed, mut tempo) = (0, 0, 6, clock.first_bpm);
         let (mut loop_rows, mut repeats) = (vec![0; module.channels], vec![0u8; module.channels]);
         let (mut seen, mut steps, mut now) = (BTreeMap::new(), Vec::new(), 0.0);
         loop {
@@ -52,12 +54,15 @@ impl Song {
                     }
                     (0xe, 0xe) => delay = u32::from(low),
                     (0xf, _) if cell.argument == 0 => stop = true,
-                    (0xf, 0 | 1) => speed = u32::from(cell.argument),
-                    (0xf, _) => tempo = cell.argument,
+                    (0xf, _) => match (clock.change)(cell.argument) {
+                        Some(Change::Speed(ticks)) => speed = ticks.into(),
+                        Some(Change::Tempo(bpm)) => tempo = bpm.into(),
+                        None => {}
+                    },
                     _ => {}
                 }
             }
-            let (ticks, tick_s) = (speed * (delay + 1), 2.5 / f64::from(tempo));
+            let (ticks, tick_s) = (speed * (delay + 1), 2.5 / tempo);
             steps.push(Step { order, row, start_s: now, speed, ticks, tick_s });
             now += f64::from(ticks) * tick_s;
             if stop {

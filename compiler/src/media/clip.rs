@@ -8,7 +8,7 @@ use audiograph_media::{self as media, Prepared, Recipe, Signal, Source, Time, Tr
 use audiograph_schema::bank::{self, BlobWriter, Chunk, Storage, VorbisSetup};
 use audiograph_schema::{
     Clip, Codec, ImportRule, Layout, MOUTH_RATE, Marker, MediaHash, Normalise, Resampler, SourceLayout, SourceTime,
-    Vorbis,
+    TrackerTiming, Vorbis,
 };
 
 use super::Problem;
@@ -30,11 +30,7 @@ pub(super) struct Settings {
 
 pub(super) fn import(path: &Path, settings: &Settings, cache: &Cache) -> Result<Made, Problem> {
     let Settings { rule, sample_rate, is_line } = settings;
-    let separation = rule.separation_percent.map_or(Tracker::default().separation, |percent| percent / 100.0);
-    let source = Source::open_with(
-        path,
-        Tracker { sample_rate: rule.sample_rate.unwrap_or(*sample_rate), separation, ..Tracker::default() },
-    )?;
+    let source = Source::open_with(path, tracker(rule, *sample_rate))?;
     let recipe = recipe(rule, &source, *sample_rate);
     let prepared = Prepared::new(source, &recipe)?;
 
@@ -80,6 +76,18 @@ pub(super) fn import(path: &Path, settings: &Settings, cache: &Cache) -> Result<
         Detail::Clip { clip: Arc::new(clip), codec, stream, line: line.transpose()? },
         prepared.warnings,
     ))
+}
+
+fn tracker(rule: &ImportRule, project_rate: u32) -> Tracker {
+    Tracker {
+        sample_rate: rule.sample_rate.unwrap_or(project_rate),
+        separation: rule.separation_percent.map_or(Tracker::default().separation, |percent| percent / 100.0),
+        timing: match rule.timing {
+            None | Some(TrackerTiming::Auto) => media::Timing::Auto,
+            Some(TrackerTiming::Cia) => media::Timing::Cia,
+            Some(TrackerTiming::VerticalBlank) => media::Timing::VerticalBlank,
+        },
+    }
 }
 
 fn recipe(rule: &ImportRule, source: &Source, project_rate: u32) -> Recipe {

@@ -58,6 +58,8 @@ pub struct ImportRule {
     /// For tracker modules: 0 is mono and 100 is hard left and right. If no rule says, 50.
     #[field(range = 0..=100)]
     pub separation_percent: Option<f32>,
+    /// For tracker modules: the clock that the song was written for. If no rule says, `Auto`.
+    pub timing: Option<TrackerTiming>,
 }
 
 /// How a clip's samples are stored.
@@ -95,6 +97,18 @@ pub enum SourceLayout {
     AmbiX,
     /// Ambisonics in Furse-Malham order and levels, also called B-format.
     FuMa,
+}
+
+/// What drives the ticks of a tracker module.
+#[asset]
+#[derive(Copy, Eq)]
+pub enum TrackerTiming {
+    /// Told from the file's signature and its song.
+    Auto,
+    /// The Amiga's timer, as in ProTracker: `F20` and above set the tempo.
+    Cia,
+    /// The screen's 50 Hz, as in earlier trackers: every `Fxx` sets the ticks to a row.
+    VerticalBlank,
 }
 
 /// A place in an audio file, before anything is cut or resampled.
@@ -147,7 +161,7 @@ macro_rules! mergeable {
 
 mergeable! {
     codec, stream, sample_rate, resampler, layout, mono, start, end, trim_silence_db, fade_in_ms, fade_out_ms,
-    normalise, gain_db, ignore_loop, loop_start, loop_end, loop_crossfade_ms, markers, separation_percent
+    normalise, gain_db, ignore_loop, loop_start, loop_end, loop_crossfade_ms, markers, separation_percent, timing
 }
 
 impl ImportRule {

@@ -46,7 +46,8 @@ fn the_sources_and_scenes_use_every_field_and_choice() {
         for path in set.files("project", "audiograph") {
             note_uses(&load::<Assets>(&path).to_value(), Assets::shape(), &mut used);
         }
-        for path in [set.files("project", "ron"), set.files("project/scenes", "ron")].concat() {
+        let pinned = Some(set.path("project/pinned.ron")).filter(|path| path.is_file());
+        for path in set.files("project/scenes", "ron").into_iter().chain(pinned) {
             note_uses(&load::<Scene>(&path).to_value(), Scene::shape(), &mut used);
         }
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use audiograph_schema::check::Fault;
-use audiograph_schema::describe::Step;
+use audiograph_schema::describe::{Describe, Shape, Step};
 use audiograph_schema::{Assets, Name};
 use serde::de::DeserializeOwned;
 
@@ -45,10 +45,16 @@ impl Document {
     }
 
     /// The value, or every independent mistake in it.
-    pub fn load<T: DeserializeOwned>(&self) -> Result<T, Vec<Diagnostic>> {
+    pub fn load<T: DeserializeOwned + Describe>(&self) -> Result<T, Vec<Diagnostic>> {
+        self.load_shaped(Some(T::shape()))
+    }
+
+    /// The same for any type. One with no `shape` has to be spelled as the `ron` crate expects.
+    pub fn load_shaped<T: DeserializeOwned>(&self, shape: Option<Shape>) -> Result<T, Vec<Diagnostic>> {
         let mut problems = self.problems.clone();
         // What follows bad syntax may have been misread, so nothing is said about its meaning.
-        let value = problems.is_empty().then(|| syntax::load(&mut self.tree.clone(), &mut problems)).flatten();
+        let value =
+            problems.is_empty().then(|| syntax::load_shaped(&mut self.tree.clone(), shape, &mut problems)).flatten();
         problems.sort_by_key(|problem| problem.span.start);
         match value {
             Some(value) if problems.is_empty() => Ok(value),

@@ -1,5 +1,7 @@
 //! Characters to tokens.
 
+use serde::Deserialize;
+
 use super::{Bracket, Number, Span, line_end};
 use crate::diagnostic::Problem;
 
@@ -97,7 +99,9 @@ impl<'a> Lexer<'a> {
         loop {
             self.at += self.rest().bytes().take_while(|&byte| byte == b' ').count();
             // Pasted text brings no-break and zero-width spaces, and old tools end a file with Ctrl-Z.
-            self.take_while(|letter| letter.is_whitespace() || matches!(letter, '\u{FEFF}' | '\u{200B}' | '\u{1A}'));
+            self.take_while(|letter| {
+                letter.is_whitespace() || matches!(letter, '\u{FEFF}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{1A}')
+            });
             let (start, rest) = (self.at, self.rest());
             match rest.as_bytes() {
                 [b'/', b'/', ..] => self.at = line_end(self.text, start),
@@ -140,6 +144,8 @@ impl<'a> Lexer<'a> {
 
     fn word(&mut self) -> Token {
         let start = self.at;
+        // RON's raw identifiers.
+        self.at += if self.rest().starts_with("r#") { 2 } else { 0 };
         let word = self.take_while(|letter| letter.is_alphanumeric() || letter == '_');
         let rest = self.rest();
         if rest.starts_with(['/', '.', '\\', '-']) && rest[1..].starts_with(char::is_alphanumeric) {
@@ -149,8 +155,8 @@ impl<'a> Lexer<'a> {
             return Token::Text(text.into());
         }
         match word {
-            "NaN" => Token::Number(Number { value: f64::NAN, whole: None }),
-            "inf" => Token::Number(Number { value: f64::INFINITY, whole: None }),
+            "NaN" | "NaNf32" | "NaNf64" => Token::Number(Number { value: f64::NAN, whole: None }),
+            "inf" | "inff32" | "inff64" => Token::Number(Number { value: f64::INFINITY, whole: None }),
             _ => Token::Word(word.into()),
         }
     }
@@ -201,11 +207,11 @@ impl<'a> Lexer<'a> {
             return Token::Bad;
         }
         self.at = end + 1;
-        let inside = &self.text[start + 1..end];
-        unescape(inside).map(Token::Text).unwrap_or_else(|escape| {
-            let span = start + 1 + escape.start..start + 1 + escape.end;
+        let literal = &self.text[start..self.at];
+        unescape(literal).map(Token::Text).unwrap_or_else(|escape| {
+            let span = start + escape.start..start + escape.end;
             let hint = "in a path, separate folders with `/`; a backslash itself is written `\\\\`";
-            self.report(span, format!("unknown escape `{}`", &inside[escape]), hint);
+            self.report(span, format!("unknown escape `{}`", &literal[escape]), hint);
             Token::Bad
         })
     }
@@ -243,33 +249,25 @@ fn parse_number(written: &str) -> Option<Number> {
             return Some(Number { value: whole as f64, whole: Some(whole) });
         }
     }
-    let value: f64 = plain.parse().ok()?;
+    let Ok(value) = plain.parse::<f64>() else {
+        // A suffix such as `f32` or `u8` says no more than the field's type does.
+        ron::from_str::<ron::Number>(written).ok()?;
+        return parse_number(&written[..written.rfind(['f', 'i', 'u'])?]);
+    };
     Some(Number { value, whole: (value.fract() == 0.0).then_some(value as i128) })
 }
 
-/// Resolves escapes, or says where the first bad one is. A line break inside is `\n` however the file was saved.
-fn unescape(inside: &str) -> Result<String, Span> {
-    let mut text = String::with_capacity(inside.len());
-    let mut at = 0;
-    while let Some(found) = inside[at..].find(['\\', '\r']) {
-        text.push_str(&inside[at..at + found]);
-        at += found;
-        let code = |digits: Option<&str>| char::from_u32(u32::from_str_radix(digits?, 16).ok()?);
-        let rest = &inside[at..];
-        let (letter, length) = match rest.as_bytes() {
-            [b'\r', b'\n', ..] => (Some('\n'), 2),
-            [b'\r', ..] => (Some('\n'), 1),
-            [_, b'n', ..] => (Some('\n'), 2),
-            [_, b't', ..] => (Some('\t'), 2),
-            [_, b'r', ..] => (Some('\r'), 2),
-            [_, b'0', ..] => (Some('\0'), 2),
-            [_, same @ (b'\\' | b'"' | b'\''), ..] => (Some(char::from(*same)), 2),
-            [_, b'x', ..] => (code(rest.get(2..4)).filter(char::is_ascii), 4),
-            [_, b'u', b'{', ..] => rest.find('}').map_or((None, 0), |end| (code(rest.get(3..end)), end + 1)),
-            _ => (None, 0),
-        };
-        text.push(letter.ok_or_else(|| at..at + rest.chars().take(2).map(char::len_utf8).sum::<usize>())?);
-        at += length;
+/// The text of a string with its quotes, or where its first bad escape is. A line break inside is `\n` however the
+/// file was saved.
+fn unescape(literal: &str) -> Result<String, Span> {
+    if !literal.contains(['\\', '\r']) {
+        return Ok(literal[1..literal.len() - 1].into());
     }
-    Ok(text + &inside[at..])
+    let plain = literal.replace("\r\n", "\n").replace('\r', "\n");
+    let mut from = ron::Deserializer::from_str(&plain).map_err(|_| 0..literal.len())?;
+    String::deserialize(&mut from).map_err(|_| {
+        let passed = plain[..plain.len() - from.remainder().len()].matches('\\').count();
+        let at = literal.match_indices('\\').take(passed).last().map_or(0, |(at, _)| at);
+        at..at + literal[at..].chars().take(2).map(char::len_utf8).sum::<usize>()
+    })
 }

@@ -29,7 +29,7 @@ impl Node {
     /// The brackets in which `step` is taken, past any that stand for no step: `Some(..)`, and a record's own inside
     /// a variant's.
     pub(crate) fn body(&self, step: &Step) -> &Node {
-        let is_record = |node: &Node| node.group().is_some_and(|g| g.name.is_none() && g.bracket == Bracket::Round);
+        let is_record = |node: &Node| node.group().is_some_and(|group| group.bracket == Bracket::Round);
         let node = self.plain();
         node.wrapped().filter(|inner| matches!(step, Step::Field(_)) && is_record(inner)).unwrap_or(node)
     }

@@ -10,14 +10,22 @@ mod parser;
 mod tree;
 
 pub(crate) use lexer::first_non_ascii_outside_comments;
-pub(crate) use load::{load, load_asset};
+#[cfg(test)]
+pub(crate) use load::ron_options;
+pub(crate) use load::{load, load_asset, load_shaped};
 pub(crate) use locate::{Found, inner_shape, required};
 pub use parser::{MAX_NESTING, Parsed, parse_file, parse_value};
 pub use tree::{Bracket, Group, Item, Key, Kind, Node, Number, Span};
 
 /// `text` as a RON string.
 pub fn quote(text: &str) -> String {
-    let mut quoted = String::from('"');
+    let mut quoted = String::new();
+    push_quoted(&mut quoted, text);
+    quoted
+}
+
+fn push_quoted(quoted: &mut String, text: &str) {
+    quoted.push('"');
     for letter in text.chars() {
         match letter {
             '"' | '\\' => quoted.extend(['\\', letter]),
@@ -25,7 +33,7 @@ pub fn quote(text: &str) -> String {
             _ => quoted.push(letter),
         }
     }
-    quoted + "\""
+    quoted.push('"');
 }
 
 /// Where the line that holds `offset` starts.

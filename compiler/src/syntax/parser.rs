@@ -249,6 +249,7 @@ impl<'a> Parser<'a> {
             let (text, quoted) = match self.advance() {
                 Token::Text(text) => (text, true),
                 Token::Bad => (self.lexer.text[span.clone()].trim_matches('"').to_owned(), bracket == Bracket::Curly),
+                Token::Word(word) => (word, false),
                 _ => (self.lexer.text[span.clone()].to_owned(), false),
             };
             if lacks_colon {

@@ -1,3 +1,5 @@
+use audiograph_schema::Event;
+
 use super::{Project, assert_reports};
 
 const GOOD: &str = r#"(
@@ -38,6 +40,20 @@ fn each_mistake_is_reported_once_at_its_place_with_its_fix() {
         (r#"Clip("a.wav")"#, r#"Clips("*.wav")"#, "only in a list"),
         (r#"Clip("a.wav")"#, r#"Random(of: [Clips("*.WAV")])"#, "no audio file matches .. letter case"),
         (r#"Clip("a.wav")"#, r#"Layer(Clip("a.wav"))"#, "square brackets"),
+        (r#"Post("a")"#, r#"Layer([Post(event: "a")])"#, r#":5 Post(event: "a"): .. (write `Post("a")`)"#),
+        (r#"Post("a")"#, "Layer([Loop])", ":5 Loop: `Loop` needs a value (write `Loop(..)`)"),
+        (r#"Post("a")"#, "Layer(Input, Input)", "several values go in a list"),
+        (r#"Post("a")"#, "Layer([first: Input])", ":5 first: values here have no names"),
+        (r#"Post("a")"#, "Input(1)", "`Input` takes no values"),
+        (r#"Post("a")"#, "With(node: Input, pitch_st: (1, 2, 3))", ":5 (1, 2, 3): a range has two numbers"),
+        (r#"Post("a")"#, "With(node: Input, pitch_st: Up(1, 2))", ":5 Up(1, 2): `pitch_st` takes a number, or a pair"),
+        (r#""sfx": -6"#, r#""sfx": Loud"#, ":5 Loud: `sfx` takes a number, or fields"),
+        (r#""sfx": -6"#, r#""sfx": (dB: -6)"#, ":5 dB: .. did you mean `db`"),
+        (r#""sfx": -6"#, r#""sfx": -6, "sfx": 0"#, r#":5 "sfx": `sfx` is given twice"#),
+        (bus, "priority: 60u7", "`60u7` is not a number"),
+        (bus, "priority: -1", ":4 -1: -1 is out of range for `priority`"),
+        (bus, "größe: 1", ":4 größe: there is no field `größe`"),
+        (bus, "bus: Some()", "`Some` needs a value"),
         (r#"play: Clip("a.wav"), "#, "", r#":4 "a": this event has no `play`"#),
         ("a.wav", "A.wav", r#"letter case .. write "a.wav""#),
         ("a.wav", "a.flac", r#"did you mean "a.wav""#),
@@ -127,6 +143,28 @@ fn all_that_ron_allows_is_read() {
         Assets(buses: {r#"m"#: Bus(),}, /* a /* nested */ comment */ events: {"\u{65}": Event(
             play: Some(Random((of: [Clip(".\\x\\a.wav")]))), bus: Some("m"), volume_db: -0.6e1, like: None)},)"##;
     assert_eq!(Project::new(formal, &["x/a.wav"]).content(), Project::new(plain, &["x/a.wav"]).content());
+}
+
+#[test]
+fn other_spellings_mean_what_ron_reads_from_the_plain_one() {
+    for (other, plain) in [
+        ("volume_db: -6.0f32, pan: 1e-1f64, priority: 60u8", "volume_db: -6, pan: 0.1, priority: 60"),
+        ("priority: 0x1fu8, low_pass_hz: 0x1f32", "priority: 31, low_pass_hz: 7986"),
+        ("r#bus: \"caf\\xC3\\xA9\", play: r#Input", "bus: \"café\", play: Input"),
+        ("limit: (max: 2.0), priority: 1e1", "limit: (max: 2), priority: 10"),
+        ("effects: [Compressor, Delay(()), Gate(Gate())]", "effects: [Compressor(), Delay(), Gate()]"),
+        ("play: Input(), \"pan\": 1", "play: Input, pan: 1"),
+        ("limit: Some((max: 2))", "limit: (max: 2)"),
+        ("play: With(node: Input, pitch_st: [-1, 0.1])", "play: With(node: Input, pitch_st: (-1, 0.1))"),
+        ("sends: {1: {\"db\": -3}, \"b\": SendSettings(db: 1)}", "sends: {\"1\": -3, \"b\": 1}"),
+        (
+            r#"curves: [(parameter: "p", to: Gain, points: [[0, 1]])]"#,
+            r#"curves: [(parameter: "p", to: Gain, points: [(0, 1)])]"#,
+        ),
+    ] {
+        let wanted: Event = crate::syntax::ron_options().from_str(&format!("({plain})")).unwrap();
+        assert_eq!(Document::new("", &format!("({other})")).load::<Event>().unwrap(), wanted, "{other}");
+    }
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod expansion;
 mod files;
 mod incremental;
 mod manual;
+mod round_trip;
 mod watching;
 
 use std::fs;

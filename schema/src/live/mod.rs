@@ -35,6 +35,7 @@ pub struct Game {
 
 /// A tool's own name for one audition.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Tag(pub u32);
 
 /// An event that a tool plays in the game. It ends when the link does.

@@ -4,7 +4,7 @@ use audiograph_compiler::{Diagnostic, Document};
 use audiograph_schema::{
     Assets, Effect, Event, ImportRule, Kind, Node,
     check::{self, World},
-    describe::{Described, Path},
+    describe::{Describe, Described, Path},
 };
 use audiograph_tools::scene::format::Scene;
 use serde::de::DeserializeOwned;
@@ -26,7 +26,7 @@ impl World for AnyProject {
 /// A text's faults if it is a `T`, or else the first sign that it is not.
 type Reading = Result<Vec<String>, Box<Diagnostic>>;
 
-fn read<T: DeserializeOwned + Described>(text: &str) -> Reading {
+fn read<T: DeserializeOwned + Describe + Described>(text: &str) -> Reading {
     let document = Document::new("snippet", text);
     let value: T = document.load().map_err(|mut found| Box::new(found.remove(0)))?;
     let world = AnyProject(document.load().unwrap_or_default());

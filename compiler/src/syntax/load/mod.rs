@@ -1,50 +1,78 @@
-//! From a tree to any serde type, going on after mistakes.
+//! From a tree to an asset or a scene, going on after mistakes.
+//!
+//! The `ron` crate does the decoding. It is given the tree as strict RON, and where it stops is traced back to a node.
 
-mod access;
-mod error;
-mod reader;
+mod strict;
+mod wording;
 
+use audiograph_schema::describe::{Describe, Shape};
+use audiograph_schema::{AssetKey, Assets};
+use ron::extensions::Extensions;
 use serde::de::DeserializeOwned;
 
-use self::error::{Error, address};
-use self::reader::Reader;
+use self::strict::Strict;
+use self::wording::Mistake;
 use super::Node;
 use crate::diagnostic::Problem;
 
 /// Each mistake costs one more attempt.
 const MAX_ATTEMPTS: usize = 100;
 
+/// The dialect of sources and scenes.
+pub(crate) fn ron_options() -> ron::Options {
+    let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
+    // The parser has bounded the nesting.
+    ron::Options::default().with_default_extension(extensions).without_recursion_limit()
+}
+
 /// Makes a `T` of as much of `node` as fits. What does not fit is reported, marked as broken, and left out.
-pub(crate) fn load<T: DeserializeOwned>(node: &mut Node, problems: &mut Vec<Problem>) -> Option<T> {
-    attempt(node, problems, |reader| T::deserialize(reader))
+pub(crate) fn load<T: DeserializeOwned + Describe>(node: &mut Node, problems: &mut Vec<Problem>) -> Option<T> {
+    load_shaped(node, Some(T::shape()), problems)
+}
+
+/// The same for any type. Without a `shape`, fewer spellings are taken and mistakes are in `ron`'s words.
+pub(crate) fn load_shaped<T: DeserializeOwned>(
+    node: &mut Node,
+    shape: Option<Shape>,
+    problems: &mut Vec<Problem>,
+) -> Option<T> {
+    attempt(node, shape, problems, |from| T::deserialize(from))
 }
 
 /// The same for an asset, which is added to `assets`. False if none of it could be used.
-pub(crate) fn load_asset(
-    node: &mut Node,
-    problems: &mut Vec<Problem>,
-    key: &audiograph_schema::AssetKey,
-    assets: &mut audiograph_schema::Assets,
-) -> bool {
-    attempt(node, problems, |reader| assets.deserialize_entry(key, reader)).is_some()
+pub(crate) fn load_asset(node: &mut Node, problems: &mut Vec<Problem>, key: &AssetKey, assets: &mut Assets) -> bool {
+    attempt(node, Some(key.kind.shape()), problems, |from| assets.deserialize_entry(key, from)).is_some()
 }
 
 fn attempt<T>(
     root: &mut Node,
+    shape: Option<Shape>,
     problems: &mut Vec<Problem>,
-    mut read: impl FnMut(Reader<'_>) -> Result<T, Error>,
+    mut read: impl FnMut(&mut ron::Deserializer<'_>) -> ron::Result<T>,
 ) -> Option<T> {
     for _ in 0..MAX_ATTEMPTS {
-        let error = match read(Reader::new(root, "")) {
+        let (culprit, problem) = match decode(root, shape, &mut read) {
             Ok(value) => return Some(value),
-            Err(error) => error.at(root),
+            Err(Mistake { node, problem }) => (std::ptr::from_ref(node), problem),
         };
-        let culprit = error.0.culprit;
-        problems.extend(error.into_problem());
-        if culprit == Some(address(root)) {
+        problems.extend(problem);
+        if std::ptr::eq(culprit, root) {
             break;
         }
-        root.visit_mut(&mut |node| node.broken |= Some(address(node)) == culprit);
+        root.visit_mut(&mut |node| node.broken |= std::ptr::eq(culprit, node));
     }
     None
+}
+
+fn decode<'a, T>(
+    root: &'a Node,
+    shape: Option<Shape>,
+    read: impl FnOnce(&mut ron::Deserializer<'_>) -> ron::Result<T>,
+) -> Result<T, Mistake<'a>> {
+    let strict = Strict::of(root, shape)?;
+    let explain = |offset, error| wording::explain(strict.parts_at(offset), &error);
+    let mut from = ron::Deserializer::from_str_with_options(&strict.text, &ron_options())
+        .map_err(|error| explain(0, error.code))?;
+    let value = read(&mut from).and_then(|value| from.end().map(|()| value));
+    value.map_err(|error| explain(strict.text.len() - from.remainder().len(), error))
 }

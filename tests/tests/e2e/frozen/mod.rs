@@ -91,7 +91,7 @@ impl Set {
 #[track_caller]
 fn load<T: DeserializeOwned>(path: &Path) -> T {
     let explain = |found: Vec<_>| found.iter().map(ToString::to_string).collect::<Vec<String>>().join("\n");
-    Document::read(path).unwrap().load().unwrap_or_else(|found| panic!("{}", explain(found)))
+    Document::read(path).unwrap().load_shaped(None).unwrap_or_else(|found| panic!("{}", explain(found)))
 }
 
 /// Runs the command with a cache of its own, and gives its exit code and all that it printed.

@@ -1,4 +1,4 @@
-//! How builds and edits scale: `cargo bench -p audiograph-compiler [-- builds | edits | hour]`.
+//! How builds and edits scale: `cargo bench -p audiograph-compiler [-- builds | edits | hour | lines]`.
 //!
 //! Each build runs in a process of its own. CPU time and peak memory are read from `/proc`, and are 0 without it.
 
@@ -17,6 +17,9 @@ type Outcome = Result<(), Box<dyn Error>>;
 
 const RATE: u32 = 48_000;
 const ROUNDS: u32 = 41;
+const LINES: usize = 100_000;
+const LOCALES: [&str; 10] = ["en", "de", "es", "fr", "it", "ja", "ko", "pl", "pt", "ru"];
+const RECORDED: usize = 20;
 const SOURCE: &str = "project.audiograph";
 
 fn main() -> Outcome {
@@ -50,7 +53,36 @@ fn main() -> Outcome {
         println!("one hour of stereo, to Vorbis");
         build_apart("empty cache", folder)?;
     }
+    for audio in ["vo/{locale}/{key}.wav", "vo/{locale}/{key}"].into_iter().filter(|_| wants("lines")) {
+        let scratch = tempfile::tempdir()?;
+        let folder = &scratch.path().join("project");
+        make_dialogue(folder, audio)?;
+        println!("{LINES} lines in each of {} locales, {RECORDED} recorded, with `audio: {audio:?}`", LOCALES.len());
+        build_apart("empty cache", folder)?;
+        build_apart("nothing changed", folder)?;
+    }
     Ok(())
+}
+
+/// One table with a column for each locale, and 30 to 90 letters in a line.
+fn make_dialogue(folder: &Path, audio: &str) -> Outcome {
+    let (mut table, mut random) = (format!("key,speaker,{}\n", LOCALES.join(",")), fastrand::Rng::with_seed(1));
+    for line in 0..LINES {
+        let key = format!("quest_{:03}_line_{:03}", line / 100, line % 100);
+        table += &format!("{key},person {}", line % 50);
+        for _ in LOCALES {
+            table.push(',');
+            table.extend((0..random.usize(30..=90)).map(|_| random.lowercase()));
+        }
+        table.push('\n');
+        if line < RECORDED {
+            write_sound(&folder.join(format!("vo/en/{key}.wav")), line, 1, RATE / 4)?;
+        }
+    }
+    fs::write(folder.join("lines.csv"), table)?;
+    let others: String = LOCALES[1..].iter().map(|locale| format!(r#", "{locale}": (fallback: "en")"#)).collect();
+    let dialogue = format!(r#"dialogue: {{"all": (file: "lines.csv", audio: "{audio}")}}"#);
+    Ok(fs::write(folder.join(SOURCE), format!(r#"(locales: {{"en": (){others}}}, {dialogue})"#))?)
 }
 
 /// A tone with a little noise, different for each `seed`.
@@ -97,8 +129,8 @@ fn build(folder: &Path) -> Outcome {
         ["stat", "status"].map(|name| fs::read_to_string(format!("/proc/self/{name}")).unwrap_or_default());
     let (ticks, peak_kib): (f64, f64) =
         (word(&stat, 13) + word(&stat, 14), word(status.split("VmHWM:").nth(1).unwrap_or(""), 0));
-    let (peak, bank) = (peak_kib * 1024.0 / 1e6, packing.banks[0].size as f64 / 1e6);
-    println!("{:6.2} s of CPU, {peak:4.0} MB at most, for a bank of {bank:.0} MB", ticks / 100.0);
+    let (peak, bank) = (peak_kib * 1024.0 / 1e6, packing.banks.iter().map(|bank| bank.size).sum::<u64>() as f64 / 1e6);
+    println!("{:6.2} s of CPU, {peak:4.0} MB at most, for {bank:.0} MB of banks", ticks / 100.0);
     Ok(())
 }
 

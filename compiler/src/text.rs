@@ -1,14 +1,18 @@
-//! Text files as editors save them: UTF-8 with or without a byte-order mark, and UTF-16.
+//! Text files as editors save them: UTF-8, unless a byte-order mark or a stated encoding says otherwise.
 
+use std::borrow::Cow;
+use std::char::REPLACEMENT_CHARACTER;
+use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
 use audiograph_schema::Name;
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::atomic;
-use crate::diagnostic::{Diagnostic, SourceText};
-use crate::syntax::first_non_ascii_outside_comments;
+use crate::diagnostic::{Diagnostic, Place, SourceText};
+use crate::syntax::find_outside_comments;
 
 /// The largest source or scene that is read.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -21,14 +25,10 @@ pub enum Encoding {
     Utf8,
     /// UTF-8 after a byte-order mark.
     Utf8Bom,
-    /// Some one-byte code page. It is accepted when only comments leave ASCII, and is shown as Latin-1.
-    Legacy,
-    /// UTF-16, which Windows calls "Unicode".
+    /// UTF-16 after a byte-order mark, which Windows calls "Unicode".
     Utf16 {
         /// Whether the high byte comes first.
         big_endian: bool,
-        /// Whether a byte-order mark leads.
-        marked: bool,
     },
 }
 
@@ -47,99 +47,96 @@ pub enum TextError {
     /// The file could not be read.
     #[error("the file cannot be read: {0}")]
     Io(#[from] io::Error),
-    /// The file is over [`MAX_FILE_BYTES`].
-    #[error("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)]
-    TooLarge,
-    /// The bytes are in some other encoding, which cannot be told from its neighbours without guessing.
-    #[error("the file is neither UTF-8 nor UTF-16 text")]
-    Encoding {
+    /// The file is over a limit, of this many bytes.
+    #[error("the file is larger than the limit of {} MiB", .0 >> 20)]
+    TooLarge(u64),
+    /// Something that matters could not be decoded.
+    #[error("this character is not valid Unicode")]
+    Undecodable {
         /// The text, with U+FFFD for what could not be decoded.
         lossy: String,
         /// Where in `lossy` the first such place is.
         offset: usize,
     },
-}
-
-/// Reads and decodes a file.
-pub fn read(path: &Path) -> Result<Text, TextError> {
-    let file = File::open(path)?;
-    let size = file.metadata()?.len();
-    if size > MAX_FILE_BYTES {
-        return Err(TextError::TooLarge);
-    }
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(TextError::TooLarge);
-    }
-    decode(bytes)
-}
-
-/// Decodes a file's bytes.
-pub fn decode(mut bytes: Vec<u8>) -> Result<Text, TextError> {
-    let utf16 = |big_endian, marked| Encoding::Utf16 { big_endian, marked };
-    // RON starts with an ASCII character, so a zero beside it gives unmarked UTF-16 away.
-    let (encoding, mark) = match bytes[..] {
-        [0xEF, 0xBB, 0xBF, ..] => (Encoding::Utf8Bom, 3),
-        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => return Err(undecodable(String::from('\u{FFFD}'))),
-        [0xFF, 0xFE, ..] => (utf16(false, true), 2),
-        [0xFE, 0xFF, ..] => (utf16(true, true), 2),
-        [1..=0x7F, 0, ..] => (utf16(false, false), 0),
-        [0, 1..=0x7F, ..] => (utf16(true, false), 0),
-        _ => (Encoding::Utf8, 0),
-    };
-    bytes.drain(..mark);
-    let text = match encoding {
-        Encoding::Utf16 { big_endian, .. } => {
-            let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-            // An odd last byte becomes a lone surrogate, which is refused like any other.
-            let units: Vec<u16> = bytes.chunks(2).map(|pair| pair.try_into().map_or(0xD800, unit)).collect();
-            String::from_utf16(&units).map_err(|_| undecodable(String::from_utf16_lossy(&units)))?
-        }
-        _ => match String::from_utf8(bytes) {
-            Ok(text) => text,
-            Err(error) => return decode_legacy(error.as_bytes()),
-        },
-    };
-    Ok(Text { text, encoding })
-}
-
-fn decode_legacy(bytes: &[u8]) -> Result<Text, TextError> {
-    let text: String = bytes.iter().copied().map(char::from).collect();
-    match first_non_ascii_outside_comments(&text) {
-        None => Ok(Text { text, encoding: Encoding::Legacy }),
-        Some(_) => Err(undecodable(String::from_utf8_lossy(bytes).into())),
-    }
+    /// It starts as no text does.
+    #[error("the file has zero bytes in it, as UTF-16 with no byte-order mark has")]
+    Zeros,
 }
 
 impl TextError {
     /// The diagnostic for this in the file called `name`.
     pub fn in_file(&self, name: &Name) -> Diagnostic {
+        let error = Diagnostic::error(self.to_string());
         match self {
-            Self::Encoding { lossy, offset } => Diagnostic::error(self.to_string())
-                .at(SourceText::new(name.clone(), &**lossy).place(*offset..offset + 3))
-                .hint("save it as UTF-8".to_owned()),
+            Self::Undecodable { lossy, offset } => error
+                .at(SourceText::new(name.clone(), &**lossy).place(*offset..offset + REPLACEMENT_CHARACTER.len_utf8()))
+                .hint("open the file in the encoding that it was written in, and save it as UTF-8".to_owned()),
+            Self::Zeros => error.at(Place::of_file(name.clone())).hint("save it again as UTF-8".to_owned()),
             _ => Diagnostic::error(format!("{name}: {self}")),
         }
     }
 }
 
-fn undecodable(lossy: String) -> TextError {
-    TextError::Encoding { offset: lossy.find('\u{FFFD}').unwrap_or(0), lossy }
+/// Reads and decodes a source or a scene.
+pub fn read(path: &Path) -> Result<Text, TextError> {
+    decode(read_bytes(path, MAX_FILE_BYTES)?)
+}
+
+pub(crate) fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>, TextError> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > most {
+        return Err(TextError::TooLarge(most));
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(most + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > most { Err(TextError::TooLarge(most)) } else { Ok(bytes) }
+}
+
+/// Decodes a source or a scene. What cannot be decoded is harmless in a comment.
+pub fn decode(bytes: Vec<u8>) -> Result<Text, TextError> {
+    let Decoded { text, encoding, has_errors } = Decoded::new(&bytes, UTF_8)?;
+    match has_errors.then(|| find_outside_comments(&text, REPLACEMENT_CHARACTER)).flatten() {
+        Some(offset) => Err(TextError::Undecodable { lossy: text.into(), offset }),
+        None => Ok(Text { text: text.into(), encoding }),
+    }
+}
+
+/// Any text file's text, with U+FFFD for what could not be decoded.
+pub(crate) struct Decoded<'a> {
+    pub text: Cow<'a, str>,
+    /// How to save it.
+    pub encoding: Encoding,
+    pub has_errors: bool,
+}
+
+impl<'a> Decoded<'a> {
+    /// A byte-order mark wins over `stated`.
+    pub fn new(bytes: &'a [u8], stated: &'static encoding_rs::Encoding) -> Result<Self, TextError> {
+        let (text, used, has_errors) = stated.decode(bytes);
+        if text.trim_end_matches('\0').split('\n').take(2).any(|line| line.contains('\0')) {
+            return Err(TextError::Zeros);
+        }
+        let encoding = if used == UTF_16LE || used == UTF_16BE {
+            Encoding::Utf16 { big_endian: used == UTF_16BE }
+        } else if stated == UTF_8 && encoding_rs::Encoding::for_bom(bytes).is_none() {
+            Encoding::Utf8
+        } else {
+            // It holds any edit, and its mark overrules a code page, here and in a spreadsheet.
+            Encoding::Utf8Bom
+        };
+        Ok(Self { text, encoding, has_errors })
+    }
 }
 
 /// The bytes of `text` in `encoding`.
 pub fn encode(text: &str, encoding: Encoding) -> Vec<u8> {
     match encoding {
         Encoding::Utf8 => text.into(),
-        Encoding::Legacy => {
-            let narrow: Option<Vec<u8>> = text.chars().map(|letter| u8::try_from(letter).ok()).collect();
-            narrow.filter(|_| first_non_ascii_outside_comments(text).is_none()).unwrap_or_else(|| text.into())
-        }
         Encoding::Utf8Bom => ["\u{FEFF}", text].concat().into(),
-        Encoding::Utf16 { big_endian, marked } => {
+        Encoding::Utf16 { big_endian } => {
             let bytes = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
-            marked.then_some(0xFEFF).into_iter().chain(text.encode_utf16()).flat_map(bytes).collect()
+            std::iter::once(0xFEFF).chain(text.encode_utf16()).flat_map(bytes).collect()
         }
     }
 }
@@ -147,8 +144,26 @@ pub fn encode(text: &str, encoding: Encoding) -> Vec<u8> {
 /// Replaces a file in one step: a reader sees the old text or the new, never a part.
 pub fn write(path: &Path, text: &str, encoding: Encoding) -> io::Result<()> {
     let mut file = atomic::Staged::new(path)?;
-    file.write_all(&encode(text, encoding))?;
+    let mut bytes = encode(text, encoding);
+    if encoding == Encoding::Utf8 && text.contains(REPLACEMENT_CHARACTER) {
+        bytes = with_undecoded_words(&bytes, &std::fs::read(path).unwrap_or_default());
+    }
+    file.write_all(&bytes)?;
     file.commit()
+}
+
+/// Puts back the words of `old` that could not be decoded, so that saving does not spoil a comment in a code page.
+fn with_undecoded_words(new: &[u8], old: &[u8]) -> Vec<u8> {
+    let mut originals = HashMap::<Vec<u8>, VecDeque<&[u8]>>::new();
+    let is_gap = |byte: &u8| byte.is_ascii_whitespace() || b"/*".contains(byte);
+    for word in old.split(is_gap).filter(|word| str::from_utf8(word).is_err()) {
+        originals.entry(String::from_utf8_lossy(word).as_bytes().into()).or_default().push_back(word);
+    }
+    let mut bytes = Vec::with_capacity(new.len());
+    for run in new.chunk_by(|a, b| is_gap(a) == is_gap(b)) {
+        bytes.extend(originals.get_mut(run).and_then(VecDeque::pop_front).unwrap_or(run));
+    }
+    bytes
 }
 
 #[cfg(test)]
@@ -157,8 +172,7 @@ mod tests {
 
     #[test]
     fn every_encoding_comes_back_as_it_went() {
-        let utf16 = [(false, false), (false, true), (true, false), (true, true)]
-            .map(|(big_endian, marked)| Encoding::Utf16 { big_endian, marked });
+        let utf16 = [false, true].map(|big_endian| Encoding::Utf16 { big_endian });
         for encoding in [Encoding::Utf8, Encoding::Utf8Bom].into_iter().chain(utf16) {
             let text = String::from("(\r\n// café 🎵\r\n)");
             assert_eq!(decode(encode(&text, encoding)).unwrap(), Text { text, encoding });
@@ -166,7 +180,26 @@ mod tests {
     }
 
     #[test]
-    fn a_legacy_code_page_is_refused_at_its_first_byte() {
-        assert!(matches!(decode(b"(\"caf\xE9\")".to_vec()), Err(TextError::Encoding { offset: 5, .. })));
+    fn a_legacy_code_page_is_refused_at_its_first_byte_outside_a_comment() {
+        assert!(matches!(decode(b"(\"caf\xE9\")".to_vec()), Err(TextError::Undecodable { offset: 5, .. })));
+        assert!(matches!(decode(b"/*\xE9*/\"\xE9\"".to_vec()), Err(TextError::Undecodable { offset: 8, .. })));
+    }
+
+    #[test]
+    fn utf16_with_no_mark_is_refused_with_the_fix() {
+        for big_endian in [false, true] {
+            let error = decode(encode("// Mix\n()", Encoding::Utf16 { big_endian })[2..].to_vec()).unwrap_err();
+            assert_eq!(error.in_file(&"a".into()).hint.unwrap(), "save it again as UTF-8");
+        }
+    }
+
+    #[test]
+    fn saving_keeps_the_bytes_of_a_comment_in_a_code_page() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.audiograph");
+        std::fs::write(&path, b"(a: 1) // d\xE9 d\xE8 \x93\xFA\x96\x7B\r\n").unwrap();
+        let Text { text, encoding } = read(&path).unwrap();
+        write(&path, &text.replace('1', "2"), encoding).unwrap();
+        assert_eq!(std::fs::read(&path).unwrap(), b"(a: 2) // d\xE9 d\xE8 \x93\xFA\x96\x7B\r\n");
     }
 }

@@ -1,14 +1,14 @@
 //! What is wrong with the locales, and which lines each of them lacks.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use audiograph_schema::check::path_of;
 use audiograph_schema::describe::Step;
-use audiograph_schema::{AssetKey, Assets, Kind, Locale, MAX_FALLBACKS, Name, Node};
+use audiograph_schema::{AssetKey, Assets, Kind, LineId, Locale, MAX_FALLBACKS, Name, Node};
 
-use super::Locales;
+use super::{Locales, Role};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::pack::{count, some_of};
+use crate::pack::{NAMED, count, some_of};
 use crate::suggest;
 
 /// Lays a diagnostic on an asset, or on one of its fields.
@@ -60,20 +60,16 @@ pub(super) fn check_locales(assets: &Assets) -> Vec<Diagnostic> {
 }
 
 /// Warns, once for each locale, of the lines that it lacks and of those that have no recording.
-pub(super) fn coverage(assets: &Assets, locales: &Locales, keys: &BTreeSet<String>, found: &mut Vec<Diagnostic>) {
+pub(super) fn coverage(assets: &Assets, locales: &Locales, keys: &BTreeMap<LineId, &str>, found: &mut Vec<Diagnostic>) {
     let hint = "`audiograph lines` lists every line's state";
     for (name, locale) in assets.locales.iter().filter(|(_, locale)| !locale.partial) {
-        let own: HashSet<&str> = locales
-            .get(name)
-            .into_iter()
-            .flatten()
-            .filter(|line| !line.is_blank())
-            .map(|line| &*line.entry.key)
-            .collect();
-        let missing: Vec<&str> = keys.iter().map(String::as_str).filter(|key| !own.contains(key)).collect();
+        // Both are in order of id.
+        let mut own = locales.get(name).into_iter().flatten().filter(|line| !line.is_blank).peekable();
+        let lacking = keys.iter().filter(|(id, _)| own.next_if(|line| line.id == **id).is_none());
+        let mut missing: Vec<&str> = lacking.map(|(_, key)| *key).collect();
         if !missing.is_empty() {
             let all = count(keys.len(), "line");
-            let message = format!("the locale {name:?} lacks {} of {all}: {}", missing.len(), some_of(&missing));
+            let message = format!("the locale {name:?} lacks {} of {all}: {}", missing.len(), first_of(&mut missing));
             let outcome = match &locale.fallback {
                 Some(other) => format!("they are looked for in {other:?}; set `partial: true` if that is meant"),
                 None => "they will not be spoken, since it has no `fallback`".into(),
@@ -88,21 +84,24 @@ pub(super) fn coverage(assets: &Assets, locales: &Locales, keys: &BTreeSet<Strin
     }
     for (name, lines) in locales.iter().filter(|(name, _)| assets.locales.get(*name).is_none_or(|it| !it.partial)) {
         // A locale in which no line names any audio has subtitles only.
-        let is_voiced = lines.iter().any(|line| line.entry.audio.is_some());
-        let mut silent: Vec<_> = lines
-            .iter()
-            .filter(|line| is_voiced && line.recording.is_none() && (name.is_empty() || !line.is_blank()))
-            .map(|line| &line.entry)
-            .collect();
-        silent.sort_by_key(|entry| &entry.key);
-        if let Some(first) = silent.iter().find(|entry| entry.audio.is_some()).or(silent.first()) {
-            let keys: Vec<&str> = silent.iter().map(|entry| &*entry.key).collect();
+        let is_voiced = lines.iter().any(|line| line.names_audio);
+        let silent =
+            lines.iter().filter(|line| is_voiced && line.recording.is_none() && (name.is_empty() || !line.is_blank));
+        if let Some(first) = silent.clone().min_by_key(|line| (!line.names_audio, line.key())) {
+            let mut keys: Vec<&str> = silent.map(|line| line.key()).collect();
             let whose = if name.is_empty() { String::new() } else { format!(" in {name:?}") };
-            let message = format!("no audio yet for {}{whose}: {}", count(keys.len(), "line"), some_of(&keys));
-            let looked = first.audio.as_ref().map_or(String::new(), |path| format!("there is no file {path:?}; "));
-            found.push(first.audio_at.report(Severity::Warning, message).hint(looked + hint));
+            let message = format!("no audio yet for {}{whose}: {}", count(keys.len(), "line"), first_of(&mut keys));
+            let looked = first.audio_path().map_or(String::new(), |path| format!("there is no file {path:?}; "));
+            found.push(first.report(Role::File, Severity::Warning, message).hint(looked + hint));
         }
     }
+}
+
+/// Names the first few of `keys` in order, and counts the rest, without sorting them all.
+fn first_of(keys: &mut [&str]) -> String {
+    let named = keys.len().min(NAMED);
+    keys.select_nth_unstable(named - 1).0.sort_unstable();
+    some_of(keys)
 }
 
 /// Checks that each `Line` node has lines to speak.

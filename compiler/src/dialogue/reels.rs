@@ -3,19 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use audiograph_schema::{self as schema, Clip, Codec, Layout, LineId, Marker, Name, Reel};
+use audiograph_schema::{self as schema, Clip, Codec, Layout, Marker, Name, Reel};
 
-use super::{Line, Locales, Request, report};
+use super::{Findings, Line, Locales, Request, Role};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::media::{Blob, ImportedClip, ImportedLine, Importer, Joined, Problem};
 
 /// A reel holds from half this many lines to about this many. Changing a line builds and sends its reel again.
 const LINES_PER_REEL: usize = 64;
 
-type Member<'a> = (&'a Line, Option<&'a ImportedLine>);
+type Member<'a> = (&'a Line<'a>, Option<&'a ImportedLine>);
 
 pub(super) fn wind(
-    locales: &Locales,
+    mut locales: Locales,
     recordings: &BTreeSet<Name>,
     request: &Request,
     importer: &mut Importer,
@@ -23,53 +23,65 @@ pub(super) fn wind(
 ) -> BTreeMap<Name, ImportedClip> {
     let paths: Vec<Name> = recordings.iter().cloned().collect();
     let imported = importer.lines(&paths, request.rules, request.sample_rate, request.progress);
-    let (mut groups, mut found) = (BTreeMap::<Name, (&Name, Vec<Member>)>::new(), Vec::new());
+    let (mut reels, mut found) = (BTreeMap::new(), Findings::default());
     // A game tells by a locale's reels that its bank is loaded, so even one with no lines has a reel.
-    for locale in request.assets.locales.keys().filter(|locale| locales.get(*locale).is_none_or(Vec::is_empty)) {
-        groups.insert(format!("@lines/{locale}/0-text").into(), (locale, Vec::new()));
-    }
+    request.assets.locales.keys().for_each(|locale| _ = locales.entry(locale.clone()).or_default());
+    // One locale at a time, so that its lines make room for the next one's reels.
     for (locale, lines) in locales {
+        let mut groups = BTreeMap::<_, Vec<Member>>::new();
+        if lines.is_empty() && !locale.is_empty() {
+            groups.insert((0, None), Vec::new());
+        }
         // A line's reel depends on its key, so that adding a line leaves the other reels as they were.
         let count = lines.len().div_ceil(LINES_PER_REEL).next_power_of_two() as u64;
-        for line in lines {
-            let result =
-                line.recording.as_ref().and_then(|path| paths.binary_search(path).ok()).map(|at| &imported[at]);
-            let audio = result.and_then(|result| {
-                result.as_ref().inspect_err(|error| found.push(explain(line, Severity::Error, error))).ok()
-            });
-            found.extend(
-                audio.iter().flat_map(|audio| &audio.clip.warnings).map(|it| explain(line, Severity::Warning, it)),
-            );
-            let kind = audio.map_or("text".into(), |audio| {
-                blake3::Hash::from_bytes(audio.detail.kinship.0).to_hex()[..12].to_owned()
-            });
-            let name = format!("@lines/{locale}/{}-{kind}", LineId::new(&line.entry.key).0 % count);
-            groups.entry(name.into()).or_insert((locale, Vec::new())).1.push((line, audio));
+        for line in &lines {
+            let index = line.recording.as_ref().and_then(|path| paths.binary_search(path).ok());
+            let audio = index.and_then(|index| audio_of(line, &imported[index], &mut found));
+            let kinship = audio.map(|audio| &audio.detail.kinship);
+            groups.entry((line.id.0 % count, kinship)).or_default().push((line, audio));
+        }
+        // The reels with no audio all have the blob that comes first here.
+        let voiced = groups.iter().filter(|((_, kinship), _)| kinship.is_some());
+        let blobs = voiced.map(|(_, members)| members.iter().filter_map(|it| Some(&it.1?.clip.blob)).collect());
+        let joined = importer.reels(&Vec::from_iter(std::iter::once(Vec::new()).chain(blobs)));
+        let mut index = 0;
+        for ((number, kinship), members) in &groups {
+            let kind = kinship.map_or("text".into(), |it| blake3::Hash::from_bytes(it.0).to_hex()[..12].to_owned());
+            let name = Name::from(format!("@lines/{locale}/{number}-{kind}"));
+            index += usize::from(kinship.is_some());
+            match &joined[if kinship.is_some() { index } else { 0 }] {
+                Ok((blob, joined)) => drop(reels.insert(name, reel(&locale, members, blob.clone(), joined))),
+                Err(problem) => found.push(Diagnostic::error(format!("{name}: {problem}")).hint(problem.hint.clone())),
+            }
         }
     }
-    let blobs: Vec<Vec<&Blob>> =
-        groups.values().map(|(_, members)| members.iter().filter_map(|it| Some(&it.1?.clip.blob)).collect()).collect();
-    let mut reels = BTreeMap::new();
-    for ((name, (locale, members)), joined) in groups.iter().zip(importer.reels(&blobs)) {
-        match joined {
-            Ok((blob, joined)) => drop(reels.insert(name.clone(), reel(locale, members, blob, &joined))),
-            Err(problem) => found.push(Diagnostic::error(format!("{name}: {problem}")).hint(problem.hint)),
-        }
-    }
-    report(found, "the lines' audio", diagnostics);
+    found.report("the lines' audio", diagnostics);
     reels
 }
 
+fn audio_of<'a>(
+    line: &Line,
+    result: &'a Result<ImportedLine, Problem>,
+    found: &mut Findings,
+) -> Option<&'a ImportedLine> {
+    let (severity, problems) = match result {
+        Ok(audio) => (Severity::Warning, &audio.clip.warnings[..]),
+        Err(problem) => (Severity::Error, std::slice::from_ref(problem)),
+    };
+    problems.iter().for_each(|problem| found.add(severity, || explain(line, severity, problem)));
+    result.as_ref().ok()
+}
+
 fn explain(line: &Line, severity: Severity, problem: &Problem) -> Diagnostic {
-    let path = line.recording.as_deref().unwrap_or(&line.entry.key);
-    line.entry.audio_at.report(severity, format!("{path}: {}", problem.message)).hint(problem.hint.clone())
+    let path = line.recording.as_deref().unwrap_or(line.key());
+    line.report(Role::File, severity, format!("{path}: {}", problem.message)).hint(problem.hint.clone())
 }
 
 fn reel(locale: &Name, members: &[Member], blob: Blob, joined: &Joined) -> ImportedClip {
     let (mut lines, mut markers) = (Vec::new(), Vec::new());
-    for (index, (Line { entry, .. }, audio)) in members.iter().enumerate() {
-        let mut line =
-            schema::Line { key: &entry.key, speaker: &entry.speaker, text: &entry.text, ..Default::default() };
+    for (index, (source, audio)) in members.iter().enumerate() {
+        let [key, speaker, text] = [Role::Key, Role::Speaker, Role::Text].map(|role| source.cell(role));
+        let mut line = schema::Line { key, speaker, text, ..Default::default() };
         if let Some(ImportedLine { clip: ImportedClip { clip, .. }, detail }) = audio {
             (line.start, line.frames, line.rms, line.mouth) =
                 (joined.starts[index], clip.frames as u32, clip.rms, &detail.mouth);

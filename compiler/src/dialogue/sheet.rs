@@ -6,25 +6,27 @@ use std::sync::Arc;
 
 use audiograph_schema::limits::MAX_NAME_BYTES;
 use audiograph_schema::{Assets, LineTable, Name};
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
-use super::grid::Cell;
-use super::header::{Columns, Header, Role, is_comment};
-use super::{encoding, locales_of, table::audio_path};
+use super::csv::quoted;
+use super::file::{self, Contents};
+use super::grid::Grid;
+use super::header::{Role, fold, is_comment};
+use super::page::{Page, Reading, locales_of};
+use super::workbook::is_workbook;
+use crate::diagnostic::SourceText;
 use crate::edit::splice;
-use crate::text::{self, Encoding, Text};
+use crate::text::{Encoding, Text};
+
+/// Stands between a workbook's sheets in the text that is made of it. No cell holds one.
+const SHEET_BREAK: &str = "\u{c}";
 
 /// One table's text, split into the rows that have a key. Changes give the new text.
 pub struct Sheet {
-    text: Arc<str>,
     table: LineTable,
-    separator: char,
-    headings: Vec<Cell>,
-    /// Each locale that it may serve, with its columns and whether it does.
-    locales: Vec<(Name, Columns, bool)>,
-    /// The locales that read their files' names from a column that others read too.
-    sharing_files: Vec<Name>,
-    rows: Vec<Vec<Cell>>,
+    /// Only a workbook has more than one, and it is not changed.
+    pages: Vec<Page>,
+    /// The page and the row of each key.
+    rows: Vec<(usize, usize)>,
 }
 
 /// A new value for one cell.
@@ -41,39 +43,41 @@ pub struct CellEdit {
 }
 
 impl Sheet {
-    /// Reads a table's file, unless it is damaged. One in a code page is to be saved as UTF-8, which holds any edit.
+    /// Reads a table's file, unless it is damaged. One in a code page is to be saved as UTF-8, which holds any edit. A
+    /// workbook comes as CSV, to be looked at only.
     pub fn read(path: &Path, stated_encoding: Option<&str>) -> Option<Text> {
-        path.metadata().ok().filter(|found| found.is_file() && found.len() <= text::MAX_FILE_BYTES)?;
-        let bytes = std::fs::read(path).ok()?;
-        let label = stated_encoding.unwrap_or_default();
-        let decoded = encoding::decode(&bytes, encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()));
-        let marked = encoding_rs::Encoding::for_bom(&bytes).is_some();
-        let encoding = match decoded.encoding {
-            wide if wide == UTF_16LE || wide == UTF_16BE => Encoding::Utf16 { big_endian: wide == UTF_16BE, marked },
-            plain if plain == UTF_8 && !marked => Encoding::Utf8,
-            // Spreadsheets know UTF-8 by its mark.
-            _ => Encoding::Utf8Bom,
-        };
-        decoded.damage.is_none().then_some(Text { text: decoded.text, encoding })
+        let (name, stated) = (path.to_string_lossy().into_owned().into(), file::stated_encoding(stated_encoding).ok()?);
+        Some(match file::read(Some(path).filter(|path| path.is_file())?, &name, stated).ok()? {
+            Contents::Text(source, encoding) => Text { text: source.text.to_string(), encoding },
+            Contents::Workbook(sheets) => {
+                let line =
+                    |grid: &Grid, row| Vec::from_iter(grid.cells(row).map(|it| quoted(it, b','))).join(",") + "\n";
+                let sheets = sheets.iter().map(|grid| String::from_iter((0..grid.len()).map(|row| line(grid, row))));
+                Text { text: Vec::from_iter(sheets).join(SHEET_BREAK), encoding: Encoding::Utf8 }
+            }
+        })
+    }
+
+    /// Whether `file` is a workbook, whose text must never be saved in its place.
+    pub fn is_read_only(file: &str) -> bool {
+        is_workbook(file)
     }
 
     /// `None` if no row of `text` has the heading of a key.
     pub fn new(text: Arc<str>, table: &LineTable, assets: &Assets) -> Option<Self> {
         let locales = locales_of(table, assets);
-        let header = Header::find(&text, table, &Vec::from_iter(locales.iter().map(Name::as_str)))?;
-        let key = header.column(Role::Key)?;
-        let has_key = |cells: &Vec<Cell>| cells.get(key).is_some_and(|cell| !cell.text.is_empty());
-        let rows = header.body.clone().filter(|cells| has_key(cells) && !header.is_aside(cells)).collect();
-        let locale = |(index, locale): (usize, Name)| {
-            let (columns, is_served) = (header.columns(&locale, index == 0), index == 0 || header.serves(&locale));
-            (locale, columns, is_served)
+        let pages = if is_workbook(&table.file) {
+            let sheets = text.split(SHEET_BREAK).map(|text| Grid::split(&SourceText::new("", text), b',', usize::MAX));
+            Page::of_sheets(sheets, table, &locales)
+        } else {
+            Vec::from_iter(Page::of_text(&SourceText::new("", text), table, &locales))
         };
-        let may_share = locales.len() > 1 && table.audio.contains("{locale}");
-        let shares = |locale: &&Name| may_share && header.column_for(Role::File, locale).is_none();
-        let sharing_files = locales.iter().filter(shares).cloned().collect();
-        let locales = locales.into_iter().enumerate().map(locale).collect();
-        let (separator, headings) = (header.body.separator(), header.cells);
-        Some(Self { text, table: table.clone(), separator, headings, locales, sharing_files, rows })
+        let mut rows = Vec::new();
+        for (index, page) in pages.iter().enumerate() {
+            let keyed = page.body().filter(|&row| !page.cell(row, &page.readings[0], Role::Key).is_empty());
+            rows.extend(keyed.map(|row| (index, row)));
+        }
+        (!pages.is_empty()).then(|| Self { table: table.clone(), pages, rows })
     }
 
     /// Whether a line can have this key.
@@ -83,111 +87,120 @@ impl Sheet {
 
     /// The locales that it has columns for.
     pub fn locales(&self) -> impl Iterator<Item = &Name> {
-        self.locales.iter().filter(|(.., is_served)| *is_served).map(|(locale, ..)| locale)
+        let is_served =
+            |locale: &&Name| self.pages.iter().any(|page| reading(page, locale).is_some_and(|it| it.is_served));
+        self.pages[0].readings.iter().map(|reading| &reading.locale).filter(is_served)
     }
 
     /// Whether it has columns for `locale`, or could be given them.
     pub fn can_serve(&self, locale: &str) -> bool {
-        self.columns(locale).is_some()
+        reading(&self.pages[0], locale).is_some()
     }
 
     /// Each row's key.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        (0..self.rows.len()).map(|row| self.cell(row, &self.locales[0].0, Role::Key))
+        self.rows.iter().map(|&(page, row)| self.pages[page].cell(row, &self.pages[page].readings[0], Role::Key))
     }
 
     /// What a locale reads in a row; nothing if it has no such column.
     pub fn cell(&self, row: usize, locale: &str, role: Role) -> &str {
-        let column = self.columns(locale).and_then(|columns| columns[role as usize]);
-        column.and_then(|column| self.rows.get(row)?.get(column)).map_or("", |cell| &cell.text)
+        self.find(row, locale).map_or("", |(page, row, reading)| page.cell(row, reading, role))
     }
 
     /// The path that a row's recording should have. It may lack its extension.
     pub fn audio(&self, row: usize, locale: &str) -> Option<String> {
-        audio_path(&self.table, locale, Role::ALL.map(|role| self.cell(row, locale, role)))
+        let (page, row, reading) = self.find(row, locale)?;
+        page.audio_path(row, reading, page.cell(row, reading, Role::File))
     }
 
     /// What a row's `file` has to be for its recording to be `path`, if the table's `audio` allows that path.
     pub fn file_for(&self, row: usize, locale: &str, path: &str) -> Option<String> {
-        let mut cells = Role::ALL.map(|role| self.cell(row, locale, role));
-        cells[Role::File as usize] = "\0";
-        let pattern = audio_path(&self.table, locale, cells)?;
+        let (page, row, reading) = self.find(row, locale)?;
+        let pattern = page.audio_path(row, reading, "\0")?;
         let (before, after) = pattern.split_once('\0')?;
         Some(path.strip_prefix(before)?.strip_suffix(after)?.to_owned())
     }
 
     /// The text with these cells changed.
     pub fn set(&self, edits: &[CellEdit]) -> String {
+        let page = &self.pages[0];
+        let width = page.grid.spans(page.headings).len();
         let (mut added, mut rows) = (Vec::<String>::new(), BTreeMap::<usize, BTreeMap<usize, &str>>::new());
-        for CellEdit { row, locale, role, value } in edits.iter().filter(|edit| edit.row < self.rows.len()) {
-            let Some(columns) = self.columns(locale) else { continue };
-            let is_shared = *role == Role::File && self.sharing_files.contains(locale);
-            let column = columns[*role as usize].filter(|_| !is_shared).unwrap_or_else(|| {
+        for CellEdit { row, locale, role, value } in edits {
+            let (Some(&(0, row)), Some(reading)) = (self.rows.get(*row), reading(page, locale)) else { continue };
+            let is_shared = *role == Role::File && reading.shares_files;
+            let column = reading.column(*role).filter(|_| !is_shared).unwrap_or_else(|| {
                 let heading = self.heading(locale, *role, is_shared);
                 if let Some(place) = added.iter().position(|other| *other == heading) {
-                    return self.headings.len() + place;
+                    return width + place;
                 }
-                let column = self.headings.len() + added.len();
+                let column = width + added.len();
                 added.push(heading);
                 // A locale's own column hides the shared one, so it starts as a copy of that.
-                let shared = (0..self.rows.len()).map(|row| (row, self.cell(row, locale, *role)));
+                let shared = page.body().map(|row| (row, page.cell(row, reading, *role)));
                 for (row, cell) in shared.filter(|(_, cell)| !cell.is_empty()) {
                     rows.entry(row).or_default().insert(column, cell);
                 }
                 column
             });
-            rows.entry(*row).or_default().insert(column, value);
+            rows.entry(row).or_default().insert(column, value);
         }
-        let headings = (self.headings.len()..).zip(added.iter().map(String::as_str)).collect();
-        let changed = rows.iter().map(|(row, values)| (&self.rows[*row], values)).chain([(&self.headings, &headings)]);
-        splice::apply(&self.text, changed.flat_map(|(cells, values)| self.splices(cells, values)).collect())
+        rows.insert(page.headings, (width..).zip(added.iter().map(String::as_str)).collect());
+        splice::apply(self.text(), rows.iter().flat_map(|(row, values)| splices(&page.grid, *row, values)).collect())
     }
 
     /// The text with one more row, which has only its key.
     pub fn add(&self, key: &str) -> String {
-        let ending = ["\r\n", "\n", "\r"].into_iter().find(|ending| self.text.contains(ending)).unwrap_or("\n");
-        let mut cells = vec![String::new(); self.headings.len()];
-        cells[self.locales[0].1[Role::Key as usize].unwrap_or(0)] = self.quoted(key);
-        let before = if self.text.ends_with(['\n', '\r']) { "" } else { ending };
-        [&self.text, before, &cells.join(&self.separator.to_string()), ending].concat()
+        let (text, Page { grid, headings, readings, .. }) = (self.text(), &self.pages[0]);
+        let ending = ["\r\n", "\n", "\r"].into_iter().find(|ending| text.contains(ending)).unwrap_or("\n");
+        let mut cells = vec![String::new(); grid.spans(*headings).len()];
+        cells[readings[0].column(Role::Key).unwrap_or(0)] = quoted(key, grid.separator);
+        let before = if text.ends_with(['\n', '\r']) { "" } else { ending };
+        [text, before, &cells.join(&char::from(grid.separator).to_string()), ending].concat()
     }
 
     /// The text without a row.
     pub fn remove(&self, row: usize) -> String {
-        let span = self.rows.get(row).map_or(0..0, |cells| cells[0].span.start..cells[cells.len() - 1].span.end);
-        let rest = &self.text[span.end..];
-        let ending = ["\r\n", "\n", "\r"].into_iter().find(|ending| !span.is_empty() && rest.starts_with(ending));
-        [&self.text[..span.start], &rest[ending.map_or(0, str::len)..]].concat()
+        let Some(&(page, row)) = self.rows.get(row) else { return self.text().into() };
+        let (grid, spans) = (&self.pages[page].grid, self.pages[page].grid.spans(row));
+        let rest = &grid.source.text[spans[spans.len() - 1].end..];
+        let ending = ["\r\n", "\n", "\r"].into_iter().find(|ending| rest.starts_with(ending));
+        [&grid.source.text[..spans[0].start], &rest[ending.map_or(0, str::len)..]].concat()
     }
 
-    fn columns(&self, locale: &str) -> Option<&Columns> {
-        self.locales.iter().find(|(own, ..)| own.as_str() == locale).map(|(_, columns, _)| columns)
+    fn text(&self) -> &str {
+        &self.pages[0].grid.source.text
+    }
+
+    fn find(&self, row: usize, locale: &str) -> Option<(&Page, usize, &Reading)> {
+        let &(page, row) = self.rows.get(row)?;
+        Some((&self.pages[page], row, reading(&self.pages[page], locale)?))
     }
 
     fn heading(&self, locale: &str, role: Role, is_shared: bool) -> String {
-        let heading = self.table.columns.get(role.name()).map_or(role.name(), String::as_str);
-        let is_plain = self.locales[0].0.as_str() == locale || role == Role::Speaker;
-        if is_plain && !is_shared { heading.to_owned() } else { format!("{heading} {locale}") }
+        let page = &self.pages[0];
+        // Yarn Spinner has a `file` of its own.
+        let is_free = |usual: &&&str| page.grid.cells(page.headings).all(|heading| fold(heading) != **usual);
+        let is_plain = (page.readings[0].locale.as_str() == locale || role == Role::Speaker) && !is_shared;
+        let usual = role.headings().iter().find(|usual| !is_plain || is_free(usual)).map_or(role.name(), |it| it);
+        let heading = self.table.columns.get(role.name()).map_or(usual, String::as_str);
+        if is_plain { heading.to_owned() } else { format!("{heading} {locale}") }
     }
+}
 
-    fn splices(&self, cells: &[Cell], values: &BTreeMap<usize, &str>) -> splice::Splices {
-        let mut splices: Vec<_> = values
-            .range(..cells.len())
-            .map(|(&column, value)| (cells[column].span.clone(), self.quoted(value)))
-            .collect();
-        let (end, last) = (cells[cells.len() - 1].span.end, values.keys().next_back().map_or(0, |last| last + 1));
-        let more = (cells.len()..last).map(|column| self.quoted(values.get(&column).unwrap_or(&"")));
-        splices.push((end..end, more.flat_map(|cell| [self.separator.to_string(), cell]).collect()));
-        splices
-    }
+fn reading<'a>(page: &'a Page, locale: &str) -> Option<&'a Reading> {
+    page.readings.iter().find(|reading| reading.locale.as_str() == locale)
+}
 
-    fn quoted(&self, value: &str) -> String {
-        if value.contains([self.separator, '"', '\n', '\r']) {
-            format!("\"{}\"", value.replace('"', "\"\""))
-        } else {
-            value.to_owned()
-        }
-    }
+/// Sets some cells of a row, by column, and adds those that it lacks.
+fn splices(grid: &Grid, row: usize, values: &BTreeMap<usize, &str>) -> splice::Splices {
+    let (spans, quoted) = (grid.spans(row), |value: &str| quoted(value, grid.separator));
+    let mut splices: Vec<_> =
+        values.range(..spans.len()).map(|(&at, value)| (spans[at].clone(), quoted(value))).collect();
+    let (end, last) = (spans[spans.len() - 1].end, values.keys().next_back().map_or(0, |last| last + 1));
+    let more = (spans.len()..last).map(|column| quoted(values.get(&column).unwrap_or(&"")));
+    splices.push((end..end, more.flat_map(|cell| [char::from(grid.separator).to_string(), cell]).collect()));
+    splices
 }
 
 #[cfg(test)]

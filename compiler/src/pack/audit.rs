@@ -16,7 +16,7 @@ use crate::media::EXTENSIONS;
 use crate::{Session, suggest};
 
 /// How many files a message names before it counts the rest.
-const NAMED: usize = 5;
+pub(crate) const NAMED: usize = 5;
 
 pub(super) fn budgets(
     session: &Session,

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use audiograph_schema::bank::{MAIN, Manifest};
 use audiograph_schema::{Codec, Content, MediaHash, Name};
 
-pub(crate) use self::audit::some_of;
+pub(crate) use self::audit::{NAMED, some_of};
 pub use self::report::count;
 use crate::diagnostic::{self, Diagnostic};
 use crate::media::{ImportedClip, ImpulseReport};

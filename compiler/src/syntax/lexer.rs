@@ -25,13 +25,13 @@ pub(super) struct Lexer<'a> {
     pub problems: Vec<Problem>,
 }
 
-/// Where the text first has a character outside ASCII that is not part of a comment.
-pub(crate) fn first_non_ascii_outside_comments(text: &str) -> Option<usize> {
+/// Where the text first has `wanted`, other than in a comment.
+pub(crate) fn find_outside_comments(text: &str, wanted: char) -> Option<usize> {
     let mut lexer = Lexer { text, at: 0, problems: Vec::new() };
     loop {
         let (token, span) = lexer.next();
         lexer.problems.clear();
-        match text[span.clone()].find(|letter: char| !letter.is_ascii()) {
+        match text[span.clone()].find(wanted) {
             Some(offset) => return Some(span.start + offset),
             None if token == Token::End => return None,
             None => {}
@@ -251,7 +251,7 @@ fn parse_number(written: &str) -> Option<Number> {
     }
     let Ok(value) = plain.parse::<f64>() else {
         // A suffix such as `f32` or `u8` says no more than the field's type does.
-        ron::from_str::<ron::Number>(written).ok()?;
+        ron::from_str(written).ok().filter(|value| matches!(value, ron::Value::Number(_)))?;
         return parse_number(&written[..written.rfind(['f', 'i', 'u'])?]);
     };
     Some(Number { value, whole: (value.fract() == 0.0).then_some(value as i128) })

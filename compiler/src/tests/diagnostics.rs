@@ -1,6 +1,7 @@
 use audiograph_schema::Event;
 
 use super::{Project, assert_reports};
+use crate::Document;
 
 const GOOD: &str = r#"(
     buses: {"music": (), "sfx": (volume_db: -3)},

@@ -8,14 +8,14 @@ const TWO_LOCALES: &str = r#"(
     dialogue: {"story": (file: "lines.csv", audio: "vo/{locale}/{key}")},
 )"#;
 
-fn with_table(source: &str, table: impl AsRef<[u8]>, clips: &[&str]) -> Project {
+pub(super) fn with_table(source: &str, table: impl AsRef<[u8]>, clips: &[&str]) -> Project {
     let project = Project::new(source, clips);
     project.write("lines.csv", table);
     project
 }
 
 /// Each line as `key|speaker|text|state`.
-fn script(content: &Content, locale: &str) -> Vec<String> {
+pub(super) fn script(content: &Content, locale: &str) -> Vec<String> {
     let (script, locale) = (Script::new(content), locale.into());
     let line = |key| {
         let state = script.state(key, &locale);
@@ -37,7 +37,7 @@ fn a_table_reads_the_same_however_a_spreadsheet_saved_it() {
         format!("\u{feff}{}", plain.replace('\n', "\r\n")).into(),
         plain.replace('\n', "\r").replace('ë', "e\u{308}").into(),
         utf16(u16::to_le_bytes, &format!("\u{feff}{plain}")),
-        utf16(u16::to_be_bytes, plain),
+        utf16(u16::to_be_bytes, &format!("\u{feff}{plain}")),
         "sep=;\nAct one, draft 3;;\n;;\nLine ID ;Character;Subtitle;\nhi; Zoë ;\"Well, \"\"hi\"\";\nthere\";\n;;\nScene 2;;\nno;Al;No".into(),
         "Notes\tTEXT\tKey\tWho\nloud\t \"Well, \"\"hi\"\";\nthere\" \thi\tZoë\n\n\tNo\tno\tAl\nNotes\tTEXT\tKey\tWho\n".into(),
     ];
@@ -48,26 +48,18 @@ fn a_table_reads_the_same_however_a_spreadsheet_saved_it() {
 }
 
 #[test]
-fn a_code_page_is_guessed_with_a_warning_or_stated() {
-    let table = encoding_rs::WINDOWS_1251.encode("key;text\r\nhi;Привет, путник. Пещера за рекой.\r\n").0;
-    let guessed = with_table(ONE_TABLE, &table, &[]).compile();
-    assert!(lines(&guessed.diagnostics)[0].contains("read as windows-1251"));
-    let stated = with_table(r#"(dialogue: {"a": (file: "lines.csv", encoding: "cp1251")})"#, &table, &[]).content();
-    for content in [guessed.content, stated] {
-        assert_eq!(script(&content, ""), ["hi||Привет, путник. Пещера за рекой.|no audio"]);
+fn a_code_page_is_stated_and_never_guessed() {
+    let stated = r#"(dialogue: {"a": (file: "lines.csv", encoding: "cp1251")})"#;
+    let text = "key;text\r\nhi;Привет, путник.\r\n";
+    let table = encoding_rs::WINDOWS_1251.encode(text).0;
+    let wanted = r#"lines.csv:2 .. row 2, column B: this is not valid UTF-8 .. `encoding: "windows-1252"`"#;
+    assert_reports(&with_table(ONE_TABLE, &table, &[]).compile().diagnostics, &[wanted]);
+    // A byte-order mark overrules what is stated.
+    for table in [table.to_vec(), format!("\u{feff}{text}").into()] {
+        assert_eq!(script(&with_table(stated, table, &[]).content(), ""), ["hi||Привет, путник.|no audio"]);
     }
-}
-
-#[test]
-fn western_text_from_windows_and_from_a_mac_is_told_apart() {
-    for encoding in [encoding_rs::WINDOWS_1252, encoding_rs::MACINTOSH] {
-        for text in ["¡Ponte detrás del muro!", "C’est déjà l’été…", "Grüße für den König", "Don’t — “please”"]
-        {
-            let table = encoding.encode(&format!("key;text\r\nhi;{text}\r\n")).0.into_owned();
-            let content = with_table(ONE_TABLE, table, &[]).compile().content;
-            assert_eq!(script(&content, ""), [format!("hi||{text}|no audio")]);
-        }
-    }
+    let commented = with_table(ONE_TABLE, b"key,text\n# caf\xE9\nhi,Hello\n", &[]).content();
+    assert_eq!(script(&commented, ""), ["hi||Hello|no audio"]);
 }
 
 #[test]
@@ -78,7 +70,7 @@ fn a_mistake_names_its_row_and_column() {
         "lines.csv:6 vo/a.wav: row 5, column D: the row has 4 cells, and the headings have 3",
         "lines.csv:7 a: row 6, column A: the key \"a\" is used twice",
         "lines.csv:8 VO/a.wav: row 7, column C: \"VO/a.wav\" differs in letter case",
-        "lines.csv:9 \"open: row 8, column B: this quote is not closed",
+        "lines.csv:9 \"open,: row 8, column B: this quote is not closed",
     ];
     let found = problems(ONE_TABLE, table);
     assert!(
@@ -96,6 +88,9 @@ fn other_mistakes_name_their_cause() {
         (table(""), "key,text\n", "no lines under these headings"),
         (table(""), "cue,words\na,b", "no row has a column headed `key`"),
         (table(""), "key,words\na,b", "no column of text"),
+        (table(""), "k\0e\0y\0\n\0", "no byte-order mark has (save it again as UTF-8)"),
+        (table(r#"encoding: "cp1252""#), "key,text\na,é", "is valid UTF-8, but its `encoding` says windows-1252"),
+        (table(r#"columns: {"es": "text"}"#), good, "neither a column nor a locale"),
         (table(""), "PK\x03\x04", "is a workbook"),
         (table(""), "key,text,file\na,b,lines.csv", "row 2, column C: lines.csv: it is text, not audio"),
         (table(""), "key,who,text\na,Guard,x\nb,guard,y", "\"guard\" is also spelled \"Guard\""),

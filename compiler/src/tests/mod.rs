@@ -9,6 +9,7 @@ mod files;
 mod incremental;
 mod manual;
 mod round_trip;
+mod tables;
 mod watching;
 
 use std::fs;

@@ -86,7 +86,9 @@ impl Document {
     /// Merges a version from disk into the file. It becomes an undo step, which keeps the older steps' splices true.
     pub(super) fn take_in(&mut self, name: &Name, read: Text) -> bool {
         // A table that an asset has only now come to name has not changed, and undo must not take it away.
-        if FileKind::of(name) == FileKind::Table && !self.files.contains_key(name) {
+        // Nor may undo make a workbook differ from its file, since it cannot be saved.
+        let is_new = |file: &File| Sheet::is_read_only(name) && read.text != **file.saved.text();
+        if FileKind::of(name) == FileKind::Table && self.files.get(name).is_none_or(is_new) {
             self.files.insert(name.clone(), File::new(name, &read.text, read.encoding));
             self.revision += 1;
             return false;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use audiograph_compiler::edit::Renames;
+use audiograph_compiler::edit::{Renames, Sheet};
 use audiograph_schema::Name;
 
 use super::{Document, Outcome};
@@ -55,7 +55,13 @@ impl Document {
     pub(super) fn change<T>(&mut self, label: &str, change: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         let before: BTreeMap<_, _> =
             self.files.iter().map(|(name, file)| (name.clone(), file.source.text().clone())).collect();
-        let outcome = change(self);
+        let outcome = change(self).and_then(|value| {
+            let is_refused = |(name, file): &(&Name, &super::File)| Sheet::is_read_only(name) && file.is_dirty();
+            match self.files.iter().find(is_refused) {
+                Some((name, _)) => Err(format!("{name} is a workbook. Change its lines in your spreadsheet.")),
+                None => Ok(value),
+            }
+        });
         let (mut splices, mut touched) = (Vec::new(), Vec::new());
         for (name, file) in &mut self.files {
             let old = before.get(name).cloned().unwrap_or_default();

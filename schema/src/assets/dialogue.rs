@@ -12,7 +12,7 @@ pub const MAX_FALLBACKS: usize = 8;
 /// A spreadsheet of dialogue lines, with columns for the key, the speaker, the text and the audio file.
 #[asset]
 pub struct LineTable {
-    /// A CSV or TSV file.
+    /// A CSV or TSV file, or an `.xlsx` or `.ods` workbook.
     #[field(required, file)]
     pub file: String,
     /// The locale that it is written in. Without one it serves the project's first locale, and every other that has
@@ -21,9 +21,10 @@ pub struct LineTable {
     /// Where each line's audio is, such as `"vo/{locale}/{key}.wav"`. It may also hold `{speaker}` and `{file}`.
     #[field(default = "{file}".into())]
     pub audio: String,
-    /// The headings of the `key`, `speaker`, `text` and `file` columns, where they are not usual ones.
+    /// The headings of the `key`, `speaker`, `text` and `file` columns, where they are not usual ones. A locale's
+    /// are named as in `"es"` and `"file es"`.
     pub columns: BTreeMap<Name, String>,
-    /// The file's encoding if it is not Unicode, such as `"windows-1251"` or `"shift_jis"`.
+    /// The file's encoding if it is not UTF-8 and has no byte-order mark, such as `"windows-1251"` or `"shift_jis"`.
     pub encoding: Option<String>,
 }
 

@@ -105,10 +105,42 @@ fn a_renamed_line_keeps_its_recordings_and_its_uses() {
 fn a_table_in_a_code_page_is_saved_as_unicode() {
     let (folder, _) = project();
     fs::write(folder.path().join("lines.csv"), b"key;text;es\r\nbye;Bye;Adi\xf3s, se\xf1or\r\n").unwrap();
+    fs::write(folder.path().join("a.audiograph"), SOUNDS.replace("audio:", r#"encoding: "latin1", audio:"#)).unwrap();
     let mut document = Document::open(folder.path().into());
     document.edit_line("bye", LineEdit::Text("en".into(), "さようなら".into()), &[]).unwrap();
     document.save().unwrap();
     assert_eq!(on_disk(&folder, "lines.csv"), "\u{feff}key;text;es\r\nbye;さようなら;Adiós, señor\r\n");
+}
+
+#[test]
+fn a_workbook_is_shown_and_never_changed() {
+    let (folder, _) = project();
+    let workbook = include_bytes!("../../../../compiler/tests/workbooks/lines.xlsx");
+    fs::write(folder.path().join("lines.xlsx"), workbook).unwrap();
+    fs::write(folder.path().join("a.audiograph"), SOUNDS.replace("lines.csv", "lines.xlsx")).unwrap();
+    let mut document = Document::open(folder.path().into());
+    assert_eq!(document.script().keys, ["1001", "bye"].map(Name::from));
+    for edit in [LineEdit::Text("en".into(), "New".into()), LineEdit::Remove] {
+        assert!(document.edit_line("1001", edit, &[]).unwrap_err().contains("is a workbook"));
+    }
+    assert_eq!(document.save(), Ok(0));
+    assert_eq!(fs::read(folder.path().join("lines.xlsx")).unwrap(), workbook);
+}
+
+#[test]
+fn a_read_only_file_stops_the_whole_save_and_the_edit_is_kept() {
+    let (folder, mut document) = project();
+    let (before, table) = (contents(folder.path()), folder.path().join("lines.csv"));
+    let writable = fs::metadata(&table).unwrap().permissions();
+    let mut read_only = writable.clone();
+    read_only.set_readonly(true);
+    fs::set_permissions(&table, read_only).unwrap();
+    document.edit_line("hi", LineEdit::Rename("hello".into()), &audio(&document)).unwrap();
+    assert!(document.save().unwrap_err().contains("lines.csv was not saved: it is read-only"));
+    assert_eq!(contents(folder.path()), before);
+    fs::set_permissions(&table, writable).unwrap();
+    document.save().unwrap();
+    assert!(on_disk(&folder, "lines.csv").contains("hello;Hello"));
 }
 
 #[test]

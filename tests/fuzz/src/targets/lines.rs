@@ -26,7 +26,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     for table in tables {
         seeds.extend((0..OPTIONS.len()).map(|padding| [table, &"\n".repeat(padding)].concat().into_bytes()));
         seeds.push(table.chars().map(|letter| letter as u8).collect());
-        seeds.push(encode(table, Encoding::Utf16 { big_endian: false, marked: true }));
+        seeds.push(encode(table, Encoding::Utf16 { big_endian: false }));
     }
     seeds
 }

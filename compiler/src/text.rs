@@ -58,7 +58,7 @@ pub enum TextError {
         /// Where in `lossy` the first such place is.
         offset: usize,
     },
-    /// It starts as no text does.
+    /// It has zeros between its letters.
     #[error("the file has zero bytes in it, as UTF-16 with no byte-order mark has")]
     Zeros,
 }
@@ -114,7 +114,8 @@ impl<'a> Decoded<'a> {
     /// A byte-order mark wins over `stated`.
     pub fn new(bytes: &'a [u8], stated: &'static encoding_rs::Encoding) -> Result<Self, TextError> {
         let (text, used, has_errors) = stated.decode(bytes);
-        if text.trim_end_matches('\0').split('\n').take(2).any(|line| line.contains('\0')) {
+        // A stray zero is harmless. These would be the high bytes of the punctuation that every file has.
+        if text.as_bytes().windows(3).take(4096).any(|bytes| matches!(bytes, [0, 1..=0x7F, 0])) {
             return Err(TextError::Zeros);
         }
         let encoding = if used == UTF_16LE || used == UTF_16BE {

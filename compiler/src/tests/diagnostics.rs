@@ -51,6 +51,7 @@ fn each_mistake_is_reported_once_at_its_place_with_its_fix() {
         (r#""sfx": -6"#, r#""sfx": Loud"#, ":5 Loud: `sfx` takes a number, or fields"),
         (r#""sfx": -6"#, r#""sfx": (dB: -6)"#, ":5 dB: .. did you mean `db`"),
         (r#""sfx": -6"#, r#""sfx": -6, "sfx": 0"#, r#":5 "sfx": `sfx` is given twice"#),
+        (r#"Post("a")"#, "With((nod: Input))", ":5 nod: there is no field"),
         (bus, "priority: 60u7", "`60u7` is not a number"),
         (bus, "priority: -1", ":4 -1: -1 is out of range for `priority`"),
         (bus, "größe: 1", ":4 größe: there is no field `größe`"),

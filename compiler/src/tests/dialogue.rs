@@ -34,6 +34,7 @@ fn a_table_reads_the_same_however_a_spreadsheet_saved_it() {
     let utf16 = |bytes: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
     let forms: Vec<Vec<u8>> = vec![
         plain.into(),
+        plain.replace("Well", "We\0ll").into(),
         format!("\u{feff}{}", plain.replace('\n', "\r\n")).into(),
         plain.replace('\n', "\r").replace('ë', "e\u{308}").into(),
         utf16(u16::to_le_bytes, &format!("\u{feff}{plain}")),

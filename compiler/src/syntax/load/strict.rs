@@ -185,6 +185,6 @@ impl<'a> Strict<'a> {
 }
 
 /// `(..)`, for `Word((..))`.
-fn own_brackets(node: &Node) -> Option<&Node> {
+pub(super) fn own_brackets(node: &Node) -> Option<&Node> {
     node.wrapped().filter(|inner| !inner.broken && inner.group().is_some_and(|group| group.bracket == Bracket::Round))
 }

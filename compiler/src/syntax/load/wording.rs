@@ -2,7 +2,7 @@
 
 use audiograph_schema::describe::{Choice, Field, Shape, Variant};
 
-use super::strict::{Naming, Part};
+use super::strict::{Naming, Part, own_brackets};
 use crate::diagnostic::Problem;
 use crate::suggest;
 use crate::syntax::{Bracket, Key, Kind, Node, Number, quote, required};
@@ -26,7 +26,8 @@ impl<'a> Mistake<'a> {
     }
 
     fn of_value(Part { node, .. }: Part<'a>, problem: Problem) -> Self {
-        let is_news = node.items().iter().all(|item| !item.value.broken);
+        let inner = own_brackets(node).map_or(&[][..], Node::items);
+        let is_news = node.items().iter().chain(inner).all(|item| !item.value.broken);
         Self { node, problem: is_news.then_some(problem) }
     }
 }

@@ -57,7 +57,9 @@ pub fn append(node: Part<'_>, path: &Path, new: Value, assets: &Assets) -> Optio
             Shape::List(_) if item.type_name() == "BlendLayer" => {
                 let (from, to) = next_region(holder, starter::span(parameter, assets));
                 let mut layer = starter::value(item.shape, None, assets);
-                for (field, value) in [("node", new), ("from", Value::Number(from)), ("to", Value::Number(to))] {
+                // A layer holds no more digits than these, and a source should not show more.
+                let [from, to] = [from, to].map(|end| Value::from_f32(end as f32));
+                for (field, value) in [("node", new), ("from", from), ("to", to)] {
                     starter::put(&mut layer, field, value);
                 }
                 return Some(Edit::Insert(place.index(count), layer));

@@ -707,8 +707,11 @@ enum AgResult ag_hints(const struct AgEngine *engine, const char **out);
 // `AG_IO`, with the reason as the last error, if a stream could not be read since the last call.
 enum AgResult ag_stream_fault(const struct AgEngine *engine);
 
-// Starts a journal in a new file, for `audiograph replay`. Call it before the first commit.
+// Starts a journal in a new file, for `audiograph replay`, without what inputs play. Call it before the first commit.
 enum AgResult ag_record(const struct AgEngine *engine, AgText path);
+
+// The same, but the journal also keeps what inputs play, such as players' voices.
+enum AgResult ag_record_with_inputs(const struct AgEngine *engine, AgText path);
 
 // Ends the journal, and says whether all of it was written. Freeing the engine also ends it.
 enum AgResult ag_finish_recording(const struct AgEngine *engine);

@@ -2,7 +2,7 @@
 
 use std::{ffi::c_char, mem::MaybeUninit};
 
-use audiograph_runtime::journal::JournalError;
+use audiograph_runtime::journal::{JournalError, JournalOptions};
 
 use crate::{
     call::{AgText, Lender, answer},
@@ -43,14 +43,24 @@ pub extern "C" fn ag_stream_fault(engine: Option<&AgEngine>) -> AgResult {
     with_engine(engine, |engine, _| engine.stream_fault().map_or(Ok(()), |fault| Err(Failure(AgResult::AgIo, fault))))
 }
 
-/// Starts a journal in a new file, for `audiograph replay`. Call it before the first commit.
+/// Starts a journal in a new file, for `audiograph replay`, without what inputs play. Call it before the first commit.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_record(engine: Option<&AgEngine>, path: AgText) -> AgResult {
+    record(engine, path, JournalOptions::default())
+}
+
+/// The same, but the journal also keeps what inputs play, such as players' voices.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_record_with_inputs(engine: Option<&AgEngine>, path: AgText) -> AgResult {
+    record(engine, path, JournalOptions::default().inputs(true))
+}
+
+fn record(engine: Option<&AgEngine>, path: AgText, options: JournalOptions) -> AgResult {
     with_game(engine, |game, _| {
         if game.journal.is_some() {
             return Err(Failure::new(AgResult::AgWrongState, "a journal is being written already"));
         }
-        game.journal = Some(game.engine.record(path.get("path")?)?);
+        game.journal = Some(game.engine.record_file(path.get("path")?, options)?);
         Ok(())
     })
 }

@@ -177,7 +177,8 @@ static void a_line_is_spoken_with_its_subtitle(void) {
     EXPECT(!strcmp(subtitle.text, "¡Hola!") && !strcmp(subtitle.speaker, "Guide") && !subtitle.bearing.is_known);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    (void)argv;
     void (*const tests[])(void) = {
         mistakes_give_a_code_and_a_message,
         an_instance_can_be_followed_and_changed,
@@ -192,7 +193,7 @@ int main(void) {
     OK(ag_bank_open("main.bank", &bank));
     OK(ag_engine_create(bank, &options, &engine, &renderer));
     ag_bank_free(bank);
-    OK(ag_record(engine, "calls.journal"));
+    OK((argc > 1 ? ag_record_with_inputs : ag_record)(engine, "calls.journal"));
     for (size_t i = 0; i < sizeof tests / sizeof *tests; i++) {
         tests[i]();
         silence();

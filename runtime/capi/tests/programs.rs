@@ -169,6 +169,18 @@ fn each_call_does_from_c_what_it_says() {
     run("tests/calls.c".as_ref(), Link::Shared, &project.build(), &[]);
 }
 
+#[test]
+fn a_journal_keeps_an_inputs_samples_only_if_asked() {
+    let project = small_project();
+    let banks = project.build();
+    run("tests/calls.c".as_ref(), Link::Shared, &banks, &["with inputs"]);
+    let size = || fs::metadata(banks.join("calls.journal")).unwrap().len();
+    let asked = size();
+    run("tests/calls.c".as_ref(), Link::Shared, &banks, &[]);
+    // The input plays for more than ten blocks of 128 samples.
+    assert!(asked > size() + 10 * 128 * 4, "{asked} and {}", size());
+}
+
 fn without_comments(header: &str) -> String {
     header.lines().filter(|line| !line.trim_start().starts_with(['/', '#'])).collect()
 }

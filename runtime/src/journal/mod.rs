@@ -39,7 +39,7 @@ use crate::{Engine, control::Remote, macros::setters};
 pub struct JournalOptions {
     /// Which media it embeds. The rest is named by hash, and a replay takes it from the banks.
     pub embed: Embed,
-    /// Whether it keeps what `Input`s played, such as players' voices. Without that, they replay as silence.
+    /// Whether it keeps what `Input`s played, such as players' voices. By default it does not, and they replay as silence.
     pub inputs: bool,
 }
 
@@ -59,7 +59,7 @@ pub enum Embed {
 
 impl Default for JournalOptions {
     fn default() -> Self {
-        Self { embed: Embed::Edits, inputs: true }
+        Self { embed: Embed::Edits, inputs: false }
     }
 }
 
@@ -91,10 +91,15 @@ pub struct Journal<W = BufWriter<File>> {
 }
 
 impl Engine {
-    /// Starts a journal in a new file. Call it before the first commit.
+    /// Starts a journal in a new file, without what `Input`s play. Call it before the first commit.
     pub fn record(&self, path: impl AsRef<Path>) -> Result<Journal, JournalError> {
+        self.record_file(path, JournalOptions::default())
+    }
+
+    /// The same, with what `options` ask for.
+    pub fn record_file(&self, path: impl AsRef<Path>, options: JournalOptions) -> Result<Journal, JournalError> {
         // The file is made last, so that a refusal leaves an earlier journal of that name as it was.
-        Journal::begin(&self.remote(), JournalOptions::default(), || File::create(path).map(BufWriter::new))
+        Journal::begin(&self.remote(), options, || File::create(path).map(BufWriter::new))
     }
 
     /// Starts a journal that goes to any writer. Call it before the first commit.

@@ -97,7 +97,7 @@ impl Soak {
         let (engine, mut renderer) = Engine::new(self.builds[0][0].clone(), options).expect("a sound mix");
         let file = NamedTempFile::new().expect("a temporary file");
         let out: BufWriter<File> = BufWriter::new(file.reopen().expect("a temporary file"));
-        let options = JournalOptions::default().embed(Embed::Everything);
+        let options = JournalOptions::default().embed(Embed::Everything).inputs(true);
         let journal = engine.record_with(out, options).expect("a fresh engine");
 
         let (mut game, mut hash, mut peak, mut blocks) = (Game::new(engine, &self.builds, self.seed), 0_u64, 0_f32, 0);

@@ -112,15 +112,26 @@ fn a_switch_of_speakers_replays() {
 }
 
 #[test]
-fn inputs_can_be_left_out_and_then_replay_as_silence() {
+fn inputs_are_left_out_unless_asked_for_and_their_blocks_are_named() {
     let mut rig = project().start();
-    let journals = [true, false].map(|inputs| record(&rig.engine, Embed::Everything, inputs));
+    let usual = JournalOptions::default().embed(Embed::Everything);
+    let journals = [usual.inputs(true), usual].map(|options| rig.engine.record_with(Vec::new(), options).unwrap());
+    let before = rig.run(0.16);
     let mut chat = rig.engine.add_input(48_000, 1).unwrap();
-    chat.push(&noise(3, 0.2, 1.0));
+    chat.push(&noise(3, 0.2, 0.2));
     rig.engine.post(Post::new("chat").input(&chat)).unwrap();
-    let heard = rig.run(0.4);
-    let [open, private] = journals.map(|journal| play(&mut exact(&read(journal.finish().unwrap()))));
-    assert!(!heard.is_silent() && open.channels == heard.channels && private.is_silent());
+    let heard = before.then(&rig.run(0.64));
+    let [open, private] = journals.map(|journal| read(journal.finish().unwrap()));
+    let (mut asked, mut unasked) = (exact(&open), exact(&private));
+    assert!(play(&mut asked).channels == heard.channels && open.judge(&asked).is_none());
+    assert!(play(&mut unasked).is_silent());
+
+    let sounding = |(block, samples): (u64, &[f32])| samples.iter().any(|&sample| sample != 0.0).then_some(block);
+    let blocks: Vec<_> = (0..).zip(heard.channel(0).chunks(128)).filter_map(sounding).collect();
+    let said = private.judge(&unasked).unwrap();
+    let named = format!("blocks {} to {} (", blocks[0], blocks[blocks.len() - 1]);
+    assert!(!said.is_error() && said.message.contains(&named), "{named} in {said}");
+    assert!(said.message.starts_with(&format!("{} of 300 blocks cannot be checked", blocks.len())), "{said}");
 }
 
 #[test]

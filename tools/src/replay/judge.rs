@@ -1,11 +1,14 @@
 //! What to tell the user about a journal and its replay.
 
-use std::path::Path;
+use std::{ops::Range, path::Path};
 
 use audiograph_compiler::Diagnostic;
 
 use super::{Player, Recording};
 use crate::{Failure, report};
+
+/// The most stretches of unchecked blocks that are listed.
+const MOST_STRETCHES: usize = 8;
 
 impl Recording {
     /// Reads a journal file, and warns if it ends early.
@@ -21,21 +24,38 @@ impl Recording {
     /// What to say of a replay that did not give the recorded samples. An expected difference is only a warning.
     pub fn judge(&self, player: &Player) -> Option<Diagnostic> {
         let (comparison, start) = (player.comparison(), &self.0.start);
-        let block = comparison.first_difference?;
+        let Some(block) = comparison.first_difference else { return self.list_unchecked(player) };
         let message = format!(
             "the replay differs from the recording, first in block {block}, at {:.3} s ({} of {} blocks differ)",
             self.seconds_at(block),
             comparison.differing,
             comparison.blocks
         );
-        Some(if self.0.private_from.is_some_and(|first| first <= block) {
-            Diagnostic::warning(message)
-                .hint("the game left its `Input` samples out, and they replay as silence".to_owned())
-        } else if start.dsp_revision != audiograph_dsp::REVISION {
+        Some(if start.dsp_revision != audiograph_dsp::REVISION {
             let hint = format!("it was recorded by Audiograph {}, whose signal processing differs", start.version);
             Diagnostic::error(message).hint(hint)
         } else {
             Diagnostic::error(message)
         })
+    }
+
+    fn list_unchecked(&self, player: &Player) -> Option<Diagnostic> {
+        let stretches = Some(player.unchecked()).filter(|stretches| !stretches.is_empty())?;
+        let describe = |&Range { start, end }: &Range<u64>| {
+            format!("{start} to {} ({:.3} to {:.3} s)", end - 1, self.seconds_at(start), self.seconds_at(end))
+        };
+        let mut listed: Vec<_> = stretches.iter().take(MOST_STRETCHES).map(describe).collect();
+        if let [.., last] = &stretches[listed.len()..] {
+            listed.push(format!("and more up to {}", last.end - 1));
+        }
+        let count: u64 = stretches.iter().map(|stretch| stretch.end - stretch.start).sum();
+        let message = format!(
+            "{count} of {} blocks cannot be checked, and the rest are as recorded: blocks {}",
+            player.comparison().blocks,
+            listed.join(", ")
+        );
+        let hint = "the journal leaves `Input` samples out, so they replay as silence; \
+                    to keep them, record with `JournalOptions::inputs` or `ag_record_with_inputs`";
+        Some(Diagnostic::warning(message).hint(hint.to_owned()))
     }
 }

@@ -1,4 +1,7 @@
-use std::collections::{BTreeMap, VecDeque};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    ops::Range,
+};
 
 use audiograph_dsp::{BLOCK, Block, Simd};
 use audiograph_runtime::{Engine, Options, Renderer, timeline::Timeline, tools::Remote, tools::Update};
@@ -21,7 +24,7 @@ use crate::{
 pub struct Comparison {
     /// How many blocks have been compared. None are against changed assets.
     pub blocks: u64,
-    /// How many of them differ.
+    /// How many of them differ, apart from those that are [unchecked](Player::unchecked).
     pub differing: u64,
     /// The first that does.
     pub first_difference: Option<u64>,
@@ -45,6 +48,7 @@ pub struct Player {
     /// Whether the first change, which the engine started from, has been passed.
     has_begun: bool,
     comparison: Comparison,
+    unchecked: Vec<Range<u64>>,
 }
 
 impl Player {
@@ -85,6 +89,7 @@ impl Player {
             read_to: recording.0.first_block,
             has_begun: false,
             comparison: Comparison::default(),
+            unchecked: Vec::new(),
             material,
             options,
             engine,
@@ -153,6 +158,12 @@ impl Player {
     /// How the blocks so far compare with those recorded.
     pub fn comparison(&self) -> Comparison {
         self.comparison
+    }
+
+    /// The stretches of blocks so far that differ once an `Input` has played samples that the journal left out. Tails
+    /// and ducks carry those on for any length of time, so no difference from then on proves a fault.
+    pub fn unchecked(&self) -> &[Range<u64>] {
+        &self.unchecked
     }
 
     /// Whether it plays the recorded assets, and so should give the recorded samples.
@@ -239,7 +250,15 @@ impl Take for Player {
         let index = self.read_to.checked_sub(block).and_then(|ahead| self.hashes.len().checked_sub(ahead as usize));
         if let Some(&recorded) = index.and_then(|index| self.hashes.get(index)).filter(|_| self.is_exact()) {
             self.comparison.blocks += 1;
-            if hash_block(self.renderer.output()) != recorded {
+            if hash_block(self.renderer.output()) == recorded {
+                return;
+            }
+            if self.recording.0.private_from.is_some_and(|first| first <= block) {
+                match self.unchecked.last_mut() {
+                    Some(stretch) if stretch.end == block => stretch.end += 1,
+                    _ => self.unchecked.push(block..block + 1),
+                }
+            } else {
                 self.comparison.differing += 1;
                 self.comparison.first_difference.get_or_insert(block);
             }

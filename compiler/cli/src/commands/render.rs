@@ -53,7 +53,8 @@ pub fn run(args: Args) -> Outcome {
 
     let record = |path| {
         let file = Staged::new(path).map_err(|error| cannot_write(path, error))?;
-        let options = JournalOptions::default().embed(Embed::Everything);
+        // A scene's inputs are files of its own, and nobody's voice.
+        let options = JournalOptions::default().embed(Embed::Everything).inputs(true);
         let journal = engine.record_with(file, options).map_err(|error| error.to_string())?;
         Ok::<_, Failure>((path, journal))
     };

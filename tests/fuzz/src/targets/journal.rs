@@ -26,7 +26,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let record = |source: &String| {
         let mut banks = project::banks(source).into_iter().map(|bytes| Bank::from_bytes(bytes).unwrap());
         let (mut engine, mut renderer) = Engine::new(banks.next().unwrap(), Options::offline(1)).unwrap();
-        let options = JournalOptions::default().embed(Embed::Everything);
+        let options = JournalOptions::default().embed(Embed::Everything).inputs(true);
         let journal = engine.record_with(Vec::new(), options).unwrap();
         banks.for_each(|bank| engine.load(bank).unwrap());
         play::everything(&mut engine, &mut renderer);

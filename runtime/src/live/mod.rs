@@ -34,7 +34,8 @@ pub struct LinkOptions {
     pub address: SocketAddr,
     /// Permits an address that other machines can reach. It also needs a `token`. The link is not encrypted.
     pub allow_remote: bool,
-    /// What a tool must say to be let in.
+    /// What a tool must say to be let in. With none, a link that is announced on any free port makes up its own, which
+    /// this user's tools read from the announcement; any other link lets in every program on this machine.
     pub token: Option<String>,
     /// The folder in which this machine's tools find the game. With none, they must be given its address.
     pub directory: Option<PathBuf>,
@@ -118,11 +119,14 @@ impl Server {
     #[doc(hidden)]
     pub fn start(remote: Remote, options: LinkOptions) -> Result<Self, LinkError> {
         let LinkOptions { address, allow_remote, token, directory, journal_bytes, patience } = options;
-        let token = token.filter(|token| !token.is_empty());
+        let mut token = token.filter(|token| !token.is_empty());
         if !(address.ip().is_loopback() || allow_remote && token.is_some()) {
             return Err(LinkError::Exposed(address));
         }
         let failed = move |error| LinkError::Listen(address, error);
+        if token.is_none() && address.port() == 0 && directory.is_some() {
+            token = Some(random_token().map_err(failed)?);
+        }
         let listener = TcpListener::bind(address).map_err(failed)?;
         listener.set_nonblocking(true).map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
@@ -151,6 +155,12 @@ impl Drop for Server {
         let _ = self.stop.send(());
         let _ = self.door.take().map(JoinHandle::join);
     }
+}
+
+/// 128 bits from the system's generator, in hexadecimal.
+#[doc(hidden)]
+pub fn random_token() -> io::Result<String> {
+    Ok(format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?))
 }
 
 fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {

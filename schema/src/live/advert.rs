@@ -38,10 +38,12 @@ impl Advert {
         fs::create_dir_all(directory)?;
         let port = game.address.rsplit(':').next().unwrap_or_default();
         let draft = directory.join(format!("{}-{port}.draft", game.pid));
+        // A file that is there already would keep its own permissions.
+        let _ = fs::remove_file(&draft);
         let mut options = File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.read(true).write(true).create(true).truncate(true).open(&draft)?;
+        let mut file = options.read(true).write(true).create_new(true).open(&draft)?;
         file.write_all(&encode(&(game, token)).map_err(io::Error::other)?)?;
         // Shared, since on Windows an exclusive lock would keep tools from reading.
         file.lock_shared()?;

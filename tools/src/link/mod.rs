@@ -16,7 +16,7 @@ use std::{
 };
 
 use audiograph_runtime::{
-    live::{LinkOptions, Server},
+    live::{LinkOptions, Server, random_token},
     tools::Remote,
 };
 pub use audiograph_schema::live::{Audition, Game, Tag};
@@ -117,8 +117,7 @@ impl Link {
 
     /// Links to an engine in this process, exactly as to a game. Other tools cannot find it.
     pub fn to_engine(remote: Remote, wake: impl Fn() + Send + Sync + 'static) -> io::Result<Self> {
-        use std::hash::{BuildHasher, RandomState};
-        let token = [0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))).concat();
+        let token = random_token()?;
         let address = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
         let options = LinkOptions::default().address(address).token(token.clone()).directory(None);
         let server = Server::start(remote, options).map_err(io::Error::other)?;

@@ -74,6 +74,38 @@ fn only_loopback_is_listened_on_without_both_an_opt_in_and_a_token() {
 }
 
 #[test]
+fn the_default_link_lets_in_only_those_who_can_read_its_announcement() {
+    let tool = project(0.0);
+    let rigs = [project(0.0).start(), project(0.0).start()];
+    let servers = rigs.each_ref().map(|rig| listen(rig, &tool));
+    let mut stranger = enter(&servers[0]);
+    let reply: ToTool = read_frame(&mut stranger, 1 << 16).unwrap();
+    assert_eq!(reply, ToTool::Refused("the game asks for a token".into()));
+    assert_eq!(wait_for_sync(&attach(&tool)), None);
+
+    let games = audiograph_schema::live::find_games(&games_folder(&tool));
+    assert!(games[0].1.len() == 32 && games[0].1 != games[1].1);
+    #[cfg(unix)]
+    for file in std::fs::read_dir(games_folder(&tool)).unwrap() {
+        use std::os::unix::fs::PermissionsExt;
+        assert_eq!(file.unwrap().metadata().unwrap().permissions().mode() & 0o077, 0);
+    }
+}
+
+#[test]
+fn a_fixed_loopback_address_needs_no_token() {
+    let tool = project(0.0);
+    let rig = project(0.0).start();
+    // Another test may take a free port before this one does.
+    let listen = |_| {
+        let address = std::net::TcpListener::bind("127.0.0.1:0").ok()?.local_addr().ok()?;
+        rig.engine.listen_with(LinkOptions::default().address(address).directory(Some(games_folder(&tool)))).ok()
+    };
+    let server = (0..10).find_map(listen).unwrap();
+    assert!(matches!(read_frame(&mut enter(&server), 1 << 16).unwrap(), ToTool::Welcome(_)));
+}
+
+#[test]
 fn a_tool_without_the_token_is_told_so_and_changes_nothing() {
     let (mut rig, server) = game(LinkOptions::default().token("word".into()));
     let attach = |token: Option<&str>| {

@@ -8,24 +8,34 @@ use audiograph_schema::{AssetKey, Kind, Name};
 
 use super::EditError;
 use super::layout::Style;
+use super::order::Order;
 use super::splice::{self, Passage};
 use crate::Source;
 use crate::syntax::{self, quote};
 
 impl Source {
-    /// Adds assets to the end of their section.
+    /// Adds assets to their section, in order of name.
     pub fn add_all(&mut self, kind: Kind, assets: &[(Name, Value)]) -> Result<(), EditError> {
         let key = |name: &Name| AssetKey::new(kind, name.clone());
         if let Some((taken, _)) = assets.iter().find(|(name, _)| self.defines(&key(name))) {
             return Err(EditError::Taken(taken.clone()));
         }
-        let Some(((name, value), others)) = assets.split_last() else { return Ok(()) };
-        let (steps, style) = (path_of(&key(name)).0, Style::of(self.text()));
+        let mut sorted: Vec<_> = assets.iter().collect();
+        sorted.sort_by_key(|(name, _)| name);
+        let order = Order::of(self, kind);
+        let runs: Vec<_> = sorted.chunk_by(|a, b| order.next_after(&a.0) == order.next_after(&b.0)).collect();
+        self.all_or_nothing(|source| runs.into_iter().try_for_each(|run| source.add_run(kind, run)))
+    }
+
+    /// Adds assets that go next to each other.
+    fn add_run(&mut self, kind: Kind, run: &[&(Name, Value)]) -> Result<(), EditError> {
+        let Some(((name, value), others)) = run.split_last() else { return Ok(()) };
+        let style = Style::of(self.text());
         let entries = others.iter().map(|(name, value)| format!("{}: {},\n", quote(name), style.write(value, 2)));
         // The others travel as the lines above the last.
         let above = entries.collect::<String>().lines().map(String::from).collect();
         let passage = Passage { above, body: style.write(value, 2), beside: String::new() };
-        self.all_or_nothing(|source| source.insert(&steps, &passage))
+        self.insert(&path_of(&AssetKey::new(kind, name.clone())).0, &passage)
     }
 
     /// Removes those of `keys` that it defines.
@@ -54,6 +64,24 @@ impl Source {
 mod tests {
     use super::super::Edit;
     use super::*;
+
+    #[test]
+    fn a_new_asset_follows_the_name_that_sorts_before_it() {
+        let text = |names: &str| {
+            let line =
+                |name| format!("        {}\"{name}\": (),\n", if name == 'm' { "// Music.\n        " } else { "" });
+            format!("(\n    buses: {{\n{}    }},\n)\n", names.chars().map(line).collect::<String>())
+        };
+        let assets = ["z", "a", "k", "l", "e"].map(|name| (Name::from(name), Value::Record(Vec::new())));
+        for (before, after) in [("dfmt", "adefklmtz"), ("tdmf", "atzdemfkl")] {
+            let (mut together, mut singly) = (Source::new(text(before)), Source::new(text(before)));
+            together.add_all(Kind::Bus, &assets).unwrap();
+            for (name, value) in &assets {
+                singly.edit(Edit::Set(path_of(&AssetKey::new(Kind::Bus, name.clone())), value.clone())).unwrap();
+            }
+            assert_eq!([&**together.text(), &**singly.text()], [text(after).as_str(); 2]);
+        }
+    }
 
     #[test]
     fn many_at_once_give_the_text_that_one_at_a_time_would() {

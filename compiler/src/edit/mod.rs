@@ -13,20 +13,24 @@
 
 mod bulk;
 mod layout;
+mod order;
 mod plan;
 mod relabel;
 mod rename;
 pub(crate) mod splice;
+mod union;
 
 use audiograph_schema::check::path_of;
 use audiograph_schema::describe::{Describe, Path, Step, Value};
 use audiograph_schema::{AssetKey, Assets, Kind, Name};
 
 use self::layout::Style;
+use self::order::Order;
 use self::plan::{Change, Plan, Target};
 pub use self::relabel::{rename_label, rename_label_in_scene, rename_line, rename_line_in_scene};
-pub use self::rename::{Renames, rename, rename_all, rename_in_scene};
+pub use self::rename::{Renames, files_in_scene, rename, rename_all, rename_in_scene};
 use self::splice::Passage;
+pub use self::union::{Union, conflict_sides};
 pub use crate::dialogue::Role;
 pub use crate::dialogue::sheet::{CellEdit, Sheet};
 use crate::source::kind_of;
@@ -119,7 +123,7 @@ impl Source {
         Ok(passage.lines(Style::of(""), "", ","))
     }
 
-    /// Adds an asset, as [`cut`](Self::cut) gave it, to the end of its section.
+    /// Adds an asset, as [`cut`](Self::cut) gave it, to its section.
     pub fn paste(&mut self, kind: Kind, text: &str) -> Result<(), EditError> {
         let text = format!("{{\n{text}\n}}");
         let parsed = syntax::parse_file(&text);
@@ -189,11 +193,16 @@ impl Source {
     ) -> Result<(), EditError> {
         loop {
             let text = self.text().clone();
+            let key = key_of(steps);
+            let new = key.as_ref().filter(|key| !self.defines(key));
+            let before = new.and_then(|key| Order::of(self, key.kind).next_after(&key.name).cloned());
             let (root, depth, shape) = match self.scope(&steps[..steps.len().saturating_sub(spare)]) {
                 Some((span, 2)) if !self.outline.is_damaged(&span) => {
-                    (self.tree(&span), 2, key_of(steps).map(|key| key.kind.shape()))
+                    (self.tree(&span), 2, key.map(|key| key.kind.shape()))
                 }
-                _ if self.is_well_formed() => (self.outline.skeleton(&text, key_of(steps)), 0, Some(Assets::shape())),
+                _ if self.is_well_formed() => {
+                    (self.outline.skeleton(&text, before.clone().or(key)), 0, Some(Assets::shape()))
+                }
                 _ => return Err(EditError::BadSyntax),
             };
             if root.span.is_empty() {
@@ -202,7 +211,8 @@ impl Source {
                 self.set_text([&text, gap, "(", newline, ")", newline].concat());
                 continue;
             }
-            let plan = plan(&Target { text: &text, root: &root, shape, steps: &steps[depth..], depth })?;
+            let before = before.as_ref().map(|key| key.name.as_str());
+            let plan = plan(&Target { text: &text, root: &root, shape, steps: &steps[depth..], depth, before })?;
             let is_done = matches!(plan, Plan::Done(_));
             let (Plan::Done(splices) | Plan::Prepare(splices)) = plan;
             self.set_text(splice::apply(&text, splices));
@@ -231,7 +241,9 @@ impl Document {
             if !parsed.problems.is_empty() || parsed.node.span.is_empty() {
                 return Err(EditError::BadSyntax);
             }
-            match (Target { text: &text, root: &parsed.node, shape: None, steps, depth: 0 }).set(one_value(value)?)? {
+            match (Target { text: &text, root: &parsed.node, shape: None, steps, depth: 0, before: None })
+                .set(one_value(value)?)?
+            {
                 Plan::Done(splices) => return Ok(splice::apply(&text, splices)),
                 Plan::Prepare(splices) => text = splice::apply(&text, splices),
             }

@@ -14,6 +14,8 @@ pub(super) struct Target<'a> {
     pub steps: &'a [Step],
     /// How many steps lead from the top of the file to `root`.
     pub depth: usize,
+    /// The asset in front of which a new one goes, unless that goes last.
+    pub before: Option<&'a str>,
 }
 
 /// Splices, and whether they finish the edit or only make the brackets that it needs.
@@ -98,7 +100,9 @@ impl Target<'_> {
         };
         // Sections, and the assets and rules in them, each get a line.
         let is_tall = self.depth + found.depth <= usize::from(!matches!(step, Step::Field(_)));
-        let insert = |new: Passage| splice::insert(self.text, node, node.items().len(), &new, is_tall);
+        let before = self.before.filter(|_| matches!(step, Step::Key(_)));
+        let index = before.and_then(|before| node.items().iter().position(|item| item.name() == Some(before)));
+        let insert = |new: Passage| splice::insert(self.text, node, index.unwrap_or(node.items().len()), &new, is_tall);
         Ok(match next {
             Some(next) => Plan::Prepare(insert((key + empty_for(next)).into())),
             None => Plan::Done(insert(Passage {

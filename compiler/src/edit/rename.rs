@@ -38,9 +38,7 @@ pub fn rename_all<'a>(
     if let Some(new) = renames.values().find(is_taken) {
         return Err(EditError::Taken(new.as_str().into()));
     }
-    // A path has many spellings, but they all end in the file's own name.
-    let leaf = |name: &'_ Name| name.rfind('/').filter(|_| kind == Kind::Clip).map_or(0, |slash| slash + 1);
-    rewrite(sources, &Vec::from_iter(renames.keys().map(|old| &old[leaf(old)..])), |source, root| {
+    rewrite(sources, &Vec::from_iter(renames.keys().map(|old| &old[leaf(kind, old)..])), |source, root| {
         let mut splices = references(root, Assets::shape(), kind, renames);
         for (old, new) in renames {
             let definition = source.outline.get(&AssetKey::new(kind, old.clone()));
@@ -52,10 +50,24 @@ pub fn rename_all<'a>(
 
 /// The text of a scene, whose fields `shape` describes, with its references to some assets renamed.
 pub fn rename_in_scene(text: &str, shape: Shape, kind: Kind, renames: &Renames) -> Result<String, EditError> {
-    if !renames.keys().any(|old| text.contains(old.as_str())) {
+    if !renames.keys().any(|old| text.contains(&old[leaf(kind, old)..])) {
         return Ok(text.into());
     }
     rewrite_scene(text, |root| references(root, shape, kind, renames))
+}
+
+/// The paths in a scene, as they are written, even among mistakes.
+pub fn files_in_scene(text: &str, shape: Shape) -> Vec<String> {
+    let mut files = Vec::new();
+    syntax::parse_file(text).node.visit_shaped(shape, None, &mut |node, _, field| {
+        files.extend(node.text().filter(|_| field.is_some_and(|field| field.is_file)).map(String::from));
+    });
+    files
+}
+
+/// Where the part of a name begins that every spelling of it has: for a path, the file's own name.
+fn leaf(kind: Kind, name: &str) -> usize {
+    name.rfind('/').filter(|_| kind == Kind::Clip).map_or(0, |slash| slash + 1)
 }
 
 pub(super) fn rewrite_scene(text: &str, find: impl FnOnce(&mut Node) -> Splices) -> Result<String, EditError> {

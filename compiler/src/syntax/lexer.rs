@@ -113,7 +113,7 @@ impl<'a> Lexer<'a> {
                     self.at = line_end(self.text, start);
                 }
                 [b'<', ..] if rest.starts_with("<<<<<<<") => {
-                    let hint = "keep one side, and delete the lines `<<<<<<<`, `=======` and `>>>>>>>`";
+                    let hint = "keep what each side added, as the editor offers to, and delete the marks";
                     self.report(start..start + 7, "this file has an unresolved merge conflict", hint);
                     self.at = line_end(self.text, start);
                 }

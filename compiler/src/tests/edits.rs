@@ -143,7 +143,8 @@ fn an_asset_moves_between_files_with_its_comments() {
         to.paste(Kind::Bus, &from.cut(&AssetKey::new(Kind::Bus, name)).unwrap()).unwrap();
     }
     let (start, end) = (TEXT.find("        // Under").unwrap(), TEXT.find("    },").unwrap());
-    assert_eq!(**to.text(), format!("(\n\tbuses: {{\n{}\t}},\n)", TEXT[start..end].replace("    ", "\t")));
+    let (music, hall) = TEXT[start..end].split_at(TEXT[start..].find("        \"hall\"").unwrap());
+    assert_eq!(**to.text(), format!("(\n\tbuses: {{\n{}\t}},\n)", [hall, music].concat().replace("    ", "\t")));
     assert_eq!(**from.text(), TEXT.replace(&TEXT[start..end], ""));
 }
 

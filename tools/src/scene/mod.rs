@@ -10,16 +10,16 @@ mod stage;
 
 use std::path::{Path, PathBuf};
 
-use audiograph_compiler::{Diagnostic, Document, Place, Severity};
+use audiograph_compiler::{Diagnostic, Document, Place, Severity, edit, text};
 use audiograph_schema::{
     Assets, Content, Kind, Name,
     check::{self, Fault, Problem, World},
-    describe::{Path as FieldPath, Step},
+    describe::{Describe, Path as FieldPath, Step},
 };
 pub use performance::Performance;
 pub use schedule::frame_at;
 
-use self::format::{Call, Scene, Timed};
+use self::format::{Call, Scene};
 use crate::{Failure, Origin, report};
 
 /// A scene whose names and numbers have been checked against the banks that it is played with.
@@ -57,13 +57,6 @@ impl SceneFile {
     pub fn open_calls(path: &Path, origin: &Origin) -> Result<Self, Failure> {
         let document = Document::read(path)?;
         Self::check(path, Scene { expect: Vec::new(), ..document.load()? }, document, origin, Severity::Warning)
-    }
-
-    /// The audio files that its posts feed to `Input` nodes.
-    pub fn inputs(&self) -> impl Iterator<Item = PathBuf> {
-        let calls = self.scene.steps.iter().map(|Timed(_, call)| call);
-        let files = calls.filter_map(|call| if let Call::Post(post) = call { post.input.as_ref() } else { None });
-        files.map(|file| self.path.with_file_name(file))
     }
 
     fn check(
@@ -105,6 +98,13 @@ impl SceneFile {
     fn place_of_step(&self, index: usize) -> Place {
         self.document.place(&step_path(index))
     }
+}
+
+/// The audio files that a scene's posts feed to `Input` nodes, whatever mistakes it has.
+pub fn inputs(scene: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let files = text::read(scene).map(|read| edit::files_in_scene(&read.text, Scene::shape())).unwrap_or_default();
+    let folder = scene.with_file_name("");
+    files.into_iter().map(move |file| folder.join(file))
 }
 
 fn step_path(index: usize) -> [Step; 3] {

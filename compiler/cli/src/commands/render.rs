@@ -6,7 +6,7 @@ use audiograph_compiler::atomic::Staged;
 use audiograph_runtime::journal::{Embed, JournalOptions};
 use audiograph_tools::{
     Failure, Origin, Outcome, report,
-    scene::{Performance, SceneFile},
+    scene::{self, Performance, SceneFile},
     take::{Take, cannot_write},
 };
 
@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Outcome {
     }
     let origin = Origin::open(&args.origin, args.platform.as_deref())?;
     let scene = SceneFile::open(&args.scene, &origin)?;
-    let inputs = origin.used_files().chain(scene.inputs()).chain([args.origin.clone(), args.scene.clone()]);
+    let inputs = origin.used_files().chain(scene::inputs(&args.scene)).chain([args.origin.clone(), args.scene.clone()]);
     let buses = origin.content().assets.buses.into_keys().collect();
     outputs.spare(inputs, args.record.as_deref(), &buses)?;
     let mut performance = Performance::new(&scene, &origin, Some(args.outputs.simd))?;

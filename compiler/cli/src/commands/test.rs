@@ -10,7 +10,7 @@ use audiograph_tools::{
     Failure, Origin, Outcome,
     output::note,
     overwriting, print, report,
-    scene::SceneFile,
+    scene::{self, SceneFile},
     take::cannot_write,
     verdict::{self, Grade, Verdict, junit},
 };
@@ -53,8 +53,11 @@ pub fn run(args: Args) -> Outcome {
             .into());
     }
     let origin = Origin::open(&args.folder, args.platform.as_deref())?;
-    let scenes = find_scenes(&args.folder.join("scenes"), args.filter.as_deref())?;
-    overwriting::check([args.junit.as_deref()], origin.used_files().chain(scenes.iter().cloned()))?;
+    let folder = args.folder.join("scenes");
+    let scenes = find_scenes(&folder, args.filter.as_deref())?;
+    // Those that the filter leaves out are no less dear.
+    let of_scenes = find_scenes(&folder, None)?.into_iter().flat_map(|path| scene::inputs(&path).chain([path]));
+    overwriting::check([args.junit.as_deref()], origin.used_files().chain(of_scenes))?;
     let outcomes = scenes.par_iter().with_max_len(1).map(|path| {
         let file = SceneFile::open(path, &origin)?;
         let mut verdict = verdict::judge(&file, &origin)?;
@@ -71,7 +74,7 @@ pub fn run(args: Args) -> Outcome {
     let failed = scenes.len() - passed.count();
     if let Some(path) = &args.junit {
         atomic::make_parent(path)
-            .and_then(|()| atomic::write_if_changed(path, junit::document(&results).as_bytes()))
+            .and_then(|()| atomic::write_if_changed(path, junit::document(&results)?.as_bytes()))
             .map_err(|error| cannot_write(path, error))?;
     }
     if failed > 0 {

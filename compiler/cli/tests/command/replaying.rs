@@ -125,8 +125,16 @@ fn dialogue_and_a_scenes_input_are_never_overwritten() {
     stage.scene(0.1, r#"(0, Post(event: "mic", input: "mic.wav"))"#, &[]);
     stage.tone("audio/scenes/mic.wav", 500.0, 0.25);
     for file in ["audio/lines.csv", "audio/hi.wav", "audio/scenes/mic.wav"] {
-        let ran = run(stage.path(), &format!("render audio audio/scenes/s.ron -o {file}"));
-        assert!(ran.code == Some(2) && ran.errors.contains("is an input"), "{file}: {}", ran.errors);
+        for call in ["render audio audio/scenes/s.ron -o", "test audio --junit"] {
+            let ran = run(stage.path(), &format!("{call} {file}"));
+            assert!(ran.code == Some(2) && ran.errors.contains("is an input"), "{call} {file}: {}", ran.errors);
+        }
+    }
+    // A scene that is not run, and could not be.
+    stage.write("audio/scenes/other.ron", r#"(steps: [(0, Post(event: "mic", input: "../far.wav"))])"#);
+    stage.tone("audio/far.wav", 500.0, 0.25);
+    for file in ["audio/scenes/other.ron", "audio/far.wav"] {
+        assert_eq!(run(stage.path(), &format!("test audio s.ron --junit {file}")).code, Some(2), "{file}");
     }
 }
 

@@ -78,7 +78,8 @@ fn each_kind_of_expectation_can_fail_and_says_what_it_measured() {
     }
     let xml = String::from_utf8(stage.read("results.xml")).unwrap();
     assert!(
-        xml.contains(r#"<testsuites tests="11" failures="10" errors="0""#) && xml.contains("&#34;line&#34;"),
+        xml.contains(r#"<testsuites tests="11" skipped="0" failures="10" errors="0""#)
+            && xml.contains("&quot;line&quot;"),
         "{xml}"
     );
 }

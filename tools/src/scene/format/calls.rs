@@ -69,6 +69,7 @@ pub struct PostCall {
     /// The key of the dialogue line for its `Line` node.
     pub line: Option<Name>,
     /// An audio file, from the scene's folder, whose samples are pushed to its `Input` node.
+    #[field(file)]
     pub input: Option<String>,
     /// Numbers that the instance starts with.
     pub set: BTreeMap<Ref<Parameter>, f32>,

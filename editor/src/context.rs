@@ -21,7 +21,12 @@ pub struct Cx<'a> {
 }
 
 pub enum Action {
+    /// What is typed or picked. It may leave a form half filled in, which Problems then says.
     Edit(Vec<Edit>),
+    /// What is dragged, or done to a node. It is refused if the project would no longer build.
+    Gesture(Vec<Edit>),
+    /// Offers again to join the two sides of a Git conflict in this file.
+    Merge(Name),
     SetText(Name, String),
     /// Makes an asset without asking or selecting it, because a field is about to name it.
     Create(AssetKey, Value),
@@ -64,6 +69,10 @@ impl<'a> Cx<'a> {
 
     pub fn edit(&mut self, edit: Edit) {
         self.actions.push(Action::Edit(vec![edit]));
+    }
+
+    pub fn gesture(&mut self, edit: Edit) {
+        self.actions.push(Action::Gesture(vec![edit]));
     }
 
     pub fn act(&mut self, action: Action) {

@@ -50,6 +50,10 @@ pub fn menus(ui: &mut Ui, cx: &mut Cx, recent: &[PathBuf], comparing: bool) {
             if !solos.is_empty() && latch(ui, 50.0, "Solo", "Clear all solos", true, theme::WARNING).clicked() {
                 solos.iter().for_each(|bus| cx.cue(Cue::Solo(bus.clone(), false)));
             }
+            let mutes = &cx.sound.desk.mutes;
+            if !mutes.is_empty() && latch(ui, 50.0, "Mute", "Clear all mutes", true, theme::ERROR).clicked() {
+                mutes.iter().for_each(|bus| cx.cue(Cue::Mute(bus.clone(), false)));
+            }
             ui.separator();
             let (rect, response) = ui.allocate_exact_size(vec2(110.0, 13.0), Sense::hover());
             let (upper, lower) = rect.split_top_bottom_at_fraction(0.5);

@@ -17,6 +17,7 @@ pub enum Command {
     BuildBanks,
     ChooseBankFolder,
     OpenJournal,
+    SaveJournal,
     Quit,
     Undo,
     Redo,
@@ -47,7 +48,7 @@ use Command::*;
 impl Command {
     pub const ON_ASSETS: &[Command] = &[Rename, Duplicate, MoveToFile, Delete, FindUses, ShowText];
     pub const FILE: &[Command] =
-        &[NewProject, OpenProject, Save, Import, BuildBanks, ChooseBankFolder, OpenJournal, Quit];
+        &[NewProject, OpenProject, Save, Import, BuildBanks, ChooseBankFolder, OpenJournal, SaveJournal, Quit];
     pub const LISTEN: &[Command] = &[Audition, Stop, Compare, HearSource, Attach];
     pub const WINDOW: &[Command] = &[Palette, Search, ZoomIn, ZoomOut, ZoomReset];
 
@@ -70,6 +71,7 @@ impl Command {
             BuildBanks => "Build banks",
             ChooseBankFolder => "Choose the banks' folder…",
             OpenJournal => "Open journal…",
+            SaveJournal => "Save journal…",
             Quit => "Quit",
             Undo => "Undo",
             Redo => "Redo",
@@ -182,6 +184,7 @@ impl Command {
             Rename | Duplicate | MoveToFile | Delete => is_asset && is_written,
             FindUses => is_asset,
             ShowText => is_written,
+            SaveJournal => !cx.sound.review.has_file(),
             Compare => cx.document.is_dirty(),
             _ => true,
         }

@@ -100,8 +100,7 @@ impl Editor {
 
     /// Whether all background work is done, and every edit so far can be heard.
     pub fn is_settled(&self) -> bool {
-        let is_listing = matches!(&self.dialog, Some(Dialog::Files(chooser)) if chooser.is_busy());
-        let is_working = is_listing || self.is_opening() || self.saver.progress().is_some();
+        let is_working = self.is_opening() || self.saver.progress().is_some();
         !is_working && self.workspace.as_ref().is_none_or(Workspace::is_settled)
     }
 
@@ -134,7 +133,13 @@ impl Editor {
         if !actions.is_empty() {
             ui.request_repaint();
         }
-        actions.into_iter().for_each(|action| self.perform(action));
+        let is_drag = ui.ctx().dragged_id().or(ui.ctx().drag_stopped_id()).is_some();
+        for action in actions {
+            self.perform(match action {
+                Action::Edit(edits) if is_drag => Action::Gesture(edits),
+                other => other,
+            });
+        }
         self.take_dropped_files();
         if let Some(workspace) = &mut self.workspace {
             if ui.ctx().dragged_id().is_none() && !workspace.views.text.is_typing() {

@@ -29,6 +29,12 @@ impl Editor {
             Command::OpenProject => choose(Goal::OpenProject, near),
             Command::Import => choose(Goal::Import, self.settings.import_folder.clone().or(near)),
             Command::OpenJournal => choose(Goal::Journal, near),
+            // The journal is taken now, since another game may come while a name is being chosen.
+            Command::SaveJournal
+                if let Some(workspace) = self.workspace.as_ref().filter(|it| !it.sound.review.has_file()) =>
+            {
+                choose(Goal::SaveJournal(workspace.sound.journal()?.into()), near);
+            }
             Command::ChooseBankFolder => choose(Goal::BankFolder, near),
             Command::Quit => self.leave(Leave::Quit),
             Command::Save => self.save(Then::Nothing),
@@ -124,8 +130,9 @@ impl Editor {
                 Some(part) if part.is_node() => nodes::removal(root, depth, &path),
                 _ => Edit::Remove(path),
             };
+            workspace.perform(Action::Gesture(vec![edit]))?;
             workspace.selection.set(vec![main.clone()], None);
-            return workspace.document.edit(&[edit]);
+            return Ok(());
         }
         let keys: Vec<_> =
             keys.into_iter().filter(|key| key.kind == Kind::Clip || workspace.document.contains(key)).collect();

@@ -1,8 +1,11 @@
 //! One open project, and the carrying out of what its panels ask for.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use audiograph_compiler::atomic;
 use audiograph_compiler::edit::Renames;
 use audiograph_schema::{AssetKey, Kind, Name};
 
@@ -11,7 +14,7 @@ use super::{Command, Options};
 use crate::builder::{self, Builder};
 use crate::context::{Action, Cx, Selection};
 use crate::document::{Document, LineEdit, Outcome, Plan, Recovery};
-use crate::import::{self, Purpose};
+use crate::import::{self, Copied, Purpose, Shelf, Survey};
 use crate::job::{Job, Wake};
 use crate::model::{Subject, words};
 use crate::sound::{Cue, Sound};
@@ -41,7 +44,13 @@ pub struct Workspace {
     compiled: Option<(u64, bool)>,
     /// What is to be played once the edits before it are built, and since when.
     waiting: Option<(Cue, Instant)>,
-    importing: Option<Job<(Vec<Name>, Purpose)>>,
+    surveying: Option<Job<(Survey, Purpose)>>,
+    /// An import that waits to be told whether it replaces the files that have changed.
+    pub surveyed: Option<(Survey, Purpose)>,
+    importing: Option<Job<(Copied, Purpose)>>,
+    /// The files whose Git conflict the designer has put off.
+    pub deferred: BTreeSet<Name>,
+    saving_journal: Option<Job<PathBuf>>,
     wake: Wake,
 }
 
@@ -68,7 +77,11 @@ impl Workspace {
             recovery: None,
             compiled: None,
             waiting: None,
+            surveying: None,
+            surveyed: None,
             importing: None,
+            deferred: BTreeSet::new(),
+            saving_journal: None,
             wake: wake.clone(),
         };
         if workspace.document.is_dirty() {
@@ -115,17 +128,30 @@ impl Workspace {
     pub fn update(&mut self) {
         let changed: Vec<_> = self.builder.poll().into_iter().flat_map(|scan| self.document.follow(scan)).collect();
         if !changed.is_empty() {
+            self.deferred.retain(|file| !changed.contains(file));
             self.say(format!("{} changed on disk.", changed.join(", ")));
         }
         let heard = self.sound.update(&self.builder.built);
         self.report(heard);
         let played = self.play_waiting();
         self.report(played);
+        if let Some(surveyed) = Job::finish(&mut self.surveying) {
+            let outcome = surveyed.map(|surveyed| self.surveyed = Some(surveyed));
+            self.report(outcome);
+            if self.surveyed.as_ref().is_some_and(|(survey, _)| survey.changed().next().is_none()) {
+                self.copy_surveyed(false);
+            }
+        }
         if let Some(copied) = Job::finish(&mut self.importing) {
+            self.document.end_step();
             self.builder.refresh();
-            let made = copied.and_then(|(files, purpose)| self.make_assets(&files, purpose));
+            let made = copied.and_then(|(copied, purpose)| self.take_in(&copied, purpose));
             self.report(made);
             self.document.end_step();
+        }
+        if let Some(saved) = Job::finish(&mut self.saving_journal) {
+            let outcome = saved.map(|path| self.say(format!("Saved the journal as {}.", path.display())));
+            self.report(outcome);
         }
         match self.views.banks.finish() {
             Some(Ok(Some(folder))) => self.say(format!("Built the banks into {}.", folder.display())),
@@ -172,8 +198,10 @@ impl Workspace {
     }
 
     pub fn progress(&self) -> Option<(f32, String)> {
-        let importing = self.importing.as_ref().and_then(Job::progress);
-        importing.or(self.views.banks.progress()).or(self.builder.progress.get()).or(self.sound.progress())
+        let importing =
+            self.importing.as_ref().and_then(Job::progress).or(self.surveying.as_ref().and_then(Job::progress));
+        let working = importing.or(self.saving_journal.as_ref().and_then(Job::progress));
+        working.or(self.views.banks.progress()).or(self.builder.progress.get()).or(self.sound.progress())
     }
 
     /// Whether everything that was asked for has been compiled and can be heard.
@@ -196,14 +224,24 @@ impl Workspace {
         match action {
             Action::Edit(edits) => {
                 self.notice = Notice::default();
-                self.document.edit(&edits)?;
+                self.document.fill_in(&edits, &self.builder.built.audio_files)?;
+            }
+            Action::Gesture(edits) => {
+                self.notice = Notice::default();
+                self.document.gesture(&edits, &self.builder.built.audio_files)?;
             }
             Action::SetText(file, text) => self.document.set_text(&file, &text)?,
             Action::Create(key, value) => self.document.create(&key, value)?,
             Action::Rename(kind, renames) => self.rename(kind, renames)?,
             Action::Line(key, edit) => self.edit_line(&key, edit)?,
             Action::RenameLabel { parameter, old, new } => self.document.rename_label(&parameter, &old, &new)?,
-            Action::EventsFrom(files) => self.make_assets(&files, Purpose::Events)?,
+            Action::EventsFrom(files) => {
+                let keys =
+                    import::make_assets(&mut self.document, &files, &self.builder.built.audio_files, Purpose::Events)?;
+                self.say(format!("Made {}.", words::count(keys.len(), "event")));
+                self.select(keys.into_iter().take(1).map(Subject::Asset).collect());
+            }
+            Action::Merge(file) => drop(self.deferred.remove(&file)),
             Action::Select(subjects) => self.select(subjects),
             Action::Inspect(path) => {
                 self.selection.set(Subject::of(&path).map(|found| found.0).into_iter().collect(), Some(path))
@@ -306,25 +344,51 @@ impl Workspace {
     }
 
     pub fn import(&mut self, paths: Vec<PathBuf>, purpose: Purpose) -> Outcome {
-        if self.importing.is_some() {
+        if self.surveying.is_some() || self.surveyed.is_some() || self.importing.is_some() {
             return Err("Another import is under way.".into());
         }
-        let (root, moves) = (self.document.root().to_owned(), self.document.moves().clone());
-        self.importing = Some(Job::start(&self.wake, "Importing", move |progress| {
-            Ok((import::copy_in(&root, &paths, &moves, progress)?, purpose))
+        let built = &self.builder.built;
+        let shelf = Shelf::new(
+            self.document.root(),
+            self.document.moves(),
+            built.audio_files.iter().chain(&*built.other_files),
+        );
+        self.surveying = Some(Job::start(&self.wake, "Importing", move |progress| {
+            Ok((Survey::of(&paths, shelf, progress)?, purpose))
         }));
         Ok(())
     }
 
-    fn make_assets(&mut self, files: &[Name], purpose: Purpose) -> Outcome {
-        let keys = import::make_assets(&mut self.document, files, &self.builder.built.audio_files, purpose)?;
+    pub fn copy_surveyed(&mut self, replace: bool) {
+        self.importing = self.surveyed.take().map(|(survey, purpose)| {
+            Job::start(&self.wake, "Importing", move |progress| Ok((survey.copy(replace, progress)?, purpose)))
+        });
+    }
+
+    /// Ends an import, as one undo step.
+    fn take_in(&mut self, copied: &Copied, purpose: Purpose) -> Outcome {
+        self.document.bring_in("importing", &copied.waiting)?;
+        let files = [&copied.added[..], &copied.replaced, &copied.same].concat();
+        let (unused, user) = import::unused(&self.document, &files, purpose);
+        let keys = import::make_assets(&mut self.document, &unused, &self.builder.built.audio_files, purpose)?;
         let noun =
             |key: &AssetKey| if keys.iter().all(|other| other.kind == key.kind) { key.kind.noun() } else { "asset" };
-        let made = keys.first().map_or(String::new(), |key| format!(" as {}", words::count(keys.len(), noun(key))));
-        self.say(format!("Imported {}{made}.", words::count(files.len(), "file")));
-        let first = keys.first().cloned().or(files.first().map(|file| AssetKey::new(Kind::Clip, file.clone())));
+        self.say(copied.summary(keys.first().map(|key| words::count(keys.len(), noun(key)))));
+        let first =
+            keys.first().cloned().or(user).or(files.first().map(|file| AssetKey::new(Kind::Clip, file.clone())));
         self.select(first.map(Subject::Asset).into_iter().collect());
         Ok(())
+    }
+
+    pub fn save_journal(&mut self, bytes: Arc<[u8]>, path: PathBuf, may_replace: bool) {
+        self.saving_journal = Some(Job::start(&self.wake, "Saving the journal", move |_| {
+            if !may_replace && path.exists() {
+                return Err(format!("The journal was not saved: {} exists already.", path.display()));
+            }
+            let written = atomic::make_parent(&path).and_then(|()| atomic::write_if_changed(&path, &bytes));
+            written.map_err(|error| format!("The journal was not saved: {}: {error}", path.display()))?;
+            Ok(path)
+        }));
     }
 
     pub fn pack(&mut self, platform: Option<Name>, out: Option<PathBuf>) {

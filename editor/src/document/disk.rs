@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
-use audiograph_compiler::edit::Sheet;
+use audiograph_compiler::edit::{Sheet, Union};
 use audiograph_compiler::glob::normalise;
 use audiograph_compiler::on_disk;
 use audiograph_compiler::source_files;
@@ -64,6 +64,8 @@ fn nothing() -> Text {
 pub enum Keep {
     Mine,
     Theirs,
+    /// Mine, with the assets that only theirs has.
+    Both,
 }
 
 impl Document {
@@ -128,12 +130,31 @@ impl Document {
             .find_map(|(name, file)| Some((name, &**file.source.text(), &**file.conflict.as_ref()?.text())))
     }
 
+    /// The sources in which Git has marked a conflict, with their texts.
+    pub fn unmerged(&self) -> impl Iterator<Item = (&Name, &str)> {
+        let is_marked = |body: &Body| matches!(body, Body::Parsed(source) if !source.is_well_formed() && source.text().contains("<<<<<<<"));
+        self.files
+            .iter()
+            .filter(move |(_, file)| is_marked(&file.source))
+            .map(|(name, file)| (name, &**file.source.text()))
+    }
+
+    pub fn set_merged(&mut self, file: &Name, text: &str) -> Outcome {
+        self.change(&format!("merging {file}"), |document| {
+            document.file(file).source.set_text(text);
+            Ok(())
+        })
+    }
+
     pub fn resolve(&mut self, name: &Name, keep: Keep) {
         let file = self.file(name);
         let Some(theirs) = file.conflict.take() else { return };
-        let mine = file.source.clone();
+        let mut mine = file.source.clone();
+        if let Some(Ok(union)) = (keep == Keep::Both).then(|| Union::of(mine.text(), theirs.text())) {
+            mine.set_text(union.text);
+        }
         // Taking theirs first puts both versions in the history, so either choice can be undone.
-        for source in [Some(theirs.clone()), (keep == Keep::Mine).then_some(mine)].into_iter().flatten() {
+        for source in [Some(theirs.clone()), (keep != Keep::Theirs).then_some(mine)].into_iter().flatten() {
             self.end_step();
             self.settle(name, source, theirs.clone());
         }

@@ -12,25 +12,21 @@ use crate::model::{Edit, Part, PathExt, Subject};
 const WIDEST: usize = 120;
 
 impl Document {
-    /// Makes all of the edits, or none.
-    pub fn edit(&mut self, edits: &[Edit]) -> Outcome {
-        let label = edits.first().map(Edit::label).unwrap_or_default();
-        self.edit_as(&label, edits)
+    /// Makes all of the edits, or none. `label` follows "Undo" in the menu.
+    pub fn edit_as(&mut self, label: &str, edits: &[Edit]) -> Outcome {
+        self.change(label, |document| document.splice_all(edits))
     }
 
-    /// The same, with the words that follow "Undo".
-    pub fn edit_as(&mut self, label: &str, edits: &[Edit]) -> Outcome {
-        self.change(label, |document| {
-            edits.iter().try_for_each(|edit| document.splice(edit))?;
-            let grows = |edit: &&Edit| {
-                matches!(edit, Edit::Insert(..) | Edit::Set(_, Value::Variant(_, Some(_)) | Value::Record(_)))
-            };
-            edits
-                .iter()
-                .filter(grows)
-                .filter_map(|edit| Subject::of(edit.path()))
-                .try_for_each(|(subject, _)| document.unfold(&subject))
-        })
+    pub(super) fn splice_all(&mut self, edits: &[Edit]) -> Outcome {
+        edits.iter().try_for_each(|edit| self.splice(edit))?;
+        let grows = |edit: &&Edit| {
+            matches!(edit, Edit::Insert(..) | Edit::Set(_, Value::Variant(_, Some(_)) | Value::Record(_)))
+        };
+        edits
+            .iter()
+            .filter(grows)
+            .filter_map(|edit| Subject::of(edit.path()))
+            .try_for_each(|(subject, _)| self.unfold(&subject))
     }
 
     /// Makes many new assets at once. As many edits would each cost as much as the file is long.

@@ -4,6 +4,7 @@
 mod body;
 mod disk;
 mod editing;
+mod gesture;
 mod history;
 mod lines;
 mod merge;
@@ -30,7 +31,7 @@ pub use disk::{Keep, Scan};
 use history::History;
 pub use lines::LineEdit;
 pub use merge::differing_lines;
-pub use moves::{Plan, TRASH};
+pub use moves::{Plan, TRASH, make_trash, new_bin};
 pub use recovery::Recovery;
 pub use save::Saved;
 pub use script::Script;

@@ -3,16 +3,29 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
-use audiograph_compiler::edit::{self, CellEdit, Renames};
+use audiograph_compiler::edit::{self, CellEdit, EditError, Renames};
 use audiograph_compiler::glob::{Glob, normalise};
-use audiograph_schema::describe::{Path, Value};
+use audiograph_compiler::on_disk;
+use audiograph_schema::describe::{Describe, Path, Value};
 use audiograph_schema::{AssetKey, Kind, Name};
+use audiograph_tools::scene::format::Scene;
 
-use super::{Document, Outcome};
+use super::{Document, Outcome, disk};
 use crate::model::{Edit, Part, PathExt, Subject, words};
 
 /// The hidden folder in a project to which deleted files go. Nothing empties it.
 pub const TRASH: &str = ".audiograph-trash";
+
+/// A folder in the trash that nothing has used yet.
+pub fn new_bin() -> String {
+    format!("{TRASH}/{}", SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros()))
+}
+
+/// Makes the trash, which Git is to ignore.
+pub fn make_trash(root: &std::path::Path) -> std::io::Result<()> {
+    std::fs::create_dir_all(root.join(TRASH))?;
+    std::fs::write(root.join(TRASH).join(".gitignore"), "*\n")
+}
 
 /// What has to change for the project to follow some files.
 pub struct Plan {
@@ -46,7 +59,7 @@ impl Document {
     }
 
     /// Every path and pattern in the sources, with its place.
-    pub(super) fn file_references(&self) -> Vec<(Path, String)> {
+    pub fn file_references(&self) -> Vec<(Path, String)> {
         let settings = [Subject::Project, Subject::Imports].map(|it| (self.value(&it).unwrap_or(Value::Unset), it));
         let assets = self.assets.iter().map(|(key, asset)| (asset.value(), Subject::Asset(key)));
         let mut found = Vec::new();
@@ -132,9 +145,36 @@ impl Document {
         self.change(&label, |document| {
             document.set_cells(&plan.cells);
             plan.audio_settings.iter().try_for_each(|edit| document.splice(edit))?;
+            document.rewrite_scenes(|scene| follow_inputs(scene, &plan.files))?;
             edit::rename_all(document.sources(), Kind::Clip, &plan.references).map_err(|error| error.to_string())
         })?;
         self.change_places(&label, plan.files);
+        Ok(())
+    }
+
+    /// Puts files that wait in the trash in their places, as part of the current undo step. What is there goes to the trash.
+    pub fn bring_in(&mut self, label: &str, waiting: &Renames) -> Outcome {
+        let (bin, mut moves) = (new_bin(), Renames::new());
+        self.change(label, |document| {
+            for (from, to) in waiting {
+                // The document holds a line table's text, which may have unsaved edits.
+                if document.files.contains_key(to) {
+                    let read = disk::read(&document.root, from, document.stated_encoding(to).as_deref());
+                    let text = read.map_err(|why| format!("Cannot import {to}: {why}"))?.text;
+                    document.file(to).source.set_text(text);
+                    continue;
+                }
+                let origin = document.origin(to);
+                if on_disk(&document.root, origin).exists() && document.moves.get(origin).is_none_or(|now| now == to) {
+                    moves.insert(to.clone(), format!("{bin}/{to}").into());
+                }
+                moves.insert(from.clone(), to.clone());
+            }
+            Ok(())
+        })?;
+        if !moves.is_empty() {
+            self.change_places(label, moves);
+        }
         Ok(())
     }
 
@@ -159,9 +199,9 @@ impl Document {
     /// Deletes assets and audio files, as one undo step. A file goes to the trash, and its own import rule with it.
     pub fn delete(&mut self, keys: &[AssetKey]) -> Outcome {
         let label = format!("deleting {}", words::some(keys.iter().map(|key| &key.name), "asset"));
-        let now = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis());
+        let bin = new_bin();
         let (files, assets): (Vec<_>, Vec<_>) = keys.iter().partition(|key| key.kind == Kind::Clip);
-        let binned = |key: &AssetKey| (key.name.clone(), format!("{TRASH}/{now}/{}", key.name).into());
+        let binned = |key: &AssetKey| (key.name.clone(), format!("{bin}/{}", key.name).into());
         let files: Renames = files.into_iter().map(binned).collect();
         let rules = self.assets.imports.iter().enumerate().rev().filter(|(_, rule)| files.contains_key(&*rule.files));
         let rules: Vec<_> = rules.map(|(index, _)| Edit::Remove(Subject::Imports.path().index(index))).collect();
@@ -175,6 +215,17 @@ impl Document {
         }
         Ok(())
     }
+}
+
+/// A scene's text after `files` have moved. Its paths start from its own folder.
+fn follow_inputs(scene: &str, files: &Renames) -> Result<String, EditError> {
+    let follow = |written: String| {
+        let new = files.get(&*normalise(&format!("scenes/{written}")))?;
+        let new = new.strip_prefix("scenes/").map_or_else(|| format!("../{new}"), String::from);
+        Some((normalise(&written).into(), new.into()))
+    };
+    let renames = edit::files_in_scene(scene, Scene::shape()).into_iter().filter_map(follow).collect();
+    edit::rename_in_scene(scene, Scene::shape(), Kind::Clip, &renames)
 }
 
 /// `pattern` with its beginning changed as the file's was.

@@ -57,14 +57,17 @@ impl Document {
             base: file.saved.text().clone(),
             body: file.source.clone(),
             encoding: file.encoding,
-            stated_encoding: (self.assets.dialogue.values())
-                .find(|table| normalise(&table.file) == **name)
-                .and_then(|table| table.encoding.clone()),
+            stated_encoding: self.stated_encoding(name),
         };
         let mut writes: Vec<_> = self.files.iter().filter(|(_, file)| file.is_dirty()).map(write).collect();
         // Files that grow go first, and a failure stops the rest, so that a moved asset is always in some file on disk.
         writes.sort_by_key(|write| write.base.len() as isize - write.body.text().len() as isize);
         Saving { root: self.root.clone(), writes, moves: self.moves.clone() }
+    }
+
+    /// The `encoding` of the line table that has this file.
+    pub(super) fn stated_encoding(&self, file: &str) -> Option<String> {
+        self.assets.dialogue.values().find(|table| normalise(&table.file) == file)?.encoding.clone()
     }
 
     /// How many files were saved. `None` if what was newer on disk has been merged, and the save should begin again.
@@ -114,15 +117,22 @@ impl Saving {
         if !saved.newer.is_empty() {
             return Ok(());
         }
-        // Before anything is changed, so that a rename does not reach only some of the files.
-        for Write { name, .. } in &self.writes {
-            let writable = audiograph_compiler::atomic::check_writable(&on_disk(&self.root, name));
-            writable.map_err(|why| format!("{name} was not saved: {why}"))?;
-        }
+        self.check_writable()?;
         self.move_files(&mut saved.moved)?;
         for write in &self.writes {
             self.write(write).map_err(|why| format!("{} was not saved: {why}", write.name))?;
             saved.written.push((write.name.clone(), write.body.clone()));
+        }
+        Ok(())
+    }
+
+    /// Refuses before anything is touched, since half of a rename on disk would not build. A file that another is moved
+    /// onto is replaced just as one that is written.
+    fn check_writable(&self) -> Outcome {
+        let replaced = self.moves.values().filter(|to| self.moves.contains_key(*to));
+        for name in self.writes.iter().map(|write| &write.name).chain(replaced) {
+            let writable = audiograph_compiler::atomic::check_writable(&on_disk(&self.root, name));
+            writable.map_err(|why| format!("{name} was not saved: {why}"))?;
         }
         Ok(())
     }
@@ -159,7 +169,7 @@ impl Saving {
         }
         audiograph_compiler::atomic::make_parent(&target)?;
         if to.starts_with(TRASH) {
-            fs::write(self.root.join(TRASH).join(".gitignore"), "*\n")?;
+            super::make_trash(&self.root)?;
         }
         fs::rename(on_disk(&self.root, from), target)?;
         let mut folders = Path::new(from).ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());

@@ -5,14 +5,14 @@ use audiograph_schema::{AssetKey, Builtin, Kind};
 use eframe::egui::{Button, Checkbox, Label, RichText, Ui};
 
 use super::form::Form;
-use super::is_page;
+use super::{is_page, others};
 use crate::context::Action;
 use crate::figures;
 use crate::model::{Edit, Part, PathExt, Subject, nodes, starter, words};
 use crate::theme;
 use crate::widgets::controls::{Choice, committed_text, drop_down, latch, pick, pick_variant};
 use crate::widgets::icon::Icon;
-use crate::widgets::number::{Measure, number};
+use crate::widgets::number::{MIXED, Measure, number, number_or_mixed};
 
 impl<'f> Form<'f, '_> {
     pub fn control(&mut self, ui: &mut Ui, path: &Path, part: Part<'f>, name: &str) {
@@ -26,7 +26,11 @@ impl<'f> Form<'f, '_> {
             }
             (Shape::Choice(choice), _) => self.choice(ui, path, part, name, choice),
             (_, Value::Unset) => {
-                let button = Button::new(RichText::new("Not set").color(theme::FAINT)).fill(theme::CARD);
+                let button = Button::new(
+                    RichText::new(if self.is_mixed(path, Value::clone) { MIXED } else { "Not set" })
+                        .color(theme::FAINT),
+                )
+                .fill(theme::CARD);
                 if ui
                     .add_sized([width, 20.0], button)
                     .accessible_name(format!("Set {name}"))
@@ -37,7 +41,8 @@ impl<'f> Form<'f, '_> {
                 }
             }
             (_, &Value::Bool(mut on)) => {
-                if ui.add(Checkbox::without_text(&mut on)).accessible_name(name).changed() {
+                let is_mixed = self.is_mixed(path, Value::clone);
+                if ui.add(Checkbox::without_text(&mut on).indeterminate(is_mixed)).accessible_name(name).changed() {
                     self.cx.edit(Edit::Set(path.clone(), Value::Bool(on)));
                 }
             }
@@ -68,7 +73,8 @@ impl<'f> Form<'f, '_> {
         {
             measure.unit = "";
         }
-        if let (_, Some(new)) = number(ui, name, part.value.as_number().unwrap_or_default(), measure, width) {
+        let (value, is_mixed) = (part.value.as_number().unwrap_or_default(), self.is_mixed(path, Value::clone));
+        if let (_, Some(new)) = number_or_mixed(ui, name, value, is_mixed, measure, width) {
             self.cx.edit(Edit::Set(path.clone(), Value::Number(new)));
         }
     }
@@ -102,21 +108,21 @@ impl<'f> Form<'f, '_> {
     fn text(&mut self, ui: &mut Ui, path: &Path, part: Part<'_>, name: &str) {
         let is_file = part.field.is_some_and(|field| field.is_file);
         let known = if is_file { Vec::new() } else { self.suggestions(path, false) };
-        let width = ui.available_width();
+        let (width, is_mixed) = (ui.available_width(), self.is_mixed(path, Value::clone));
+        let (text, hint) = if is_mixed { ("", MIXED) } else { (part.text(), "Not set") };
         let typed = if known.is_empty() {
             let typed = committed_text(
                 ui,
                 name,
-                part.text(),
-                if part.optional { "Not set" } else { "" },
+                text,
+                if part.optional || is_mixed { hint } else { "" },
                 width - if is_file { 29.0 } else { 8.0 },
             );
             let browse = is_file.then(|| Icon::Down.button(ui, &format!("Choose {name}")));
             typed.or(browse.and_then(|browse| pick(&browse, false, || self.files(path))))
         } else {
-            let shown = if part.text().is_empty() { "Not set" } else { part.text() };
-            let button =
-                drop_down(ui, name, shown, if part.text().is_empty() { theme::FAINT } else { theme::TEXT }, width);
+            let shown = if text.is_empty() { hint } else { text };
+            let button = drop_down(ui, name, shown, if text.is_empty() { theme::FAINT } else { theme::TEXT }, width);
             pick(&button, true, || known.into_iter().map(Choice::from).collect())
         };
         if let (Some(new), [Step::Field("parameters"), Step::Key(parameter), Step::Field("of"), _]) =
@@ -137,6 +143,7 @@ impl<'f> Form<'f, '_> {
         let target = AssetKey::new(kind, part.text());
         let exists = self.cx.document.contains(&target) || self.cx.built.content.contains(kind, part.text());
         let (shown, colour) = match part.text() {
+            _ if self.is_mixed(path, Value::clone) => (MIXED, theme::TEXT),
             "" if part.optional && kind == Kind::Bus && matches!(name, "Bus" | "Parent") => ("master", theme::FAINT),
             "" if part.optional => ("None", theme::FAINT),
             "" => ("Choose…", theme::WARNING),
@@ -145,7 +152,12 @@ impl<'f> Form<'f, '_> {
         };
         let button = drop_down(ui, name, shown, colour, ui.available_width() - if exists { 21.0 } else { 0.0 });
         if let Some(chosen) = self.pick_asset(&button, path, kind) {
+            let holder = self.part(&path.parent()).map_or("", |holder| holder.variant());
+            let is_spent = chosen != part.text() && self.cx.document.is_stand_in(&target, holder);
             self.set_refitting(path, Value::Text(chosen));
+            if is_spent {
+                self.cx.edit(Edit::Remove(Subject::Asset(target.clone()).path()));
+            }
         }
         if exists && Icon::Go.button(ui, &format!("Go to {target}")).clicked() {
             self.cx.act(Action::Select(vec![Subject::Asset(target)]));
@@ -166,11 +178,7 @@ impl<'f> Form<'f, '_> {
         })?;
         let key = AssetKey::new(kind, chosen.as_str());
         if kind != Kind::Clip && self.cx.document.check_name(&key).is_ok() {
-            let needs_labels = holder.is_some_and(|h| matches!(h.variant(), "Switch" | "Select" | "Music"));
-            let value = match kind.shape() {
-                Shape::Choice(choice) if needs_labels => starter::variant(choice, "Label", self.cx.assets()),
-                _ => starter::asset(kind, self.cx.assets()),
-            };
+            let value = starter::asset_for(kind, holder.map_or("", |holder| holder.variant()), self.cx.assets());
             self.cx.act(Action::Create(key, value));
         }
         Some(chosen)
@@ -193,17 +201,20 @@ impl<'f> Form<'f, '_> {
     }
 
     fn choice(&mut self, ui: &mut Ui, path: &Path, part: Part<'_>, name: &str, choice: &'static Variants) {
+        let is_mixed = self.is_mixed(path, others::variant);
         let (shown, colour) = match part.variant() {
+            _ if is_mixed => (MIXED.to_owned(), theme::TEXT),
             "" => ("Not set".to_owned(), theme::FAINT),
             variant => (words::variant(variant), theme::TEXT),
         };
         let button = drop_down(ui, name, &shown, colour, ui.available_width());
-        if let Some(variant) =
-            pick_variant(&button, choice).filter(|&new| new != part.variant() || nodes::is_empty(part.value))
-        {
-            let assets = self.cx.assets();
-            let convert = if part.is_node() { nodes::converted } else { starter::converted };
-            self.set_refitting(path, convert(part, variant, assets));
+        match pick_variant(&button, choice) {
+            Some(variant) if variant != part.variant() || nodes::is_empty(part.value) => {
+                let convert = if part.is_node() { nodes::converted } else { starter::converted };
+                self.set_refitting(path, convert(part, variant, self.cx.assets()));
+            }
+            Some(_) if is_mixed => self.cx.edit(Edit::Set(path.clone(), part.value.clone())),
+            _ => {}
         }
     }
 
@@ -256,7 +267,9 @@ impl<'f> Form<'f, '_> {
                 pick(&add, true, known).map(|text| Edit::Insert(end, Value::Text(text)))
             }
             (_, Shape::Choice(choice)) => {
-                pick_variant(&add, choice).map(|name| Edit::Insert(end, starter::variant(choice, name, assets)))
+                let new = pick_variant(&add, choice).map(|name| starter::variant(choice, name, assets));
+                let is_held_open = *part.value == Value::List(vec![nodes::empty()]);
+                new.map(|new| if is_held_open { Edit::Set(path.index(0), new) } else { Edit::Insert(end, new) })
             }
             _ if !add.clicked() => None,
             _ if figures::points::is_points(part) => Some(figures::points::one_more(path, part, self.root)),

@@ -3,7 +3,7 @@
 use audiograph_schema::describe::{Path, Shape, Step, Value};
 use eframe::egui::{Align, Align2, Layout, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 
-use super::is_page;
+use super::{Others, is_page};
 use crate::context::Cx;
 use crate::figures;
 use crate::model::{Edit, Part, PathExt, words};
@@ -25,12 +25,22 @@ pub struct Form<'f, 'a> {
     column: f32,
     /// Goes before the controls' names where several assets are on show.
     owner: String,
+    others: Option<&'f Others>,
 }
 
 impl<'f, 'a> Form<'f, 'a> {
     pub fn new(ui: &Ui, cx: &'f mut Cx<'a>, root: Part<'f>, depth: usize, page: &'f Path) -> Self {
         let column = ui.max_rect().left() + (ui.available_width() * 0.43).clamp(96.0, 190.0);
-        Form { cx, root, depth, page, column, owner: String::new() }
+        Form { cx, root, depth, page, column, owner: String::new(), others: None }
+    }
+
+    pub fn with(self, others: &'f Others) -> Self {
+        Form { others: Some(others), ..self }
+    }
+
+    /// Whether another selected asset differs from this one at `path`, in what `shown` makes of a value.
+    pub fn is_mixed<T: PartialEq>(&self, path: &Path, shown: impl Fn(&Value) -> T) -> bool {
+        self.others.is_some_and(|others| others.differ(self.root.value, &path.0[self.depth..], shown))
     }
 
     pub fn part(&self, path: &Path) -> Option<Part<'f>> {

@@ -2,16 +2,18 @@
 
 mod controls;
 mod form;
+mod others;
 mod suggest;
 
 use audiograph_schema::describe::Path;
 use audiograph_schema::{Kind, Parameter};
 use eframe::egui::{Label, RichText, ScrollArea, Ui};
 use form::Form;
+use others::Others;
 
 use crate::app::Command;
 use crate::context::{Action, Cx};
-use crate::model::{Edit, Part, PathExt, Subject, words};
+use crate::model::{Part, PathExt, Subject, words};
 use crate::panels::{audition, clip};
 use crate::theme;
 use crate::widgets::controls::{caption, empty_state, shortened, trailing};
@@ -28,9 +30,8 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
     let value = cx.document.value(subject);
     let root = value.as_ref().map(|value| Part::new(value, subject.shape(), None));
     let pages = root.map(|root| pages(root, &subject.path(), cx.selection.focus.as_ref())).unwrap_or_default();
-    let others: Vec<_> =
-        cx.selection.subjects.iter().filter(|other| *other != subject && other.kind() == subject.kind()).collect();
-    heading(ui, cx, subject, others.len());
+    let others = Others::of(ui, cx, subject);
+    heading(ui, cx, subject, others.count());
     ui.separator();
     let (Some(root), Some(page)) = (root, pages.last()) else {
         match subject.key() {
@@ -53,14 +54,11 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
         if let Some(key) = subject.key().filter(|key| key.kind == Kind::Parameter) {
             live_value(ui, cx, &key.name);
         }
-        Form::new(ui, cx, root, subject.path().0.len(), page).page(ui);
+        Form::new(ui, cx, root, subject.path().0.len(), page).with(&others).page(ui);
     });
     for action in &mut cx.actions[first..] {
         if let Action::Edit(edits) = action {
-            let alike =
-                others.iter().flat_map(|other| edits.iter().filter_map(|edit| carried_over(edit, other, cx.document)));
-            let alike: Vec<_> = alike.collect();
-            edits.extend(alike);
+            edits.extend(others.follow(ui, root, &subject.path(), edits, cx.document.assets()));
         }
     }
 }
@@ -73,14 +71,6 @@ pub fn fields(ui: &mut Ui, cx: &mut Cx, subject: &Subject, fields: &[&'static st
         &subject.to_string(),
         fields,
     );
-}
-
-/// The same edit for another selected asset, if that one has the place.
-fn carried_over(edit: &Edit, other: &Subject, document: &crate::document::Document) -> Option<Edit> {
-    let (_, steps) = Subject::of(edit.path())?;
-    let edit = edit.at(other.path().join(steps));
-    edit.apply(&mut document.value(other)?, other.path().0.len())?;
-    Some(edit)
 }
 
 /// Nodes and effects have a page each, so that the form never nests deeply.

@@ -3,7 +3,7 @@
 use audiograph_schema::describe::{Choice, Describe, Path, Shape, Step, Value};
 use audiograph_schema::{Assets, Node, Parameter, Range, Silence};
 
-use super::{Edit, Part, PathExt, starter, words};
+use super::{Edit, Part, PathExt, Subject, starter, words};
 
 /// Stands where a node is needed and none has been chosen yet. It plays nothing.
 pub fn empty() -> Value {
@@ -31,6 +31,29 @@ pub fn part(node: &Value) -> Part<'_> {
 pub fn children<'a>(node: Part<'a>, path: &Path) -> Vec<(Path, Part<'a>)> {
     let inside = node.children().into_iter().map(|(step, part)| (path.then(step), part));
     inside.flat_map(|(path, part)| if part.is_node() { vec![(path, part)] } else { children(part, &path) }).collect()
+}
+
+/// Whether this kind of node plays one item of its list.
+pub fn picks_one(kind: &str) -> bool {
+    matches!(kind, "Random" | "Shuffle" | "Step")
+}
+
+/// Whether this kind of node has a list of nodes, which is the only place for a `Clips`.
+pub fn has_list(kind: &str) -> bool {
+    picks_one(kind) || matches!(kind, "Layer" | "Sequence")
+}
+
+/// The node in whose list the node at `path` is. `root` is its event.
+pub fn list_holder<'a>(root: Part<'a>, path: &Path) -> Option<Part<'a>> {
+    let at = |path: &Path| root.at(Subject::of(path)?.1);
+    at(&path.parent()).filter(|list| matches!(list.shape, Shape::List(_)))?;
+    at(&path.parent().parent())
+}
+
+/// The node at `path`, fit to stand anywhere. A `Clips` is many nodes, so it takes along the way in which they play.
+pub fn standing_alone(root: Part<'_>, path: &Path, node: Part<'_>, assets: &Assets) -> Value {
+    let holder = list_holder(root, path).filter(|_| node.variant() == "Clips");
+    holder.and_then(|it| container(it.variant(), vec![node.value.clone()], assets)).unwrap_or(node.value.clone())
 }
 
 /// The edit that puts `new` inside `node`, if it has room for one more.
@@ -102,7 +125,9 @@ pub fn container(kind: &str, nodes: Vec<Value>, assets: &Assets) -> Option<Value
 pub fn converted(node: Part<'_>, kind: &str, assets: &Assets) -> Value {
     let held = children(node, &Path::default()).into_iter().map(|(_, child)| child.value.clone());
     let held: Vec<_> = held.filter(|child| !is_empty(child)).collect();
-    let taken_over = (!held.is_empty()).then(|| container(kind, held, assets)).flatten();
+    let has_pattern = held.iter().any(|child| part(child).variant() == "Clips");
+    let taken_over =
+        (!held.is_empty() && (!has_pattern || has_list(kind))).then(|| container(kind, held, assets)).flatten();
     let wrapped = || (!is_empty(node.value)).then(|| container(kind, vec![node.value.clone()], assets)).flatten();
     taken_over.or_else(wrapped).unwrap_or_else(|| match starter::converted(node, kind, assets) {
         silence if silence == empty() => starter::variant(kinds(), kind, assets),

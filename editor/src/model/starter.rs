@@ -1,12 +1,15 @@
 //! The value that something has when the designer adds it. It should be valid, and do something that can be heard.
 
 use audiograph_schema::describe::{Choice, Describe, Field, Shape, Step, Value};
-use audiograph_schema::{Assets, Builtin, Kind, MASTER, Parameter, Property};
+use audiograph_schema::{Assets, Builtin, Kind, MASTER, MusicSection, Parameter, Property, Segment};
 
 use super::{Part, nodes, typed};
 
 /// What a new parameter's only label is called until the designer names one.
 pub const FIRST_LABEL: &str = "default";
+
+/// What an asset is called that a new node needs, until the designer names another.
+pub const STAND_IN: &str = "unnamed";
 
 pub fn value(shape: Shape, field: Option<&Field>, assets: &Assets) -> Value {
     match shape {
@@ -88,6 +91,21 @@ pub fn asset(kind: Kind, assets: &Assets) -> Value {
         put(&mut asset, "fallback", Value::Text(assets.first_locale().to_string()));
     }
     asset
+}
+
+/// A new asset that suits the kind of node which is to name it.
+pub fn asset_for(kind: Kind, node: &str, assets: &Assets) -> Value {
+    match kind.shape() {
+        Shape::Choice(choice) if matches!(node, "Switch" | "Select" | "Music") => variant(choice, "Label", assets),
+        _ => asset(kind, assets),
+    }
+}
+
+/// A section of music with one empty segment.
+pub fn section(assets: &Assets) -> Value {
+    let mut section = value(MusicSection::shape(), None, assets);
+    put(&mut section, "segments", Value::List(vec![value(Segment::shape(), None, assets)]));
+    section
 }
 
 pub fn points(points: impl IntoIterator<Item = (f64, f64)>) -> Value {

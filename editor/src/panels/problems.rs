@@ -10,7 +10,7 @@ use eframe::egui::{Button, ScrollArea, TextFormat, Ui};
 use crate::context::{Action, Cx};
 use crate::model::{Subject, words};
 use crate::theme;
-use crate::widgets::controls::empty_state;
+use crate::widgets::controls::{empty_state, primary};
 use crate::widgets::table::{Column, table};
 
 const MOST_SHOWN: usize = 200;
@@ -22,6 +22,11 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
         return;
     }
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        for (file, _) in cx.document.unmerged() {
+            if primary(ui, &format!("Keep both sides of {file}…")).clicked() {
+                cx.act(Action::Merge(file.clone()));
+            }
+        }
         for found in all.iter().take(MOST_SHOWN) {
             let place = found.place.as_ref().map_or(String::new(), |place| format!("{}:{}", place.file, place.line));
             let colour = if found.is_error() { theme::ERROR } else { theme::WARNING };

@@ -13,7 +13,7 @@ use crate::context::{Action, Cx};
 use crate::model::{starter, words};
 use crate::sound::{Cue, Sound, Stretch, Trace, Track, silence_of};
 use crate::theme;
-use crate::widgets::controls::{caption, fitted, latch, primary, region, trailing};
+use crate::widgets::controls::{caption, drop_down, fitted, latch, pick, primary, region, trailing};
 use crate::widgets::lanes::{CLOCK, Lanes};
 use crate::widgets::number::{clock, plain, round_to};
 use crate::widgets::plot::fill_under;
@@ -168,6 +168,15 @@ impl Profiler {
             }
             trailing(ui, |ui| {
                 cx.actions.extend(ui.button("Open journal").clicked().then_some(Action::Command(Command::OpenJournal)));
+                if Command::SaveJournal.is_enabled(cx) && ui.button("Save journal").clicked() {
+                    cx.command(Command::SaveJournal);
+                }
+                if cx.sound.sessions.iter().next().is_some() {
+                    let shown = self.of.as_deref().filter(|_| cx.sound.review.kept().is_some());
+                    let button = drop_down(ui, "Earlier runs", shown.unwrap_or("Earlier runs"), theme::TEXT, 130.0);
+                    let titles = || cx.sound.sessions.iter().map(|session| session.title.as_str().into()).collect();
+                    cx.actions.extend(pick(&button, false, titles).map(|title| Action::Cue(Cue::Session(title))));
+                }
                 if ui.selectable_label(self.of.is_none() && self.view.is_none(), "Live").clicked() {
                     (self.view, self.marked) = (None, None);
                     cx.actions.extend(self.of.is_some().then_some(Action::Cue(Cue::Journal(None))));
@@ -179,12 +188,11 @@ impl Profiler {
                         clock(marked.start)
                     }
                 });
+                let file = self.of.as_deref().filter(|_| cx.sound.review.has_file());
                 let text = marked.unwrap_or("Click a moment, or drag over a stretch".into());
                 ui.add(
-                    eframe::egui::Label::new(
-                        RichText::new(format!("{} {text}", self.of.as_deref().unwrap_or_default())).weak(),
-                    )
-                    .truncate(),
+                    eframe::egui::Label::new(RichText::new(format!("{} {text}", file.unwrap_or_default())).weak())
+                        .truncate(),
                 );
             });
         });

@@ -7,6 +7,7 @@ use audiograph_schema::{Assets, Attenuation, LabelId, MASTER, Name, Parameter, l
 
 pub struct Desk {
     pub solos: BTreeSet<Name>,
+    pub mutes: BTreeSet<Name>,
     /// The snapshot that is being listened to.
     pub held: Option<Name>,
     /// The bus whose loudness is being measured.
@@ -23,6 +24,7 @@ impl Default for Desk {
     fn default() -> Self {
         Desk {
             solos: BTreeSet::new(),
+            mutes: BTreeSet::new(),
             held: None,
             metered: None,
             values: BTreeMap::new(),

@@ -7,6 +7,7 @@ mod feed;
 mod monitor;
 mod preview;
 mod review;
+mod sessions;
 mod spool;
 mod tape;
 mod trace;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 
 use audiograph_runtime::Engine;
 use audiograph_schema::{AssetKey, Content, Kind, Name, Project};
-use audiograph_tools::link::{Link, Search, Status, Tag};
+use audiograph_tools::link::{Game, Link, Search, Status, Tag};
 use deck::Deck;
 pub use deck::Playback;
 pub use desk::{Desk, attenuation_of};
@@ -23,6 +24,8 @@ pub use feed::Feed;
 pub use monitor::Monitor;
 use preview::{Prepared, Preview};
 pub use review::{Review, Stretch};
+use sessions::Session;
+pub use sessions::Sessions;
 pub use trace::{Trace, Track, silence_of};
 
 use crate::builder::Built;
@@ -48,6 +51,7 @@ pub enum Cue {
     Meter(Name),
     Stop,
     Solo(Name, bool),
+    Mute(Name, bool),
     Hold(Option<Name>),
     Value {
         parameter: Name,
@@ -61,6 +65,8 @@ pub enum Cue {
     ClearClip(Name),
     /// Shows a journal in the profiler, or with `None`, the live mix again.
     Journal(Option<std::path::PathBuf>),
+    /// Shows the game that has gone, and has this title, in the profiler.
+    Session(String),
     /// Plays part of what the profiler shows.
     Review(Stretch),
     /// Gets the live mix ready to be heard again.
@@ -78,6 +84,7 @@ pub struct Sound {
     pub monitor: Monitor,
     pub desk: Desk,
     pub review: Review,
+    pub sessions: Sessions,
     /// How the link to a game stands. `None` while the editor does not look for one.
     pub status: Option<Status>,
     pub feed: Feed,
@@ -103,6 +110,7 @@ impl Sound {
             monitor: Monitor::default(),
             desk: Desk::default(),
             review: Review::new(&playback, wake),
+            sessions: Sessions::default(),
             status: None,
             feed: Feed::default(),
             playback,
@@ -123,6 +131,8 @@ impl Sound {
     }
 
     pub fn look_for_games(&mut self, look: bool) {
+        self.game.iter().for_each(|game| self.feed.release(game));
+        self.follow_game(None);
         let wake = self.wake.clone();
         self.game = look.then(|| Arc::new(Link::to_games(self.search.clone(), move || wake())));
         self.game.iter().for_each(|game| self.introduce(game));
@@ -193,14 +203,7 @@ impl Sound {
 
     /// Follows the links and the project's settings. Called before each frame of the window.
     pub fn update(&mut self, built: &Built) -> Outcome {
-        let status = self.game.as_ref().map(|game| game.status());
-        let game_of = |status: &Option<Status>| {
-            if let Some(Status::Connected { game, .. }) = status { Some(game.clone()) } else { None }
-        };
-        if game_of(&status) != game_of(&self.status) {
-            self.start_afresh();
-        }
-        self.status = status;
+        self.follow_game(self.game.as_ref().map(|game| game.status()));
         let frames = self.link().map(|link| link.frames()).unwrap_or_default();
         self.links()
             .filter(|link| self.link().is_none_or(|own| !Arc::ptr_eq(own, link)))
@@ -232,6 +235,36 @@ impl Sound {
         Ok(())
     }
 
+    /// Keeps the session of a game that has gone, and shows it until the next game comes.
+    fn follow_game(&mut self, status: Option<Status>) {
+        fn game_of(status: &Option<Status>) -> Option<Game> {
+            if let Some(Status::Connected { game, .. }) = status { Some(game.clone()) } else { None }
+        }
+        let (old, new) = (game_of(&self.status), game_of(&status));
+        if old != new {
+            let mut ended = None;
+            if let Some((game, link)) = old.zip(self.game.as_ref()) {
+                if new.is_none() {
+                    self.monitor.update(link.frames());
+                }
+                let trace = std::mem::take(&mut self.monitor.trace);
+                ended = Some(self.sessions.keep(&game.name, trace, link.journal_of(&game).unwrap_or_default()));
+            }
+            if !self.review.has_file() {
+                self.review.show(ended.filter(|_| new.is_none()));
+            }
+            self.start_afresh();
+        }
+        self.status = status;
+    }
+
+    /// The journal of the game that the profiler shows, live or gone.
+    pub fn journal(&self) -> Outcome<Vec<u8>> {
+        let bytes = self.review.kept().map(|kept| kept.to_vec()).or_else(|| Some(self.link()?.journal()));
+        let none = "There is no journal to save. A game keeps one only if it starts its link before its first commit.";
+        bytes.filter(|bytes| !bytes.is_empty()).ok_or_else(|| none.into())
+    }
+
     fn start_afresh(&mut self) {
         self.stop_auditions();
         self.review.forget_game();
@@ -257,6 +290,11 @@ impl Sound {
 
     pub fn cue(&mut self, cue: Cue, document: &Document, built: &Built) -> Outcome {
         let assets = &built.content.assets;
+        // The lists of posts have to show what is about to play.
+        let is_post = matches!(&cue, Cue::Speak { .. } | Cue::Play(Subject::Asset(AssetKey { kind: Kind::Event, .. })));
+        if is_post && self.review.kept().is_some() {
+            self.review.show(None);
+        }
         match cue {
             Cue::Play(Subject::Asset(AssetKey { kind: Kind::Event, name })) => self.audition(name, None, assets)?,
             Cue::Play(Subject::Asset(AssetKey { kind: Kind::Clip, name })) => {
@@ -276,6 +314,10 @@ impl Sound {
             Cue::Solo(bus, solo) => {
                 self.links().for_each(|link| link.solo(&bus, solo));
                 _ = if solo { self.desk.solos.insert(bus) } else { self.desk.solos.remove(&bus) };
+            }
+            Cue::Mute(bus, mute) => {
+                _ = if mute { self.desk.mutes.insert(bus) } else { self.desk.mutes.remove(&bus) };
+                self.feed.set_mutes(&self.desk.mutes);
             }
             Cue::Hold(snapshot) => self.set_hold(snapshot),
             Cue::Value { parameter, value, global } => self.set_value(parameter, value, global, assets),
@@ -297,6 +339,7 @@ impl Sound {
                 }
             }
             Cue::Journal(path) => self.review.open(path, built),
+            Cue::Session(title) => self.review.show(self.sessions.iter().find(|session| session.title == title)),
             Cue::Review(stretch) => {
                 let link = self.link().cloned();
                 self.review.play(stretch, link, built);
@@ -305,5 +348,11 @@ impl Sound {
             Cue::ClearClip(bus) => self.monitor.clear_clip(&bus),
         }
         Ok(())
+    }
+}
+
+impl Drop for Sound {
+    fn drop(&mut self) {
+        self.game.iter().for_each(|game| self.feed.release(game));
     }
 }

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use audiograph_dsp::BLOCK;
+use audiograph_schema::bank::Region;
 use audiograph_tools::link::Link;
 use audiograph_tools::replay::{Material, Recording};
 
 use super::spool::{Passage, Spool};
 use super::tape::Tape;
-use super::{Playback, Trace};
+use super::{Playback, Session, Trace};
 use crate::builder::Built;
 use crate::document::Outcome;
 use crate::job::{Job, Progress, Wake, lock};
@@ -54,8 +55,10 @@ impl Wound {
 pub struct Review {
     playback: Playback,
     wake: Wake,
-    /// The title and the trace of an opened journal.
-    journal: Option<(String, Trace)>,
+    /// The title and the trace of an opened journal, or of a game that has gone.
+    journal: Option<(String, Arc<Trace>)>,
+    /// What that game recorded.
+    kept: Option<Arc<[u8]>>,
     opening: Option<Job<(String, Trace, Wound)>>,
     recorded: Option<Wound>,
     edited: Option<Wound>,
@@ -71,6 +74,7 @@ impl Review {
             playback: playback.clone(),
             wake: wake.clone(),
             journal,
+            kept: None,
             opening,
             recorded,
             edited,
@@ -81,7 +85,25 @@ impl Review {
     }
 
     pub fn journal(&self) -> Option<(&str, &Trace)> {
-        self.journal.as_ref().map(|(title, trace)| (title.as_str(), trace))
+        self.journal.as_ref().map(|(title, trace)| (title.as_str(), &**trace))
+    }
+
+    /// The journal of the game that has gone, if one is on show.
+    pub fn kept(&self) -> Option<&Arc<[u8]>> {
+        self.kept.as_ref()
+    }
+
+    /// Shows a game that has gone, or with `None`, the live mix.
+    pub fn show(&mut self, session: Option<&Session>) {
+        (self.journal, self.opening) = (None, None);
+        self.forget_game();
+        self.journal = session.map(|session| (session.title.clone(), session.trace.clone()));
+        self.kept = session.map(|session| session.journal.clone());
+    }
+
+    /// Whether a journal's file is on show, or is about to be.
+    pub fn has_file(&self) -> bool {
+        self.opening.is_some() || self.journal.is_some() && self.kept.is_none()
     }
 
     /// Why the recording cannot be heard as it was, if it cannot.
@@ -110,8 +132,7 @@ impl Review {
     }
 
     pub fn open(&mut self, path: Option<PathBuf>, built: &Built) {
-        self.journal = None;
-        self.forget_game();
+        self.show(None);
         let (material, substitute) = materials(built, false);
         self.opening = path.map(|path| {
             Job::start(&self.wake, "Reading the journal", move |progress| {
@@ -141,10 +162,15 @@ impl Review {
 
     pub fn play(&mut self, stretch: Stretch, link: Option<Arc<Link>>, built: &Built) {
         let own = self.recorded.as_ref().filter(|_| self.journal.is_some()).map(|wound| wound.recording.clone());
+        let kept = self.kept.clone();
+        let recording = move || match kept {
+            Some(bytes) => own.or_else(|| Recording::read(Region::new(bytes)).ok()),
+            None => own.or_else(|| link?.recording()),
+        };
         self.stop();
         // The first rendering of the live mix goes on, since another would have to start over.
         if self.winding.is_none() || self.recorded.is_some() || stretch.through_edits {
-            self.wind(stretch.span.start, stretch.through_edits, move || own.or_else(|| link?.recording()), built);
+            self.wind(stretch.span.start, stretch.through_edits, recording, built);
         }
         self.wanted = Some(stretch);
     }
@@ -189,7 +215,7 @@ impl Review {
     pub fn update(&mut self, built: &Built) -> Outcome {
         if let Some(opened) = Job::finish(&mut self.opening) {
             let (title, trace, wound) = opened?;
-            (self.journal, self.recorded, self.edited) = (Some((title, trace)), Some(wound), None);
+            (self.journal, self.recorded, self.edited) = (Some((title, Arc::new(trace))), Some(wound), None);
         }
         match Job::finish(&mut self.winding) {
             Some(Ok(wound)) => self.take(wound),

@@ -35,6 +35,22 @@ pub fn shortened(painter: &Painter, name: &str, font: &FontId, width: f32) -> St
     (0..=most.min(letters.len())).rev().map(keeping).find(|text| measure(text) <= width).unwrap_or_default()
 }
 
+/// What `now` was when the drag that is under way first asked. Measuring from there keeps the differences between
+/// values that move together, even if one of them meets the end of its range on the way.
+pub fn before_drag<T: Clone + Send + Sync + 'static>(
+    ui: &Ui,
+    key: impl std::hash::Hash + std::fmt::Debug,
+    now: T,
+) -> T {
+    let began = ui.input(|i| i.pointer.press_start_time()).filter(|_| ui.ctx().dragged_id().is_some());
+    let (Some(began), id) = (began, egui::Id::unique(("before drag", key))) else { return now };
+    let known = ui.data(|d| d.get_temp::<(f64, T)>(id)).filter(|(then, _)| *then == began);
+    known.map(|(_, value)| value).unwrap_or_else(|| {
+        ui.data_mut(|d| d.insert_temp(id, (began, now.clone())));
+        now
+    })
+}
+
 pub fn focus_ring(ui: &Ui, response: &Response) {
     if response.has_focus() {
         ui.painter().rect_stroke(response.rect, theme::RADIUS, theme::stroke(theme::ACCENT), StrokeKind::Inside);

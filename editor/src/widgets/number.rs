@@ -1,7 +1,12 @@
 //! A number with its unit, which one drags or types.
 
+use std::cell::Cell;
+
 use audiograph_schema::describe::Field;
 use eframe::egui::{DragValue, Response, Ui};
+
+/// What a control shows when the selected assets differ in it.
+pub const MIXED: &str = "Mixed";
 
 /// What a number measures, and the values it may take.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +48,13 @@ impl Measure {
         rounded.clamp(self.min, self.max)
     }
 
+    /// `value`, moved as far as `from` is from `to`: by as many octaves for a frequency, and otherwise by as much.
+    pub fn shifted(&self, value: f64, from: f64, to: f64) -> f64 {
+        let is_ratio = self.unit == "Hz" && from > 0.0;
+        let moved = if is_ratio { self.tidy(value * to / from) } else { round_to(value + to - from, 1e-4) };
+        moved.clamp(self.min, self.max)
+    }
+
     /// Reads "-6", "-6 dB", "1,5" and "8k".
     pub fn parse(&self, text: &str) -> Option<f64> {
         let text = text.trim().to_lowercase().replace('\u{2212}', "-").replace(',', ".");
@@ -75,21 +87,33 @@ pub fn clock(seconds: f64) -> String {
 
 /// Shows `value`, and gives the new one when it was changed.
 pub fn number(ui: &mut Ui, name: &str, value: f64, measure: Measure, width: f32) -> (Response, Option<f64>) {
-    let mut edited = value;
+    number_or_mixed(ui, name, value, false, measure, width)
+}
+
+/// The same for a number that may stand for several that differ. Then even `value` is a change, if it is typed.
+pub fn number_or_mixed(
+    ui: &mut Ui,
+    name: &str,
+    value: f64,
+    is_mixed: bool,
+    measure: Measure,
+    width: f32,
+) -> (Response, Option<f64>) {
+    let (mut edited, is_typed) = (value, Cell::new(false));
     let drag = DragValue::new(&mut edited)
         .speed(measure.step(value))
         .range(measure.min..=measure.max)
         .clamp_existing_to_range(false)
         .update_while_editing(false)
-        .custom_formatter(|value, _| plain(value))
-        .custom_parser(move |text| measure.parse(text))
-        .suffix(if measure.unit.is_empty() { String::new() } else { format!(" {}", measure.unit) });
+        .custom_formatter(|value, _| if is_mixed { MIXED.into() } else { plain(value) })
+        .custom_parser(|text| measure.parse(text).inspect(|_| is_typed.set(true)))
+        .suffix(if measure.unit.is_empty() || is_mixed { String::new() } else { format!(" {}", measure.unit) });
     let drag = if measure.whole { drag.max_decimals(0) } else { drag };
     let response = ui.add_sized([width, 20.0], drag).accessible_name(name);
     if response.dragged() && edited != value || measure.whole {
         edited = measure.tidy(edited);
     }
-    let changed = response.changed() && plain(edited) != plain(value);
+    let changed = response.changed() && plain(edited) != plain(value) || is_mixed && is_typed.get();
     (response, changed.then_some(edited))
 }
 

@@ -73,6 +73,14 @@ impl Studio {
         parts.iter().for_each(|part| assert!(sources.contains(part), "no {part} in {sources}"));
     }
 
+    /// The project as saved, which has to build.
+    #[track_caller]
+    pub fn built(&self) -> audiograph_schema::Assets {
+        let build = audiograph_compiler::Session::open(self.path("project"), Default::default()).unwrap().compile();
+        assert!(build.ok, "{} in {}", build.diagnostics[0], self.sources());
+        build.content.assets
+    }
+
     pub fn open(&self) -> Designer {
         self.start(Some(self.path("project")))
     }
@@ -199,6 +207,11 @@ impl Designer {
         self.window.query_all_by(|node| node.role() != Role::TextRun).filter_map(text).collect()
     }
 
+    /// What the controls hold.
+    pub fn values(&self) -> Vec<String> {
+        self.window.query_all_by(|node| node.role() != Role::TextRun).filter_map(|node| node.value()).collect()
+    }
+
     /// Waits until something on show says this.
     #[track_caller]
     pub fn sees(&mut self, text: &str) -> &mut Self {
@@ -251,6 +264,17 @@ impl Designer {
         self.click_at(at, PointerButton::Secondary, Modifiers::NONE, 1)
     }
 
+    /// Adds to the selection.
+    #[track_caller]
+    pub fn also(&mut self, name: &str) -> &mut Self {
+        let at = self.find(name).center();
+        self.click_at(at, PointerButton::Primary, Modifiers::COMMAND, 1)
+    }
+
+    pub fn undo(&mut self) -> &mut Self {
+        self.press(Modifiers::COMMAND, Key::Z)
+    }
+
     pub fn press(&mut self, modifiers: Modifiers, key: Key) -> &mut Self {
         self.window.key_press_modifiers(modifiers, key);
         self.window.run_steps(3);
@@ -286,13 +310,17 @@ impl Designer {
     }
 
     pub fn drag_between(&mut self, from: Pos2, to: Pos2, modifiers: Modifiers) -> &mut Self {
-        self.window.hover_at(from);
-        self.button(from, PointerButton::Primary, true, modifiers);
-        for step in 1..=4 {
-            self.window.hover_at(from.lerp(to, step as f32 / 4.0));
+        self.drag_along(&[from, to], modifiers)
+    }
+
+    pub fn drag_along(&mut self, way: &[Pos2], modifiers: Modifiers) -> &mut Self {
+        self.window.hover_at(way[0]);
+        self.button(way[0], PointerButton::Primary, true, modifiers);
+        for (leg, step) in way.windows(2).flat_map(|leg| (1..=4).map(move |step| (leg, step))) {
+            self.window.hover_at(leg[0].lerp(leg[1], step as f32 / 4.0));
             self.window.step();
         }
-        self.button(to, PointerButton::Primary, false, modifiers);
+        self.button(way[way.len() - 1], PointerButton::Primary, false, modifiers);
         self.window.remove_cursor();
         self.window.run_steps(2);
         self

@@ -227,20 +227,6 @@ fn banks_show_their_budgets_and_are_built_from_a_button() {
 }
 
 #[test]
-fn importing_never_replaces_a_file_and_importing_twice_adds_nothing() {
-    let studio = studio();
-    studio
-        .wav("project/audio/hit.wav", &tone(300.0, 0.1, 0.1))
-        .wav("outside/hit.wav", &tone(900.0, 0.1, 0.5))
-        .write("notes/credits.csv", "");
-    let mut designer = studio.open();
-    designer.drop_files(studio.path("notes")).sees("There is no audio");
-    designer.drop_files(studio.path("outside/hit.wav")).drop_files(studio.path("outside/hit.wav")).save();
-    assert_eq!(studio.sources().matches("hit copy").count(), 2, "{}", studio.sources());
-    assert_near(designer.play(0.3).frequency(), 900.0, 1.0);
-}
-
-#[test]
 fn a_transitions_fades_are_dragged_on_its_timeline() {
     let studio = studio();
     let mut designer = studio.write("project/more.audiograph", MUSIC).open();

@@ -41,8 +41,10 @@ fn check_variants(designer: &mut Designer, shape: Shape) {
 #[test]
 fn every_asset_node_and_effect_is_drawn() {
     let studio = studio();
-    studio
-        .write("project/more.audiograph", r#"(buses: {"wet": (effects: [Gate()])}, events: {"bare": (play: Input)})"#);
+    studio.write(
+        "project/more.audiograph",
+        r#"(buses: {"wet": (effects: [Gate()])}, events: {"bare": (play: Layer([Input]))})"#,
+    );
     let mut designer = studio.open();
     designer.click("event bare").click("Node Input");
     check_variants(&mut designer, Node::shape());

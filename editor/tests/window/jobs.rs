@@ -141,7 +141,13 @@ fn the_reason_for_a_silence_leads_to_its_cure() {
     let studio = Studio::new();
     studio.wav("sounds/shot.wav", &tone(1000.0, 0.1, 5.0));
     let mut designer = begin(&studio);
-    designer.set("Bus", "sfx").view("Mixer").click("Mute sfx").settle().press(Modifiers::NONE, Key::Space);
+    designer
+        .set("Bus", "sfx")
+        .click("bus sfx")
+        .click("Mute")
+        .click("event sounds/shot")
+        .settle()
+        .press(Modifiers::NONE, Key::Space);
     designer.click("sounds/shot, 0:*").click("Silent because bus \"sfx\" is muted or all the way down").click("Mute");
     designer.hears(1000.0, TONE_DB).save();
     studio.assert_saved(&[r#""sfx": ()"#, r#"bus: "sfx""#]);

@@ -3,11 +3,15 @@
 mod authoring;
 mod dialogue;
 mod files;
+mod gestures;
+mod importing;
 mod inspector;
 mod jobs;
+mod merging;
 mod mixing;
 mod profiling;
 mod safety;
+mod several;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -30,18 +30,25 @@ fn a_fader_drag_is_one_undo_step() {
 }
 
 #[test]
-fn solo_is_heard_and_never_reaches_the_files_while_mute_does() {
+fn solo_and_mute_are_heard_and_never_reach_the_files() {
     let studio = studio();
     let mut designer = studio.open();
     designer.click("event theme").play(0.1);
     designer.view("Mixer").click("Solo cave").until("silence", |_, audio| audio.unwrap().is_silent());
-    designer
-        .click("Clear all solos")
-        .hears(500.0, TONE_DB - 6.0)
-        .press(Modifiers::COMMAND, Key::S)
-        .sees("Nothing to save");
-    assert!(designer.click("Mute music").listen(0.1).is_silent());
-    designer.save();
+    designer.click("Clear all solos").hears(500.0, TONE_DB - 6.0);
+    for mute in ["Mute music", "Mute master"] {
+        assert!(designer.click(mute).listen(0.1).is_silent());
+        designer.press(Modifiers::COMMAND, Key::S).sees("Nothing to save");
+        designer.click("Clear all mutes").hears(500.0, TONE_DB - 6.0);
+    }
+    assert!(designer.click("Mute music").set("music volume", "-9").save().listen(0.1).is_silent());
+    assert_eq!(studio.read("project/mix.audiograph"), MIX.replace("-6", "-9"));
+}
+
+#[test]
+fn the_inspectors_mute_is_saved_and_shows_on_the_strip() {
+    let studio = studio();
+    studio.open().click("bus music").click("Mute").sees("music is saved as muted").save();
     studio.assert_saved(&["(volume_db: -6, mute: true)"]);
 }
 

@@ -1,6 +1,7 @@
 //! Looking back at what played.
 
-use audiograph_runtime::{Options, Post};
+use audiograph_runtime::live::{LinkOptions, Server};
+use audiograph_runtime::{Engine, Options, Post, Renderer};
 use audiograph_tests::assert_near;
 use eframe::egui::{Key, Modifiers, vec2};
 
@@ -51,7 +52,7 @@ fn a_journal_explains_its_sounds_and_loops_through_the_edited_mix() {
 }
 
 /// Plays the opened journal from its beginning, and returns the engine that does.
-fn from_the_start(designer: &mut Designer) -> audiograph_runtime::Renderer {
+fn from_the_start(designer: &mut Designer) -> Renderer {
     designer.sees("theme track").click("Hear again").until("the recording", |designer, _| designer.deck.is_some());
     designer.settle().deck.take().unwrap()
 }
@@ -107,4 +108,78 @@ fn hearing_the_live_mix_again_goes_on_into_what_has_played_since() {
             audio.is_some_and(|audio| starts.any(|at| (audio.span(at..at + 0.2).tone_db(hz) - db).abs() < 0.1))
         });
     }
+}
+
+/// A game in this process, which the editor finds as it does any other.
+struct Game {
+    _link: Server,
+    engine: Engine,
+    renderer: Renderer,
+}
+
+impl Game {
+    fn playing(studio: &Studio, event: &str) -> Self {
+        let (mut engine, renderer) = audiograph_tools::load(&studio.path("project"), Options::offline(1)).unwrap();
+        let _link = engine.listen_with(LinkOptions::default().directory(Some(studio.path("games")))).unwrap();
+        engine.post(event).unwrap();
+        Game { _link, engine, renderer }
+    }
+
+    /// Plays on for a moment, and gives the level of the music.
+    fn run(&mut self) -> f64 {
+        self.engine.commit();
+        pull(&mut self.renderer, 0.02).only(0).tone_db(500.0)
+    }
+
+    fn until_shown(&mut self, designer: &mut Designer, label: &str) {
+        designer.until(label, |designer, _| {
+            self.run();
+            designer.labels().iter().any(|shown| shown.contains(label))
+        });
+    }
+}
+
+#[test]
+fn a_game_that_has_gone_stays_in_the_profiler_and_is_saved_as_a_journal() {
+    let studio = studio();
+    let mut designer = studio.open();
+    let mut game = Game::playing(&studio, "theme");
+    game.until_shown(designer.view("Profiler"), "theme track");
+    // The journal reaches the editor a moment after the sound.
+    let (path, mut tries) = (|name: &str| studio.path(&format!("{name}.journal")), 0..);
+    designer.until("a second of the journal", |designer, _| {
+        (0..10).for_each(|_| _ = game.run());
+        let live = path(&tries.next().unwrap().to_string());
+        if designer.click("Save journal").labels().contains(&"Save as a journal".into()) {
+            designer.enter(live.to_str().unwrap()).sees("Saved the journal");
+        }
+        audiograph_tools::replay::Recording::open(&live).is_ok_and(|recording| recording.frames() > 48_000)
+    });
+    drop(game);
+    designer.sees("No game").sees("theme track");
+
+    let mut game = Game::playing(&studio, "voice");
+    game.until_shown(&mut designer, "voice track");
+    assert!(!designer.labels().contains(&"theme track".into()));
+    drop(game);
+    designer.sees("No game").sees("voice track").set("Earlier runs", "run 1");
+    assert_near(
+        pull(&mut from_the_start(&mut designer), 2.0).span(0.7..0.9).only(0).tone_db(500.0),
+        TONE_DB - 6.0,
+        0.1,
+    );
+
+    designer.click("Save journal").enter(studio.path("project/low.wav").to_str().unwrap()).sees("exists already");
+    designer.click("Save journal").enter(path("crash").to_str().unwrap()).sees("crash.journal.");
+    studio.open().drop_files(path("crash")).sees("theme track");
+}
+
+#[test]
+fn a_mute_for_listening_ends_when_the_editor_leaves_the_game() {
+    let studio = studio();
+    let (mut designer, mut game) = (studio.open(), Game::playing(&studio, "theme"));
+    game.until_shown(&mut designer, "Live: ");
+    designer.view("Mixer").click("Mute music").until("silence", |_, _| game.run() < -100.0);
+    drop(designer);
+    studio.start(None).until("the music", |_, _| (game.run() - (TONE_DB - 6.0)).abs() < 0.1);
 }

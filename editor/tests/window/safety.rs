@@ -97,7 +97,8 @@ fn a_path_can_be_typed_a_letter_at_a_time() {
     for letter in studio.path("project").to_str().unwrap().chars() {
         designer.window.event(Event::Text(letter.into()));
     }
-    designer.sees("mix.audiograph").press(Modifiers::NONE, Key::Enter).sees("music fader");
+    designer.until("the path", |designer, _| designer.values().iter().any(|typed| studio.path("project") == **typed));
+    designer.press(Modifiers::NONE, Key::Enter).sees("music fader");
 }
 
 #[test]
@@ -117,4 +118,34 @@ fn recent_projects_and_the_interface_size_are_remembered() {
     let mut designer = studio.start(None);
     designer.sees(&studio.path("project").display().to_string());
     assert_eq!(designer.window.ctx.zoom_factor(), 1.1);
+}
+
+#[test]
+fn a_read_only_file_stops_the_whole_save_and_the_edits_stay() {
+    let studio = studio();
+    let more = r#"(events: {"more": (play: Input, bus: "music")})"#;
+    let mut designer = studio.write("project/more.audiograph", more).open();
+    let path = studio.path("project/more.audiograph");
+    let writable = path.metadata().unwrap().permissions();
+    let mut locked = writable.clone();
+    locked.set_readonly(true);
+    std::fs::set_permissions(&path, locked).unwrap();
+    designer.click("bus music").press(Modifiers::NONE, Key::F2).enter("soundtrack").press(Modifiers::COMMAND, Key::S);
+    designer.sees("more.audiograph was not saved: it is read-only").sees("Your edits are still here").click("OK");
+    assert_eq!([studio.read("project/mix.audiograph"), studio.read("project/more.audiograph")], [MIX, more]);
+    std::fs::set_permissions(&path, writable).unwrap();
+    designer.save();
+    assert_eq!(studio.read("project/more.audiograph"), more.replace("music", "soundtrack"));
+}
+
+#[test]
+fn a_scenes_input_follows_its_file() {
+    let studio = studio();
+    let scene = r#"(duration_s: 1, steps: [(0, Post(event: "theme", id: "../low.wav", input: "./../low.wav"))])"#;
+    let mut designer = studio.write("project/scenes/s.ron", scene).open();
+    for (name, from_scene) in [("takes/deep.wav", "../takes/deep.wav"), ("scenes/deep.wav", "deep.wav")] {
+        let old = if name.starts_with("takes") { "low.wav" } else { "takes/deep.wav" };
+        designer.command(old).press(Modifiers::NONE, Key::F2).enter(name).save();
+        assert_eq!(studio.read("project/scenes/s.ron"), scene.replace("./../low.wav", from_scene));
+    }
 }

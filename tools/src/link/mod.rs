@@ -87,7 +87,11 @@ struct Board {
     frames: VecDeque<Frame>,
     auditions: BTreeMap<Tag, Result<Instance, String>>,
     last_tag: u32,
+    /// The latest game, and its journal so far.
+    game: Option<Game>,
     journal: Vec<u8>,
+    /// The same of the one before, since the next may attach before the owner has seen it go.
+    earlier: Option<(Game, Vec<u8>)>,
 }
 
 struct Shared {
@@ -198,8 +202,20 @@ impl Link {
 
     /// The journal of the latest game so far, which outlasts the game. It has no media and no `Input` samples.
     pub fn recording(&self) -> Option<Recording> {
-        let bytes = self.shared.board().journal.clone();
-        Recording::read(Region::new(bytes)).ok()
+        Recording::read(Region::new(self.journal())).ok()
+    }
+
+    /// The same, as a journal's file holds it.
+    pub fn journal(&self) -> Vec<u8> {
+        self.shared.board().journal.clone()
+    }
+
+    /// The journal of `game`, if that is the latest or the one before.
+    pub fn journal_of(&self, game: &Game) -> Option<Vec<u8>> {
+        let board = self.shared.board();
+        let earlier = board.earlier.as_ref().map(|(game, journal)| (game, journal));
+        let mut kept = board.game.as_ref().map(|game| (game, &board.journal)).into_iter().chain(earlier);
+        kept.find(|(other, _)| *other == game).map(|(_, journal)| journal.clone())
     }
 
     fn ask(&self, request: ToGame) {

@@ -161,7 +161,8 @@ impl Worker {
     /// Serves one game until it goes.
     fn attend(&mut self, mut visit: Visit) -> Result<(), Status> {
         let mut board = self.shared.board();
-        board.journal.clear();
+        let journal = std::mem::take(&mut board.journal);
+        board.earlier = board.game.replace(visit.connection.game.clone()).map(|game| (game, journal));
         board.auditions.clear();
         drop(board);
         visit.connection.listen(self.shared.clone(), self.errands.clone()).map_err(|_| Status::Searching)?;

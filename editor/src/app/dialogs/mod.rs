@@ -1,27 +1,27 @@
 //! Questions that need an answer before the work goes on.
 
 mod confirm;
+mod conflicts;
 mod files;
 mod naming;
 mod palette;
+mod replace;
 
 use std::ops::Range;
 use std::path::PathBuf;
 
 use audiograph_schema::describe::Path;
 pub use confirm::Deed;
-use eframe::egui::{Id, Key, Modal, Modifiers, RichText, ScrollArea, TextEdit, Ui, text::CCursor, text::CCursorRange};
+use eframe::egui::{Id, Key, Modal, Modifiers, RichText, TextEdit, Ui, text::CCursor, text::CCursorRange};
 pub use files::{Chooser, Goal};
 pub use naming::Naming;
 pub use palette::Palette;
 
 use super::Editor;
 use super::saving::Then;
-use super::workspace::Workspace;
 use crate::context::Action;
-use crate::document::{Keep, differing_lines};
 use crate::theme;
-use crate::widgets::controls::{caption, primary, trailing};
+use crate::widgets::controls::{primary, trailing};
 
 pub enum Dialog {
     Message(String),
@@ -60,11 +60,6 @@ fn modal(ui: &Ui, title: &str, width: f32, contents: impl FnOnce(&mut Ui)) -> bo
 
 /// The row of buttons that ends a dialog. Returns whether the main one was pressed, which Enter does too.
 fn buttons(ui: &mut Ui, main: &str, enabled: bool, others: impl FnOnce(&mut Ui)) -> bool {
-    ask(ui, main, enabled, others).then(|| ui.close()).is_some()
-}
-
-/// The same, but the main button leaves the dialog open.
-fn ask(ui: &mut Ui, main: &str, enabled: bool, others: impl FnOnce(&mut Ui)) -> bool {
     ui.add_space(theme::GAP * 2.0);
     let row = ui.horizontal(|ui| {
         trailing(ui, |ui| {
@@ -77,13 +72,23 @@ fn ask(ui: &mut Ui, main: &str, enabled: bool, others: impl FnOnce(&mut Ui)) -> 
         })
     });
     let is_on_button = ui.memory(|m| m.focused().is_some()) && !ui.ctx().text_edit_focused();
-    row.inner || enabled && !is_on_button && ui.input_mut(|i| i.consume_key(Modifiers::NONE, Key::Enter))
+    let is_pressed =
+        row.inner || enabled && !is_on_button && ui.input_mut(|i| i.consume_key(Modifiers::NONE, Key::Enter));
+    if is_pressed {
+        ui.close();
+    }
+    is_pressed
 }
 
 impl Editor {
     pub(super) fn dialogs(&mut self, ui: &Ui, actions: &mut Vec<Action>) {
         let Some(mut dialog) = self.dialog.take() else {
-            return self.workspace.iter_mut().for_each(|workspace| conflict(ui, workspace));
+            return match &mut self.workspace {
+                Some(workspace) if workspace.document.conflict().is_some() => conflicts::with_the_disk(ui, workspace),
+                Some(workspace) if workspace.surveyed.is_some() => replace::show(ui, workspace),
+                Some(workspace) => conflicts::marked_by_git(ui, workspace),
+                None => {}
+            };
         };
         let is_open = match (&mut dialog, &mut self.workspace) {
             (Dialog::Message(text), _) => modal(ui, "That did not work", 460.0, |ui| {
@@ -131,7 +136,7 @@ impl Editor {
     }
 
     fn chosen(&mut self, chooser: &Chooser, mut paths: Vec<PathBuf>) {
-        match (chooser.goal, &mut self.workspace) {
+        match (&chooser.goal, &mut self.workspace) {
             (Goal::NewProject, _) => self.leave(Leave::Create(paths.remove(0))),
             (Goal::OpenProject, _) => self.leave(Leave::Open(paths.remove(0))),
             (Goal::Journal, _) => self.show_journal(paths.remove(0)),
@@ -139,6 +144,9 @@ impl Editor {
                 self.settings.import_folder = paths[0].parent().map(Into::into);
                 let started = workspace.import(paths, chooser.purpose);
                 workspace.report(started);
+            }
+            (Goal::SaveJournal(bytes), Some(workspace)) => {
+                workspace.save_journal(bytes.clone(), paths.remove(0), chooser.may_replace);
             }
             (Goal::BankFolder, Some(workspace)) => {
                 self.settings.bank_folders.insert(workspace.document.root().to_string_lossy().into(), paths.remove(0));
@@ -166,33 +174,4 @@ fn field(
         response.request_focus();
     }
     response
-}
-
-/// Stays until it is answered, since the file cannot be saved before that.
-fn conflict(ui: &Ui, workspace: &mut Workspace) {
-    let Some((file, mine, theirs)) = workspace.document.conflict() else { return };
-    let (file, mut choice) = (file.clone(), None);
-    modal(ui, &format!("{file} changed on disk"), 640.0, |ui| {
-        ui.label("Another program changed something that you have changed too. Either choice can be undone.");
-        let id = Id::unique(("conflict", workspace.document.revision(), theirs.as_ptr() as usize));
-        let sides = ui.data_mut(|d| d.get_temp_mut_or_insert_with(id, || differing_lines(mine, theirs)).clone());
-        ui.columns(2, |columns| {
-            for ((ui, lines), (title, button, keep)) in columns
-                .iter_mut()
-                .zip(sides)
-                .zip([("In the editor", "Keep mine", Keep::Mine), ("On disk", "Take the disk's", Keep::Theirs)])
-            {
-                caption(ui, title);
-                theme::card_frame().fill(theme::WELL).show(ui, |ui| {
-                    ScrollArea::both()
-                        .id_salt(title)
-                        .auto_shrink(false)
-                        .max_height(160.0)
-                        .show(ui, |ui| ui.add(eframe::egui::Label::new(RichText::new(lines).monospace()).extend()));
-                });
-                choice = choice.or(ui.button(button).clicked().then_some(keep));
-            }
-        });
-    });
-    choice.into_iter().for_each(|keep| workspace.document.resolve(&file, keep));
 }

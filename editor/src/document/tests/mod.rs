@@ -33,6 +33,10 @@ fn open() -> (TempDir, Document) {
 }
 
 impl Document {
+    fn edit(&mut self, edits: &[Edit]) -> Outcome {
+        self.edit_as(&edits.first().map(Edit::label).unwrap_or_default(), edits)
+    }
+
     fn save(&mut self) -> Outcome<usize> {
         let saved = self.begin_save().run();
         self.finish_save(saved)?.map_or_else(|| self.save(), Ok)

@@ -173,11 +173,11 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, event: &Name, root: Part<'_>, blocks: &[Bl
 /// Changes the delay of the `With` around a node, or puts one there.
 fn delay(cx: &Cx, root: Part<'_>, path: &Path, by_ms: f64) -> Option<Edit> {
     let at = |path: &Path| root.at(&path.0[2..]);
-    // A pattern stands for several nodes, so its whole container moves.
-    let mut path = path.clone();
-    while at(&path).is_some_and(|part| part.variant() == "Clips" || !part.is_node()) && path.0.len() > 3 {
-        path = path.parent();
-    }
+    // A pattern that is all its container holds moves with the container.
+    let is_all = |holder: Part<'_>| nodes::children(holder, path).len() == 1;
+    let is_pattern = at(path)?.variant() == "Clips";
+    let moves_holder = is_pattern && nodes::list_holder(root, path).is_some_and(is_all);
+    let path = if moves_holder { path.parent().parent() } else { path.clone() };
     if let Some(with) = at(&path.parent()).filter(|holder| holder.variant() == "With") {
         let moved = |value: &Value| Value::Number((value.as_number().unwrap_or(0.0) + by_ms).round().max(0.0));
         let delay = match with.get("delay_ms")?.value {
@@ -186,7 +186,14 @@ fn delay(cx: &Cx, root: Part<'_>, path: &Path, by_ms: f64) -> Option<Edit> {
         };
         return Some(Edit::Set(path.parent().field("delay_ms"), delay));
     }
-    let mut with = nodes::container("With", vec![at(&path)?.value.clone()], cx.assets()).filter(|_| by_ms > 0.0)?;
+    let node = at(&path)?;
+    let inner = nodes::standing_alone(root, &path, node, cx.assets());
+    let mut with = nodes::container("With", vec![inner], cx.assets()).filter(|_| by_ms > 0.0)?;
+    if node.variant() == "Clips" && nodes::list_holder(root, &path)?.variant() == "Random" {
+        // Its files stay as likely as they were.
+        let files = super::matching(cx, node.child(&Step::Index(0))?.text()).len();
+        starter::put(&mut with, "weight", Value::Number(files as f64));
+    }
     starter::put(&mut with, "delay_ms", Value::Number(by_ms.round()));
     Some(Edit::Set(path, with))
 }

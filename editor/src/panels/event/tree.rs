@@ -134,7 +134,7 @@ impl<'t> Tree<'t, '_> {
             self.cx.select(Kind::Clip, file.text());
         }
         if !is_empty {
-            response.dnd_set_drag_payload(Lifted(path.clone(), node.value.clone()));
+            response.dnd_set_drag_payload(Lifted(path.clone(), self.alone(path, node)));
         }
         self.buttons(ui, &response, path, node, &title);
         self.take_drop(ui, &response, path, node);
@@ -147,7 +147,7 @@ impl<'t> Tree<'t, '_> {
         let removal = nodes::removal(self.root, self.depth, path);
         let can_go = !nodes::is_empty(node.value) || matches!(removal, Edit::Remove(_)) && *node.value != Value::Unset;
         if can_go && Icon::Remove.button_at(ui, remove, row.id.with("remove"), &format!("Remove {title}")).clicked() {
-            self.cx.edit(removal);
+            self.cx.gesture(removal);
         }
         let Some(place) = nodes::add_to(node, path, nodes::empty(), assets) else {
             let is_looped = (self.depth..path.0.len()).any(|end| {
@@ -158,7 +158,7 @@ impl<'t> Tree<'t, '_> {
             if let Some(looped) = looped.flatten()
                 && Icon::Loop.button_at(ui, add, row.id.with("loop"), &format!("Loop {title}")).clicked()
             {
-                self.cx.edit(Edit::Set(path.clone(), looped));
+                self.cx.gesture(Edit::Set(path.clone(), looped));
             }
             return;
         };
@@ -172,9 +172,7 @@ impl<'t> Tree<'t, '_> {
         let Some(picked) = picked else { return };
         let new = match kinds.clone().find(|variant| words::variant(variant.name) == picked) {
             Some(variant) => starter::variant(nodes::kinds(), variant.name, assets),
-            None if picked.contains('*') && matches!(place, Edit::Insert(..)) && node.variant() != "Blend" => {
-                variations::clips(&picked)
-            }
+            None if picked.contains('*') && nodes::picks_one(node.variant()) => variations::clips(&picked),
             None => super::audio_node(&picked),
         };
         let is_kind = !picked.contains('.');
@@ -192,26 +190,28 @@ impl<'t> Tree<'t, '_> {
     fn menu(&mut self, ui: &mut Ui, path: &Path, node: Part<'t>) {
         ui.menu_button("Wrap in", |ui| {
             for kind in WRAPPERS {
-                if let Some(wrapped) = nodes::container(kind, vec![node.value.clone()], self.cx.assets())
+                let inner = if nodes::has_list(kind) { node.value.clone() } else { self.alone(path, node) };
+                if let Some(wrapped) = nodes::container(kind, vec![inner], self.cx.assets())
                     && ui.button(kind).clicked()
                 {
-                    self.cx.edit(Edit::Set(path.clone(), wrapped));
+                    self.cx.gesture(Edit::Set(path.clone(), wrapped));
                     self.cx.act(Action::Inspect(path.clone()));
                 }
             }
         });
         if let [(_, only)] = &nodes::children(node, path)[..]
+            && only.variant() != "Clips"
             && ui.button("Unwrap").clicked()
         {
-            self.cx.edit(Edit::Set(path.clone(), only.value.clone()));
+            self.cx.gesture(Edit::Set(path.clone(), only.value.clone()));
         }
         if self.place_in_list(path).is_some() && ui.button("Duplicate").clicked() {
-            self.cx.edit(Edit::Insert(path.clone(), node.value.clone()));
+            self.cx.gesture(Edit::Insert(path.clone(), node.value.clone()));
         }
         ui.separator();
-        copy_item(ui, "Node", node.value);
+        copy_item(ui, "Node", &self.alone(path, node));
         if let Some(new) = paste_item(ui, "Node", "Paste in its place") {
-            self.cx.edit(Edit::Set(path.clone(), new));
+            self.cx.gesture(Edit::Set(path.clone(), new));
         }
         let assets = self.cx.assets();
         if !nodes::is_empty(node.value)
@@ -219,8 +219,12 @@ impl<'t> Tree<'t, '_> {
             && let Some(edit) =
                 paste_item(ui, "Node", "Paste inside").and_then(|new| nodes::add_to(node, path, new, assets))
         {
-            self.cx.edit(edit);
+            self.cx.gesture(edit);
         }
+    }
+
+    fn alone(&self, path: &Path, node: Part<'_>) -> Value {
+        nodes::standing_alone(self.root, path, node, self.cx.assets())
     }
 
     fn place_in_list(&self, path: &Path) -> Option<usize> {
@@ -266,7 +270,8 @@ impl<'t> Tree<'t, '_> {
         };
         if ui.input(|i| i.pointer.any_released()) {
             let removal = lifted.map(|lifted| nodes::removal(self.root, self.depth, &lifted.0));
-            self.cx.act(Action::Edit(removal.map_or(vec![edit.clone()], |removal| nodes::relocation(removal, edit))));
+            self.cx
+                .act(Action::Gesture(removal.map_or(vec![edit.clone()], |removal| nodes::relocation(removal, edit))));
         }
     }
 

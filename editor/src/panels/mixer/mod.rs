@@ -4,7 +4,7 @@ mod slots;
 mod strip;
 
 use audiograph_schema::describe::{Path, Value};
-use audiograph_schema::{BusChange, Kind, MASTER, Name};
+use audiograph_schema::{AssetKey, BusChange, Kind, MASTER, Name};
 use eframe::egui::{ScrollArea, Ui, vec2};
 pub use strip::{is_limited, reparent};
 
@@ -13,7 +13,7 @@ use crate::context::{Action, Cx};
 use crate::model::{Edit, PathExt, Subject};
 use crate::sound::Cue;
 use crate::theme;
-use crate::widgets::controls::{Choice, drop_down, latch, pick, trailing};
+use crate::widgets::controls::{Choice, before_drag, drop_down, latch, pick, trailing};
 
 const BASE: &str = "Base mix";
 const STRIP_WIDTH: f32 = 96.0;
@@ -37,6 +37,10 @@ pub struct Target {
 impl Target {
     fn own_path(&self) -> Path {
         Subject::asset(Kind::Bus, self.bus.clone()).path()
+    }
+
+    fn volume_db(&self, cx: &Cx) -> f32 {
+        self.change.as_ref().map_or_else(|| cx.document.bus(&self.bus).volume_db, |change| change.volume_db)
     }
 
     fn set(&self, cx: &mut Cx, path: Path, value: Value) {
@@ -84,11 +88,25 @@ impl Mixer {
                         ui.scroll_to_rect(rect, None);
                     }
                     if ui.is_rect_visible(rect) {
-                        strip::show(ui, cx, rect, &self.target(cx, bus), depth, rows);
+                        let target = self.target(cx, bus);
+                        if let Some(db) = strip::show(ui, cx, rect, &target, depth, rows) {
+                            self.move_together(ui, cx, &target, db);
+                        }
                     }
                 }
             });
         });
+    }
+
+    /// If the fader that moved to `db` is selected, moves the other selected ones by as much.
+    fn move_together(&self, ui: &Ui, cx: &mut Cx, moved: &Target, db: f32) {
+        let is_other = |key: &&AssetKey| key.kind == Kind::Bus && key.name != moved.bus;
+        let others = cx.selection.keys().filter(is_other).filter(|_| cx.selection.has(Kind::Bus, &moved.bus));
+        for other in Vec::from_iter(others.map(|key| self.target(cx, key.name.clone()))) {
+            let [from, own] = [moved, &other].map(|it| before_drag(ui, &it.path, f64::from(it.volume_db(cx))));
+            let level = strip::LEVEL.shifted(own, from, db.into());
+            other.set(cx, other.path.field("volume_db"), Value::Number(level));
+        }
     }
 
     fn target(&self, cx: &Cx, bus: Name) -> Target {

@@ -2,7 +2,9 @@
 
 use audiograph_schema::describe::Value;
 use audiograph_schema::{Kind, MASTER, Name};
-use eframe::egui::{Align, Align2, Layout, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::{
+    Align, Align2, Button, Layout, Rect, RichText, Role, Sense, StrokeKind, Ui, WidgetInfo, pos2, vec2,
+};
 
 use super::{Target, slots};
 use crate::app::{Command, menu_items};
@@ -21,7 +23,8 @@ pub const LEVEL: Measure = Measure::new("dB", -120.0, 24.0);
 /// A strip being dragged onto the bus that it should feed.
 struct Rerouted(Name);
 
-pub fn show(ui: &mut Ui, cx: &mut Cx, rect: Rect, target: &Target, depth: usize, rows: [usize; 2]) {
+/// Returns the level to which its fader was dragged or nudged, which the other selected faders follow.
+pub fn show(ui: &mut Ui, cx: &mut Cx, rect: Rect, target: &Target, depth: usize, rows: [usize; 2]) -> Option<f32> {
     let (name, bus) = (&target.bus, cx.document.bus(&target.bus));
     ui.painter().rect_filled(rect, 4, if depth == 0 { theme::CARD } else { theme::PANEL });
     let ui = &mut region(ui, rect.shrink(4.0), name, Layout::top_down(Align::Min));
@@ -30,8 +33,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, rect: Rect, target: &Target, depth: usize,
     slots::effects(ui, cx, target, &bus, rows[0]);
     slots::sends(ui, cx, target, &bus, rows[1]);
 
-    let (volume_db, mute) =
-        target.change.as_ref().map_or((bus.volume_db, bus.mute), |change| (change.volume_db, change.mute));
+    let volume_db = target.volume_db(cx);
     let report = cx.sound.monitor.bus(name);
     // The mixer reports an edit a moment late, which must not look like a reduction while the fader is dragged.
     let is_driven = !bus.curves.is_empty() || !cx.sound.monitor.frame.snapshots.is_empty();
@@ -44,7 +46,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, rect: Rect, target: &Target, depth: usize,
     let needles = cx.sound.monitor.needles(name);
     let meter_width = (needles.len() as f32 * 9.0).clamp(18.0, 32.0);
     let fader = Fader { name: &format!("{name} fader"), db: volume_db, offset_db: driven_db + duck_db };
-    let (_, moved) = fader.show(ui, ui.make_persistent_id("fader"), body.with_max_x(body.left() + 54.0));
+    let (handle, moved) = fader.show(ui, ui.make_persistent_id("fader"), body.with_max_x(body.left() + 54.0));
     let meter_rect = Rect::from_min_size(
         pos2(body.right() - 16.0 - meter_width / 2.0, body.top()),
         vec2(meter_width, body.height()),
@@ -77,14 +79,16 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, rect: Rect, target: &Target, depth: usize,
             .widget_info(|| WidgetInfo::labeled(Role::Label, true, &text));
     }
 
-    let (_, typed) = number(ui, &format!("{name} volume"), volume_db.into(), LEVEL, ui.available_width());
-    if let Some(db) = moved.or(typed.map(|db| db as f32)) {
+    let (field, typed) = number(ui, &format!("{name} volume"), volume_db.into(), LEVEL, ui.available_width());
+    let level = moved.or(typed.map(|db| db as f32));
+    if let Some(db) = level {
         target.set(cx, target.path.field("volume_db"), Value::from_f32(db));
     }
     ui.horizontal(|ui| {
         let width = (ui.available_width() - 3.0) / 2.0;
+        let mute = cx.sound.desk.mutes.contains(name);
         if latch(ui, width, "M", &format!("Mute {name}"), mute, theme::ERROR).clicked() {
-            target.set(cx, target.path.field("mute"), Value::Bool(!mute));
+            cx.cue(Cue::Mute(name.clone(), !mute));
         }
         let solo = cx.sound.desk.solos.contains(name);
         if latch(ui, width, "S", &format!("Solo {name}"), solo, theme::WARNING).clicked() {
@@ -94,6 +98,16 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, rect: Rect, target: &Target, depth: usize,
     if report.is_some_and(|report| report.muted) {
         ui.painter().rect_filled(body, 0, theme::PANEL.gamma_multiply(0.55));
     }
+    if target.change.as_ref().map_or(bus.mute, |change| change.mute) {
+        let text = RichText::new("Muted").small().color(theme::WELL);
+        let button = ui
+            .place(readout, Button::new(text).small().fill(theme::ERROR))
+            .accessible_name(format!("{name} is saved as muted"));
+        if button.on_hover_text("The project mutes it, and so will the game. Click to go to the setting.").clicked() {
+            cx.act(Action::Inspect(target.path.field("mute")));
+        }
+    }
+    level.filter(|_| field.dragged() || moved.is_some() && !handle.double_clicked())
 }
 
 fn heading(ui: &mut Ui, cx: &mut Cx, target: &Target, parent: &str) {

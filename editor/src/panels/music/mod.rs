@@ -5,7 +5,7 @@ mod matrix;
 mod segments;
 
 use audiograph_schema::describe::{Describe, Path, Value};
-use audiograph_schema::{Kind, Music, MusicSection, Name, Node, Parameter, Segment};
+use audiograph_schema::{Kind, Music, Name, Node, Parameter};
 use eframe::egui::{RichText, ScrollArea, Sense, Ui, vec2};
 
 use super::audition;
@@ -101,6 +101,9 @@ fn add_piece(cx: &mut Cx) {
 
 /// A section needs a label, and a label needs a parameter, so whichever is missing is made too.
 fn add_section(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
+    // A new piece has one empty section, only so that it builds.
+    let stand_in = Value::Map(vec![(starter::FIRST_LABEL.into(), starter::section(cx.assets()))]);
+    let is_new = piece.part.get("sections").is_some_and(|sections| *sections.value == stand_in);
     let parameter = piece
         .music
         .parameter
@@ -108,7 +111,7 @@ fn add_section(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
         .map_or_else(|| cx.document.free_name(Kind::Parameter, piece.event), |own| own.name.clone());
     let labels = match cx.assets().parameters.get(&parameter).map(|found| &**found) {
         Some(Parameter::Label(labels)) => labels.of.clone(),
-        _ => piece.music.sections.keys().cloned().collect(),
+        _ => piece.music.sections.keys().filter(|_| !is_new).cloned().collect(),
     };
     let unused = || {
         labels
@@ -133,9 +136,9 @@ fn add_section(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
     } else if labels.iter().all(|known| known.as_str() != label) {
         edits.push(Edit::Insert(home.field("of").index(labels.len()), Value::Text(label.clone())));
     }
-    let mut section = starter::value(MusicSection::shape(), None, cx.assets());
-    starter::put(&mut section, "segments", Value::List(vec![starter::value(Segment::shape(), None, cx.assets())]));
-    edits.push(Edit::Set(piece.path.field("sections").key(label), section));
+    let sections = piece.path.field("sections");
+    edits.push(Edit::Set(sections.key(label), starter::section(cx.assets())));
+    edits.extend(is_new.then(|| Edit::Remove(sections.key(starter::FIRST_LABEL))));
     cx.act(Action::Edit(edits));
 }
 

@@ -80,7 +80,7 @@ impl Banks {
                 row.text(&bank.manifest.content.assets.events.len().to_string(), theme::TEXT);
                 gauge(row, bank.size, bank.size_budget);
                 gauge(row, bank.memory, bank.memory_budget);
-                if row.response.clicked() {
+                if row.response().clicked() {
                     self.chosen = index;
                     cx.actions.extend(
                         cx.assets()
@@ -138,7 +138,7 @@ impl Banks {
 
 fn gauge(row: &mut Row, used: u64, budget: Option<u64>) {
     let Some(budget) = budget else { return row.text(&Bytes(used).to_string(), theme::TEXT) };
-    let (rect, share) = (row.cell().shrink2(vec2(0.0, 3.0)), used as f32 / budget.max(1) as f32);
+    let share = used as f32 / budget.max(1) as f32;
     let colour = if share > 1.0 {
         theme::ERROR
     } else if share > 0.9 {
@@ -146,15 +146,14 @@ fn gauge(row: &mut Row, used: u64, budget: Option<u64>) {
     } else {
         theme::SIGNAL
     };
-    row.ui.painter().rect_filled(rect, theme::RADIUS, theme::WELL);
-    row.ui.painter().rect_filled(
-        Rect::from_min_size(rect.min, rect.size() * vec2(share.min(1.0), 1.0)),
-        theme::RADIUS,
-        colour.gamma_multiply(0.4),
-    );
     let text = format!("{} of {}", Bytes(used), Bytes(budget));
-    fitted(row.ui.painter(), rect.shrink2(vec2(4.0, 0.0)), Align2::LEFT_CENTER, &text, theme::small(), theme::BRIGHT);
-    row.say(text);
+    row.cell(&text, |painter, cell| {
+        let rect = cell.shrink2(vec2(0.0, 3.0));
+        let filled = Rect::from_min_size(rect.min, rect.size() * vec2(share.min(1.0), 1.0));
+        painter.rect_filled(rect, theme::RADIUS, theme::WELL);
+        painter.rect_filled(filled, theme::RADIUS, colour.gamma_multiply(0.4));
+        fitted(painter, rect.shrink2(vec2(4.0, 0.0)), Align2::LEFT_CENTER, &text, theme::small(), theme::BRIGHT);
+    });
 }
 
 fn parts(ui: &mut Ui, cx: &mut Cx, bank: &PackedBank) {
@@ -171,7 +170,7 @@ fn parts(ui: &mut Ui, cx: &mut Cx, bank: &PackedBank) {
         row.text(&part.name, theme::TEXT);
         row.text(&part.format(), theme::WEAK);
         [part.size, part.memory].into_iter().for_each(|bytes| row.text(&Bytes(bytes).to_string(), theme::TEXT));
-        if row.response.clicked() && part.codec.is_some() {
+        if row.response().clicked() && part.codec.is_some() {
             cx.act(Action::Inspect(Subject::asset(Kind::Clip, part.name.clone()).path()));
         }
     });

@@ -76,7 +76,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, post: usize) {
             row.text(&words::capitalised(stage), colour);
             row.text(asset.map_or("", |key| &key.name), theme::ACCENT);
             row.text(&decibels(db), colour);
-            if let Some(key) = asset.filter(|_| row.response.clicked()) {
+            if let Some(key) = asset.filter(|_| row.response().clicked()) {
                 cx.select(key.kind, key.name.clone());
             }
         },

@@ -110,7 +110,7 @@ impl Uses {
             row.select(cx.selection.focus.as_ref() == Some(path));
             row.text(&describe(path), theme::TEXT);
             row.text(&cx.document.locate(path).map(|(file, _)| file).unwrap_or_default(), theme::WEAK);
-            if row.response.clicked() {
+            if row.response().clicked() {
                 cx.act(Action::Reveal(path.clone()));
             }
         });

@@ -137,8 +137,7 @@ impl Voices {
             row.text(&clock(seconds), theme::WEAK);
             row.text(&level.map_or(String::new(), decibels), theme::TEXT);
             if is_wide {
-                let bar = row.cell();
-                level.into_iter().for_each(|db| level_bar(row.ui.painter(), bar, db));
+                row.cell("", |painter, bar| level.into_iter().for_each(|db| level_bar(painter, bar, db)));
                 row.text(
                     &report
                         .filter(|report| report.position.is_some())
@@ -161,10 +160,10 @@ impl Voices {
                     theme::WEAK,
                 ),
             }
-            if row.response.clicked() {
+            if row.response().clicked() {
                 cx.act(Action::Explain(post.or(cx.sound.trace().find(instance))));
             }
-            if row.response.double_clicked() {
+            if row.response().double_clicked() {
                 cx.select(Kind::Event, event.clone());
             }
         });

@@ -1,6 +1,7 @@
-//! Aligned columns that draw only the rows in view, however many there are.
+//! egui_extras' table in the editor's theme, with rows that a keyboard and a screen reader take as one control.
 
-use eframe::egui::{Align2, Color32, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::{Align2, Color32, Margin, Painter, Rangef, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo};
+use egui_extras::{TableBuilder, TableRow};
 
 use super::controls::{fitted, focus_ring};
 use crate::theme;
@@ -13,56 +14,72 @@ pub enum Column<'a> {
     Figure(&'a str, f32),
 }
 
-pub struct Row<'a> {
-    pub ui: &'a mut Ui,
-    pub response: Response,
-    columns: &'a [Column<'a>],
-    next: usize,
-    spoken: Vec<String>,
+impl Column<'_> {
+    fn align(self) -> Align2 {
+        if matches!(self, Column::Text(..)) { Align2::LEFT_CENTER } else { Align2::RIGHT_CENTER }
+    }
 }
 
-impl Row<'_> {
-    /// Takes the next cell, to draw in it oneself.
-    pub fn cell(&mut self) -> Rect {
-        self.next += 1;
-        cell(self.columns, self.response.rect, self.next - 1)
+pub struct Row<'r, 'a, 'b> {
+    cells: TableRow<'a, 'b>,
+    columns: &'r [Column<'r>],
+    /// Lies over all the rows, and takes their clicks.
+    overlay: &'r Ui,
+    height: Rangef,
+    spoken: Vec<String>,
+    response: Option<Response>,
+}
+
+impl Row<'_, '_, '_> {
+    /// Draws the next cell. `spoken` is what a screen reader says for it.
+    pub fn cell(&mut self, spoken: &str, paint: impl FnOnce(&Painter, Rect)) {
+        self.cells.col(|ui| {
+            self.height = ui.max_rect().y_range();
+            paint(ui.painter(), ui.max_rect());
+        });
+        self.spoken.extend((!spoken.is_empty()).then(|| spoken.to_owned()));
     }
 
     pub fn text(&mut self, text: &str, colour: Color32) {
-        let (align, font) = match self.columns[self.next] {
-            Column::Text(..) => (Align2::LEFT_CENTER, theme::body()),
-            Column::Figure(..) => (Align2::RIGHT_CENTER, theme::figures()),
-        };
-        let rect = self.cell();
-        fitted(self.ui.painter(), rect, align, text, font, colour);
-        self.spoken.extend((!text.is_empty()).then(|| text.to_owned()));
-    }
-
-    /// Adds to what a screen reader says, for a cell that one draws oneself.
-    pub fn say(&mut self, text: String) {
-        self.spoken.push(text);
+        let column = self.columns[self.cells.col_index()];
+        let font = if matches!(column, Column::Text(..)) { theme::body() } else { theme::figures() };
+        self.cell(text, |painter, rect| _ = fitted(painter, rect, column.align(), text, font, colour));
     }
 
     /// Call before the cells.
     pub fn select(&mut self, selected: bool) {
-        if selected {
-            self.ui.painter().rect_filled(self.response.rect, theme::RADIUS, theme::SELECTED);
+        self.cells.set_selected(selected);
+    }
+
+    /// Call after the cells.
+    pub fn response(&mut self) -> &Response {
+        while self.cells.col_index() < self.columns.len() {
+            self.cell("", |_, _| {});
         }
+        self.response.get_or_insert_with(|| {
+            let rect = Rect::from_x_y_ranges(self.overlay.max_rect().x_range(), self.height);
+            let response =
+                self.overlay.interact(rect, self.overlay.make_persistent_id(self.cells.index()), Sense::click());
+            response.widget_info(|| WidgetInfo::labeled(Role::Row, true, self.spoken.join(", ")));
+            if response.hovered() {
+                self.overlay.painter().rect_filled(rect, theme::RADIUS, theme::BRIGHT.gamma_multiply(0.06));
+            }
+            focus_ring(self.overlay, &response);
+            response
+        })
     }
 }
 
-fn cell(columns: &[Column], row: Rect, index: usize) -> Rect {
+/// The crate shares out what is left over equally, and a line's text needs more of it than its speaker.
+fn widths(columns: &[Column], total: f32) -> impl Iterator<Item = f32> {
     let (fixed, shares) = columns.iter().fold((0.0, 0.0), |(fixed, shares), column| match column {
         Column::Text(_, share) => (fixed, shares + share),
         Column::Figure(_, width) => (fixed + width, shares),
     });
-    let width = |column: &Column| match column {
-        Column::Text(_, share) => ((row.width() - fixed) * share / shares).max(24.0),
+    columns.iter().map(move |column| match column {
+        Column::Text(_, share) => ((total - fixed) * share / shares).max(24.0),
         Column::Figure(_, width) => *width,
-    };
-    let left = row.left() + columns[..index].iter().map(width).sum::<f32>();
-    Rect::from_min_size(pos2(left, row.top()), vec2(width(&columns[index]), row.height()))
-        .shrink2(vec2(theme::GAP, 0.0))
+    })
 }
 
 pub fn table(ui: &mut Ui, name: &str, columns: &[Column], rows: usize, fill: impl FnMut(usize, &mut Row)) {
@@ -78,34 +95,29 @@ pub fn table_at(
     reveal: Option<usize>,
     mut fill: impl FnMut(usize, &mut Row),
 ) {
-    ui.scope(|ui| {
-        ui.spacing_mut().item_spacing.y = 0.0;
-        let (header, _) = ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW), Sense::hover());
-        let header = header.with_max_x(header.right() - 8.0);
-        for (index, column) in columns.iter().enumerate() {
-            let (title, align) = match column {
-                Column::Text(title, _) => (title, Align2::LEFT_CENTER),
-                Column::Figure(title, _) => (title, Align2::RIGHT_CENTER),
-            };
-            fitted(ui.painter(), cell(columns, header, index), align, title, theme::small(), theme::WEAK);
-        }
-        ui.painter().hline(header.x_range(), header.bottom() - 1.0, theme::stroke(theme::LINE));
-        let area = ScrollArea::vertical().id_salt(name).auto_shrink(false).min_scrolled_height(theme::ROW);
-        area.show_rows(ui, theme::ROW, rows, |ui, visible| {
-            if let Some(index) = reveal {
-                let corner = ui.cursor().min + vec2(0.0, (index as f32 - visible.start as f32) * theme::ROW);
-                ui.scroll_to_rect(Rect::from_min_size(corner, vec2(1.0, theme::ROW)), None);
+    // A table takes its parent's id, and its cells would then clash with the controls beside it.
+    ui.push_id(name, |ui| {
+        let widths = widths(columns, ui.available_width() - ui.spacing().scroll.allocated_width() - 2.0);
+        let table = TableBuilder::new(ui).auto_shrink(false).min_scrolled_height(theme::ROW);
+        let table = table.max_scroll_height(f32::INFINITY).cell_margin(Margin::symmetric(theme::GAP as i8, 0));
+        let table =
+            widths.fold(table, |table, width| table.column(egui_extras::Column::exact(width - 2.0 * theme::GAP)));
+        let table = reveal.into_iter().fold(table, |table, row| table.scroll_to_row(row, None));
+        let table = table.header(theme::ROW, |mut cells| {
+            for &column @ (Column::Text(title, _) | Column::Figure(title, _)) in columns {
+                cells.col(|ui| {
+                    _ = fitted(ui.painter(), ui.max_rect(), column.align(), title, theme::small(), theme::WEAK)
+                });
             }
-            for index in visible {
-                let (rect, response) = ui.allocate_exact_size(vec2(header.width(), theme::ROW), Sense::click());
-                if response.hovered() {
-                    ui.painter().rect_filled(rect, theme::RADIUS, theme::CONTROL);
-                }
-                let mut row = Row { ui, response, columns, next: 0, spoken: Vec::new() };
-                fill(index, &mut row);
-                row.response.widget_info(|| WidgetInfo::labeled(Role::Row, true, row.spoken.join(", ")));
-                focus_ring(row.ui, &row.response);
-            }
+        });
+        table.body(|mut body| {
+            let overlay = &body.ui_mut().new_child(UiBuilder::new());
+            body.rows(theme::ROW, rows, |cells| {
+                let mut row =
+                    Row { cells, columns, overlay, height: Rangef::NOTHING, spoken: Vec::new(), response: None };
+                fill(row.cells.index(), &mut row);
+                row.response();
+            });
         });
     });
 }

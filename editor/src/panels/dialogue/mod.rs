@@ -138,13 +138,13 @@ impl Dialogue {
             for (state, is_ready) in line.states.iter().take(script.locales().len()) {
                 row.text(state, if *is_ready { theme::SIGNAL } else { theme::WARNING });
             }
-            if row.response.clicked() || row.response.secondary_clicked() {
+            if row.response().clicked() || row.response().secondary_clicked() {
                 cx.actions.extend(script.path(&line.key).map(Action::Inspect));
             }
-            if row.response.clicked() && !line.states.is_empty() {
+            if row.response().clicked() && !line.states.is_empty() {
                 cx.act(Action::Speak(line.key.clone(), None));
             }
-            row.response.context_menu(|ui| menu_items(ui, cx, &[Command::Rename, Command::Delete]));
+            row.response().context_menu(|ui| menu_items(ui, cx, &[Command::Rename, Command::Delete]));
         });
     }
 

@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::Path;
 
 use audiograph_media::Source;
-use audiograph_media::impulse::{self, Band, Channels, Recipe, ResponseLayout, Shape};
-use audiograph_schema::{BandKind, Impulse, ImpulseLayout};
+use audiograph_media::impulse::{self, Channels, Recipe, ResponseLayout};
+use audiograph_schema::{Impulse, ImpulseLayout};
 use serde::{Deserialize, Serialize};
 
 use super::Problem;
@@ -41,21 +41,6 @@ impl fmt::Display for ImpulseReport {
 }
 
 pub(super) fn recipe(impulse: &Impulse) -> Recipe {
-    let band = |band: &audiograph_schema::Band| Band {
-        shape: match band.kind {
-            BandKind::Peak => Shape::Peak,
-            BandKind::LowShelf => Shape::LowShelf,
-            BandKind::HighShelf => Shape::HighShelf,
-            BandKind::LowPass => Shape::LowPass,
-            BandKind::HighPass => Shape::HighPass,
-            BandKind::BandPass => Shape::BandPass,
-            BandKind::Notch => Shape::Notch,
-        },
-        hz: band.frequency_hz,
-        q: band.q,
-        gain_db: band.gain_db,
-        order: usize::from(band.slope_db_per_octave / 6),
-    };
     Recipe {
         channels: impulse.layout.map(|layout| match layout {
             ImpulseLayout::Mono => Channels::Mono,
@@ -66,7 +51,7 @@ pub(super) fn recipe(impulse: &Impulse) -> Recipe {
         raw: impulse.raw,
         length_ms: impulse.length_ms,
         decay_s: impulse.decay_s,
-        filters: impulse.eq.iter().map(band).collect(),
+        filters: impulse.eq.iter().map(|&band| band.into()).collect(),
         pre_delay_ms: impulse.pre_delay_ms,
         gain_db: impulse.gain_db,
     }

@@ -2,11 +2,11 @@
 
 use std::mem::discriminant;
 
-use audiograph_dsp::effects::{self as dsp, Section, Shape, Transfer};
+use audiograph_dsp::effects::{self as dsp, Section, Transfer};
 use audiograph_dsp::loudness::LevelerSettings;
 use audiograph_schema::{
-    Band, BandKind, Chorus, Compressor, Delay, Distortion, Effect, Flanger, Gate, LoudnessTarget, Reverb, Sensing,
-    Tremolo, Waveshape,
+    Band, Chorus, Compressor, Delay, Distortion, Effect, Flanger, Gate, LoudnessTarget, Reverb, Sensing, Tremolo,
+    Waveshape,
 };
 
 /// The gain of a filter or an equaliser at a frequency, wet and dry aside. It is 0 dB for any other effect.
@@ -32,19 +32,7 @@ pub(super) fn have_same_structure(a: &Effect, b: &Effect) -> bool {
 }
 
 pub(super) fn sections(effect: &Effect, sample_rate: f32) -> impl Iterator<Item = Section> {
-    effect.bands().flat_map(move |Band { kind, frequency_hz, gain_db, q, slope_db_per_octave }| {
-        let shape = match kind {
-            BandKind::Peak => Shape::Peak,
-            BandKind::LowShelf => Shape::LowShelf,
-            BandKind::HighShelf => Shape::HighShelf,
-            BandKind::LowPass => Shape::LowPass,
-            BandKind::HighPass => Shape::HighPass,
-            BandKind::BandPass => Shape::BandPass,
-            BandKind::Notch => Shape::Notch,
-        };
-        dsp::Band { shape, hz: frequency_hz, q, gain_db, order: usize::from(slope_db_per_octave / 6) }
-            .sections(sample_rate)
-    })
+    effect.bands().flat_map(move |band| dsp::Band::from(band).sections(sample_rate))
 }
 
 pub(super) fn compressor(compressor: &Compressor) -> dsp::CompressorSettings {

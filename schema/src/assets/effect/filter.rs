@@ -2,6 +2,8 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
+use audiograph_dsp::effects::{self as dsp, Shape};
+
 use super::Effect;
 use crate::describe::{Walker, asset};
 
@@ -107,6 +109,22 @@ pub enum BandKind {
     BandPass,
     /// Removes what lies around it.
     Notch,
+}
+
+/// The runtime's equalisers and the compiler's bakes both go by this.
+impl From<Band> for dsp::Band {
+    fn from(Band { kind, frequency_hz, gain_db, q, slope_db_per_octave }: Band) -> Self {
+        let shape = match kind {
+            BandKind::Peak => Shape::Peak,
+            BandKind::LowShelf => Shape::LowShelf,
+            BandKind::HighShelf => Shape::HighShelf,
+            BandKind::LowPass => Shape::LowPass,
+            BandKind::HighPass => Shape::HighPass,
+            BandKind::BandPass => Shape::BandPass,
+            BandKind::Notch => Shape::Notch,
+        };
+        Self { shape, hz: frequency_hz, q, gain_db, order: usize::from(slope_db_per_octave / 6) }
+    }
 }
 
 macro_rules! check_slope {

@@ -35,12 +35,12 @@ mod true_peak;
 mod voice_filter;
 
 pub use limiter::Limiter;
-pub use resample::{MAX_REACH, MAX_STEP, MAX_WINDOW, Quality, UNIT_STEP};
+pub use resample::{Fit, MAX_REACH, MAX_STEP, MAX_WINDOW, Quality, UNIT_STEP};
 pub use simd::{Kernels, Simd, UnknownSimd, prefetch};
 pub use voice_filter::VoiceFilter;
 
 /// Goes up with each release in which the same calls give other samples. Journals and blessed hashes hold within one.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 /// The frames that are rendered at once.
 pub const BLOCK: usize = 128;

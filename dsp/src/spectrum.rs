@@ -1,4 +1,4 @@
-//! A spectrum for display.
+//! Spectra: for display, and to tell how high a clip reaches.
 
 use crate::Kernels;
 use crate::fft::{Bins, Fft, SIZES, bin_frequency};
@@ -14,16 +14,7 @@ pub const FRAMES: usize = 2 * BINS;
 ///
 /// A sine reads as its peak level, within the 1.4 dB by which a Hann window misses one that falls between bins.
 pub fn of(kernels: Kernels, samples: &[f32; FRAMES], sample_rate: u32) -> Vec<(f32, f32)> {
-    let hann = |i: usize| (1.0 - cos_turns(i as f32 / FRAMES as f32)) / BINS as f32;
-    let windowed: Vec<f32> = samples.iter().enumerate().map(|(i, x)| x * hann(i)).collect();
-    let (mut bins, mut levels) = (vec![Bins::default(); BINS / LANES], vec![0.0; BINS]);
-    kernels.forward(Fft::get(1), &windowed[..BINS], &windowed[BINS..], &mut bins);
-    for (index, bins) in bins.iter().enumerate() {
-        for lane in 0..LANES {
-            let place = (bin_frequency(BINS, index, lane) * FRAMES as f64) as usize;
-            levels[place] = gain_to_db(libm::hypotf(bins.re[lane], bins.im[lane]));
-        }
-    }
+    let levels: Vec<f32> = magnitudes(kernels, samples).into_iter().map(gain_to_db).collect();
     let level_at = |hz: f32| {
         // Bins lie halfway between the multiples of their spacing.
         let place =
@@ -35,4 +26,32 @@ pub fn of(kernels: Kernels, samples: &[f32; FRAMES], sample_rate: u32) -> Vec<(f
     };
     let semitones = (0..=120).map(|step| 20.0 * exp2(step as f32 / 12.0));
     semitones.take_while(|&hz| hz < 0.5 * sample_rate as f32).map(|hz| (hz, level_at(hz))).collect()
+}
+
+/// The cycles a frame above which lies less than a ten-thousandth of the power. A stretch that is quieter than
+/// `mean_power`, that of its whole clip, is held to a ten-thousandth of that instead.
+pub fn bandwidth(kernels: Kernels, samples: &[f32; FRAMES], mean_power: f32) -> f32 {
+    // Under a Hann window the squared magnitudes add up to three times the power.
+    let powers: Vec<f32> = magnitudes(kernels, samples).into_iter().map(|it| it * it / 3.0).collect();
+    let mut allowed = 1e-4 * powers.iter().sum::<f32>().max(mean_power);
+    let highest = powers.iter().rposition(|power| {
+        allowed -= power;
+        allowed < 0.0
+    });
+    highest.map_or(0.0, |bin| (bin + 1) as f32 / FRAMES as f32)
+}
+
+/// Those of the bins in rising order, under a Hann window.
+fn magnitudes(kernels: Kernels, samples: &[f32; FRAMES]) -> Vec<f32> {
+    let hann = |i: usize| (1.0 - cos_turns(i as f32 / FRAMES as f32)) / BINS as f32;
+    let windowed: Vec<f32> = samples.iter().enumerate().map(|(i, x)| x * hann(i)).collect();
+    let (mut bins, mut magnitudes) = (vec![Bins::default(); BINS / LANES], vec![0.0; BINS]);
+    kernels.forward(Fft::get(1), &windowed[..BINS], &windowed[BINS..], &mut bins);
+    for (index, bins) in bins.iter().enumerate() {
+        for lane in 0..LANES {
+            let place = (bin_frequency(BINS, index, lane) * FRAMES as f64) as usize;
+            magnitudes[place] = (bins.re[lane] * bins.re[lane] + bins.im[lane] * bins.im[lane]).sqrt();
+        }
+    }
+    magnitudes
 }

@@ -16,6 +16,7 @@ mod audio;
 pub mod mutation;
 mod process;
 mod project;
+pub mod properties;
 pub mod random;
 mod rig;
 pub mod signals;

@@ -34,9 +34,18 @@ impl Rig {
     pub(crate) fn new(project: Project, options: Options) -> Self {
         let mut session = project.session();
         let content = compile(&mut session).content;
-        let first = Update::new(content.clone(), |hash| session.blob(hash).map(Region::new)).expect("sound media");
-        let (engine, renderer) = Engine::from_update(first, options).expect("a sound mix");
+        let (engine, renderer) = start(&content, &session, options);
         Self { channels: renderer.channels(), engine, renderer, buffer: 512, project, session, content }
+    }
+
+    /// Replaces `main.audiograph`, and starts another engine on it. The audio is not imported again.
+    #[track_caller]
+    pub fn restart(&mut self, ron: &str, options: Options) {
+        self.project.write(SOURCE, ron);
+        self.session.refresh();
+        self.content = compile(&mut self.session).content;
+        (self.engine, self.renderer) = start(&self.content, &self.session, options);
+        self.channels = self.renderer.channels();
     }
 
     /// Commits, then renders for `seconds`, failing if the renderer allocates or frees.
@@ -87,4 +96,10 @@ impl Rig {
     pub fn happenings(&mut self) -> Vec<Happening> {
         self.notifications().into_iter().map(|notification| notification.what).collect()
     }
+}
+
+#[track_caller]
+fn start(content: &Content, session: &Session, options: Options) -> (Engine, Renderer) {
+    let first = Update::new(content.clone(), |hash| session.blob(hash).map(Region::new)).expect("sound media");
+    Engine::from_update(first, options).expect("a sound mix")
 }

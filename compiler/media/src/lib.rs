@@ -6,6 +6,7 @@
 //!
 //! This library is internal to Audiograph, and can change in any release. Games use `audiograph-runtime`.
 
+mod bandwidth;
 mod cues;
 mod decode;
 pub mod encode;
@@ -18,6 +19,7 @@ mod shape;
 mod signal;
 mod waveform;
 
+pub use bandwidth::bandwidth_hz;
 pub use cues::{Cues, Marker};
 pub use decode::{EXTENSIONS, Source, Timing, Tracker};
 pub use error::{Error, Result};

@@ -65,6 +65,7 @@ pub(super) fn import(path: &Path, settings: &Settings, cache: &Cache) -> Result<
         markers: prepared.cues.markers.iter().map(marker).collect(),
         rms: prepared.levels.rms(),
         resampler: rule.resampler.unwrap_or(if is_long { Resampler::High } else { Resampler::Medium }),
+        bandwidth_hz: (rule.resampler.is_none() && !is_long).then(|| media::bandwidth_hz(&prepared)).transpose()?,
         reel: None,
     };
     let line = is_line.then(|| {

@@ -31,10 +31,11 @@ pub(super) fn kinship(clip: &Clip, blob: &Blob) -> Result<MediaHash, Problem> {
             _ => (None, Some(head.scale)),
         };
         let setup = setup.map(|setup| MediaHash::of(&[setup.identification, setup.setup, setup.order].concat()));
+        let resampler = (clip.resampler, clip.bandwidth_hz.is_some());
         Ok(MediaHash::of(
             format!(
                 "{:?}",
-                (head.codec, head.storage, head.channels, head.sample_rate, setup, scale, clip.layout, clip.resampler)
+                (head.codec, head.storage, head.channels, head.sample_rate, setup, scale, clip.layout, resampler)
             )
             .as_bytes(),
         ))

@@ -1,9 +1,11 @@
 //! Stateless resampling of one channel. Positions and steps are frames in 32.32 fixed point.
 
+mod fit;
 mod tables;
 
+pub use fit::Fit;
 pub(crate) use tables::Tables;
-use tables::{Polyphase, SINC_ONE};
+use tables::{Polyphase, SHORT_SHARP_BANDS, SINC_ONE};
 
 use crate::simd::{LANES, Lanes, PHASES, SincTable, VECTORS, Walk, dispatch, prefetch_onwards, vectors, vectors_mut};
 use crate::{BLOCK, Block, Kernels, SILENCE};
@@ -28,6 +30,8 @@ pub enum Quality {
     /// An eight-tap sinc.
     #[default]
     Medium,
+    /// A sinc of 16 or 24 taps, with the cutoff of this band of pitches. [`Fit`] chooses it. Floats get `High`.
+    Sharp(u8),
     /// A long sinc, whose cutoff follows the pitch for an octave up so that nothing aliases.
     High,
 }
@@ -39,7 +43,7 @@ impl Quality {
         match self {
             Self::Low => 1,
             Self::Medium => 4,
-            Self::High => tables::HIGH_BANDS[tables::high_band(step)].taps / 2,
+            Self::Sharp(_) | Self::High => tables::HIGH_BANDS[tables::high_band(step)].taps / 2,
         }
     }
 
@@ -79,11 +83,15 @@ impl Kernels {
         match quality {
             _ if span.is_copy() => self.widen(span.under_taps(source, 1)?, scale, out),
             Quality::Low => self.linear(Walk::new(source, position, step)?, scale / SINC_ONE, out),
-            Quality::Medium => {
-                // Half a phase is added so that truncating picks the nearest.
-                let first_tap = position.checked_sub(3 * UNIT_STEP)? + UNIT_STEP / PHASES as u64 / 2;
-                self.sinc(Walk::new(source, first_tap, step)?, &self.tables.sinc, scale / SINC_ONE, out);
-            }
+            Quality::Medium => self.sinc_8(span.walk(source)?, &self.tables.sinc, scale / SINC_ONE, out),
+            Quality::Sharp(band) => match usize::from(band).checked_sub(SHORT_SHARP_BANDS) {
+                None => {
+                    self.sinc_16(span.walk(source)?, &self.tables.short_sharp[usize::from(band)], scale / SINC_ONE, out)
+                }
+                Some(long) => {
+                    self.sinc_24(span.walk(source)?, self.tables.long_sharp.get(long)?, scale / SINC_ONE, out)
+                }
+            },
             Quality::High => self.high_i16(source, span, out)?,
         }
         Some(())
@@ -115,7 +123,7 @@ impl Kernels {
                 return Some(());
             }
             Quality::Medium => &self.tables.float_sinc,
-            Quality::High => self.tables.high(span.step),
+            Quality::Sharp(_) | Quality::High => self.tables.high(span.step),
         };
         self.polyphase(span.under_taps(source, filter.taps)?, filter, span, out);
         Some(())
@@ -136,6 +144,14 @@ impl Span {
         self.step == UNIT_STEP && self.position as u32 == 0
     }
 
+    /// The walk of an integer sinc's first tap.
+    #[inline(always)]
+    fn walk<const TAPS: usize>(self, source: &[i16]) -> Option<Walk<'_, TAPS>> {
+        // Half a phase is added so that truncating picks the nearest.
+        let first_tap = self.position.checked_sub((TAPS as u64 / 2 - 1) * UNIT_STEP)? + UNIT_STEP / PHASES as u64 / 2;
+        Walk::new(source, first_tap, self.step)
+    }
+
     /// The whole frames from the first output to output `index`, and the latter's fraction.
     #[inline(always)]
     fn offset(self, index: usize) -> (usize, u32) {
@@ -154,7 +170,9 @@ impl Span {
 dispatch! {
     fn widen(source: &[i16], scale: f32, out: &mut [f32]);
     fn linear(walk: Walk<'_, 2>, scale: f32, out: &mut Block);
-    fn sinc(walk: Walk<'_, 8>, table: &SincTable, scale: f32, out: &mut Block);
+    fn sinc_8(walk: Walk<'_, 8>, table: &SincTable<8>, scale: f32, out: &mut Block);
+    fn sinc_16(walk: Walk<'_, 16>, table: &SincTable<16>, scale: f32, out: &mut Block);
+    fn sinc_24(walk: Walk<'_, 24>, table: &SincTable<24>, scale: f32, out: &mut Block);
     fn polyphase(source: &[f32], filter: &Polyphase, span: Span, out: &mut Block);
 }
 
@@ -171,7 +189,17 @@ fn linear<V: Lanes>(walk: Walk<'_, 2>, scale: f32, out: &mut Block) {
 }
 
 #[inline(always)]
-fn sinc<V: Lanes>(walk: Walk<'_, 8>, table: &SincTable, scale: f32, out: &mut Block) {
+fn sinc_8<V: Lanes>(walk: Walk<'_, 8>, table: &SincTable<8>, scale: f32, out: &mut Block) {
+    V::sinc_i16(walk, table, scale, out);
+}
+
+#[inline(always)]
+fn sinc_16<V: Lanes>(walk: Walk<'_, 16>, table: &SincTable<16>, scale: f32, out: &mut Block) {
+    V::sinc_i16(walk, table, scale, out);
+}
+
+#[inline(always)]
+fn sinc_24<V: Lanes>(walk: Walk<'_, 24>, table: &SincTable<24>, scale: f32, out: &mut Block) {
     V::sinc_i16(walk, table, scale, out);
 }
 

@@ -46,8 +46,30 @@ pub(super) const fn high_band(step: u64) -> usize {
     index
 }
 
+/// One of the filters of `Quality::Sharp`.
+pub(super) struct SharpBand {
+    /// The greatest step at which it keeps 40 dB off all that would alias to under 20 kHz at 48 kHz.
+    pub max_step: f32,
+    cutoff: f64,
+    beta: f64,
+}
+
+/// Each has the highest cutoff that leaves 2.5 dB to spare. The first is also 62 dB clean up to 0.34 cycles a frame.
+pub(super) const SHARP_BANDS: [SharpBand; 6] = [
+    SharpBand { max_step: 1.06, cutoff: 0.445, beta: 6.0 },
+    SharpBand { max_step: 1.19, cutoff: 0.39, beta: 5.5 },
+    SharpBand { max_step: 1.34, cutoff: 0.335, beta: 5.5 },
+    SharpBand { max_step: 1.5, cutoff: 0.295, beta: 5.0 },
+    SharpBand { max_step: 1.73, cutoff: 0.28, beta: 4.5 },
+    SharpBand { max_step: 2.0, cutoff: 0.235, beta: 4.5 },
+];
+/// So many of them have 16 taps, and the rest 24.
+pub(super) const SHORT_SHARP_BANDS: usize = 4;
+
 pub(crate) struct Tables {
-    pub(super) sinc: SincTable,
+    pub(super) sinc: Box<SincTable<8>>,
+    pub(super) short_sharp: [Box<SincTable<16>>; SHORT_SHARP_BANDS],
+    pub(super) long_sharp: [Box<SincTable<24>>; SHARP_BANDS.len() - SHORT_SHARP_BANDS],
     pub(super) float_sinc: Polyphase,
     high: [Polyphase; HIGH_BANDS.len()],
 }
@@ -56,7 +78,9 @@ impl Tables {
     pub fn get() -> &'static Self {
         static TABLES: OnceLock<Tables> = OnceLock::new();
         TABLES.get_or_init(|| Self {
-            sinc: integer_sinc(),
+            sinc: integer_sinc(0.5, MEDIUM_BETA),
+            short_sharp: std::array::from_fn(|index| SHARP_BANDS[index].table()),
+            long_sharp: std::array::from_fn(|index| SHARP_BANDS[SHORT_SHARP_BANDS + index].table()),
             float_sinc: Polyphase::new(8, 0.5, MEDIUM_BETA),
             high: HIGH_BANDS.map(|Band { max_step, taps }| {
                 // Kaiser's estimate of half the transition band, which has to end at the output's Nyquist.
@@ -90,9 +114,15 @@ fn rows(taps: usize, phases: usize, cutoff: f64, beta: f64) -> Vec<Vec<f64>> {
     rows
 }
 
-fn integer_sinc() -> SincTable {
-    let mut table = SincTable([[0; 8]; PHASES]);
-    for (taps, row) in table.0.iter_mut().zip(rows(8, PHASES, 0.5, MEDIUM_BETA)) {
+impl SharpBand {
+    fn table<const TAPS: usize>(&self) -> Box<SincTable<TAPS>> {
+        integer_sinc(self.cutoff, self.beta)
+    }
+}
+
+fn integer_sinc<const TAPS: usize>(cutoff: f64, beta: f64) -> Box<SincTable<TAPS>> {
+    let mut table = Box::new(SincTable([[0; TAPS]; PHASES]));
+    for (taps, row) in table.0.iter_mut().zip(rows(TAPS, PHASES, cutoff, beta)) {
         // Rounding the running sum keeps the total exact, and moves the rounding error away from low frequencies.
         let (mut exact, mut rounded) = (0.0, 0);
         for (tap, value) in taps.iter_mut().zip(row) {

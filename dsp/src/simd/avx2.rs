@@ -104,16 +104,25 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn sinc_i16(walk: Walk<'_, 8>, table: &SincTable, scale: f32, out: &mut Block) {
+    fn sinc_i16<const TAPS: usize>(walk: Walk<'_, TAPS>, table: &SincTable<TAPS>, scale: f32, out: &mut Block) {
         for v in 0..VECTORS {
-            // SAFETY: AVX2 is present, and each load reads one array of eight 16-bit numbers.
+            // SAFETY: AVX2 is present, and each load reads one or two runs of eight numbers that `operands` gave.
             let sums = unsafe {
                 let mut products = [_mm256_setzero_si256(); 4];
                 for i in 0..4 {
                     let (low, high) = (walk.operands(v * LANES + i, table), walk.operands(v * LANES + i + 4, table));
-                    let samples = _mm256_loadu2_m128i(high.0.as_ptr().cast(), low.0.as_ptr().cast());
-                    let taps = _mm256_loadu2_m128i(high.1.as_ptr().cast(), low.1.as_ptr().cast());
-                    products[i] = _mm256_madd_epi16(samples, taps);
+                    for run in (0..TAPS / 16).map(|pair| 2 * pair) {
+                        let (low, high) = (madd_pair(low, run), madd_pair(high, run));
+                        let crossed = _mm256_permute2x128_si256::<0x21>(low, high);
+                        let both = _mm256_add_epi32(_mm256_blend_epi32::<0xF0>(low, high), crossed);
+                        products[i] = _mm256_add_epi32(products[i], both);
+                    }
+                    if TAPS % 16 == 8 {
+                        let run = TAPS / 8 - 1;
+                        let samples = _mm256_loadu2_m128i(high.0[run].as_ptr().cast(), low.0[run].as_ptr().cast());
+                        let taps = _mm256_loadu2_m128i(high.1[run].as_ptr().cast(), low.1[run].as_ptr().cast());
+                        products[i] = _mm256_add_epi32(products[i], _mm256_madd_epi16(samples, taps));
+                    }
                 }
                 let [a, b, c, d] = products;
                 let ab = _mm256_add_epi32(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
@@ -123,6 +132,14 @@ impl Lanes for Avx2 {
             (Self([sums]) * Self::splat(scale)).store(&mut vectors_mut(out)[v]);
         }
     }
+}
+
+/// Multiplies sixteen samples by their taps, from `run` on, and adds neighbours.
+#[inline(always)]
+fn madd_pair((samples, taps): (&[[i16; 8]], &[[i16; 8]]), run: usize) -> __m256i {
+    let (samples, taps) = (&samples[run..run + 2], &taps[run..run + 2]);
+    // SAFETY: AVX2 is present, and each slice holds sixteen numbers.
+    unsafe { _mm256_madd_epi16(_mm256_loadu_si256(samples.as_ptr().cast()), _mm256_loadu_si256(taps.as_ptr().cast())) }
 }
 
 /// Transposes four rows within each 128-bit half.

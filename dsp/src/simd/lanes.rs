@@ -21,8 +21,8 @@ pub(crate) trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Out
     fn max(self, other: Self) -> Self;
     fn transpose(rows: [Self; LANES]) -> [Self; LANES];
 
-    /// Eight-tap sinc interpolation. The sums are of integers, so a back end may add in any order.
-    fn sinc_i16(walk: Walk<'_, 8>, table: &SincTable, scale: f32, out: &mut Block);
+    /// Sinc interpolation. The sums are of integers, so a back end may add in any order.
+    fn sinc_i16<const TAPS: usize>(walk: Walk<'_, TAPS>, table: &SincTable<TAPS>, scale: f32, out: &mut Block);
 
     /// Linear interpolation with the weights of [`Walk::linear`].
     #[inline(always)]

@@ -64,15 +64,18 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
-    fn sinc_i16(walk: Walk<'_, 8>, table: &SincTable, scale: f32, out: &mut Block) {
+    fn sinc_i16<const TAPS: usize>(walk: Walk<'_, TAPS>, table: &SincTable<TAPS>, scale: f32, out: &mut Block) {
         for first in (0..BLOCK / 4).map(|quad| quad * 4) {
             // SAFETY: NEON is present, each load reads one array of eight 16-bit numbers, and the store four floats.
             unsafe {
                 let mut products = [vdupq_n_s32(0); 4];
                 for i in 0..4 {
                     let (samples, taps) = walk.operands(first + i, table);
-                    let (samples, taps) = (vld1q_s16(samples.as_ptr()), vld1q_s16(taps.as_ptr()));
-                    products[i] = vmlal_high_s16(vmull_s16(vget_low_s16(samples), vget_low_s16(taps)), samples, taps);
+                    for run in 0..TAPS / 8 {
+                        let (samples, taps) = (vld1q_s16(samples[run].as_ptr()), vld1q_s16(taps[run].as_ptr()));
+                        let low = vmlal_s16(products[i], vget_low_s16(samples), vget_low_s16(taps));
+                        products[i] = vmlal_high_s16(low, samples, taps);
+                    }
                 }
                 let [a, b, c, d] = products;
                 let sums = vcvtq_f32_s32(vpaddq_s32(vpaddq_s32(a, b), vpaddq_s32(c, d)));

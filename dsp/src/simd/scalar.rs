@@ -40,10 +40,11 @@ impl Lanes for Scalar {
         std::array::from_fn(|column| Self(rows.map(|row| row.0[column])))
     }
 
-    fn sinc_i16(walk: Walk<'_, 8>, table: &SincTable, scale: f32, out: &mut Block) {
+    fn sinc_i16<const TAPS: usize>(walk: Walk<'_, TAPS>, table: &SincTable<TAPS>, scale: f32, out: &mut Block) {
         for i in 0..BLOCK {
             let (samples, taps) = walk.operands(i, table);
-            let products = samples.iter().zip(taps).map(|(&sample, &tap)| i32::from(sample) * i32::from(tap));
+            let pairs = samples.as_flattened().iter().zip(taps.as_flattened());
+            let products = pairs.map(|(&sample, &tap)| i32::from(sample) * i32::from(tap));
             out[i] = products.fold(0, i32::wrapping_add) as f32 * scale;
         }
     }

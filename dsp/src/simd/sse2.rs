@@ -57,15 +57,18 @@ impl Lanes for Sse2 {
     }
 
     #[inline(always)]
-    fn sinc_i16(walk: Walk<'_, 8>, table: &SincTable, scale: f32, out: &mut Block) {
+    fn sinc_i16<const TAPS: usize>(walk: Walk<'_, TAPS>, table: &SincTable<TAPS>, scale: f32, out: &mut Block) {
         for first in (0..BLOCK / 4).map(|quad| quad * 4) {
             // SAFETY: SSE2 is present, each load reads one array of eight 16-bit numbers, and the store four floats.
             unsafe {
                 let mut products = [_mm_setzero_si128(); 4];
                 for i in 0..4 {
                     let (samples, taps) = walk.operands(first + i, table);
-                    products[i] =
-                        _mm_madd_epi16(_mm_loadu_si128(samples.as_ptr().cast()), _mm_loadu_si128(taps.as_ptr().cast()));
+                    for run in 0..TAPS / 8 {
+                        let samples = _mm_loadu_si128(samples[run].as_ptr().cast());
+                        let taps = _mm_loadu_si128(taps[run].as_ptr().cast());
+                        products[i] = _mm_add_epi32(products[i], _mm_madd_epi16(samples, taps));
+                    }
                 }
                 let [a, b, c, d] = products;
                 let ab = _mm_add_epi32(_mm_unpacklo_epi32(a, b), _mm_unpackhi_epi32(a, b));

@@ -2,12 +2,12 @@
 
 use crate::{BLOCK, Block, MAX_STEP};
 
-/// The fractions of a frame for which the default sinc has taps.
+/// The fractions of a frame for which an integer sinc has taps.
 pub(crate) const PHASES: usize = 1024;
 
-/// Eight Q14 taps for each phase: 16 KB, which stays in the first-level cache.
+/// Q14 taps for each phase, in a multiple of eight. Eight make 16 KB, which stays in the first-level cache.
 #[repr(align(64))]
-pub(crate) struct SincTable(pub [[i16; 8]; PHASES]);
+pub(crate) struct SincTable<const TAPS: usize>(pub [[i16; TAPS]; PHASES]);
 
 /// The positions of a block of output, at each of which `TAPS` samples may be read.
 #[derive(Clone, Copy)]
@@ -34,14 +34,12 @@ impl<'a, const TAPS: usize> Walk<'a, TAPS> {
         let samples = unsafe { &*self.source.as_ptr().add((position >> 32) as usize).cast() };
         (samples, position as u32)
     }
-}
 
-impl<'a> Walk<'a, 8> {
-    /// The samples and the taps for output `index`.
+    /// The samples and the taps for output `index`, in runs of eight.
     #[inline(always)]
-    pub(super) fn operands(&self, index: usize, table: &'a SincTable) -> (&'a [i16; 8], &'a [i16; 8]) {
+    pub(super) fn operands(&self, index: usize, table: &'a SincTable<TAPS>) -> (&'a [[i16; 8]], &'a [[i16; 8]]) {
         let (samples, fraction) = self.at(index);
-        (samples, &table.0[(fraction >> (32 - PHASES.ilog2())) as usize])
+        (samples.as_chunks().0, table.0[(fraction >> (32 - PHASES.ilog2())) as usize].as_chunks().0)
     }
 }
 

@@ -37,6 +37,8 @@ fn resampling_agrees() {
                 kernels.resample_f32(quality, &floats, position, step, 0.3, &mut out);
                 all.extend(out);
             }
+            kernels.resample_i16(Quality::Sharp(index as u8 % 6), &shorts, position, step, 0.3, &mut out);
+            all.extend(out);
         }
         all
     });

@@ -1,8 +1,9 @@
 use std::f64::consts::TAU;
 
-use audiograph_dsp::{BLOCK, Kernels, MAX_REACH, Quality, SILENCE, UNIT_STEP};
+use audiograph_dsp::spectrum::{FRAMES, bandwidth};
+use audiograph_dsp::{BLOCK, Fit, Kernels, MAX_REACH, Quality, SILENCE, UNIT_STEP};
 
-use crate::signals::{RATE, clean_db, noise, power_db, to_i16, tone};
+use crate::signals::{RATE, assert_near, clean_db, noise, power_db, to_i16, tone};
 
 const START: u64 = MAX_REACH as u64 * UNIT_STEP;
 
@@ -67,5 +68,37 @@ fn a_unit_step_copies_and_a_short_source_gives_silence() {
         assert!(out.iter().zip(&source[MAX_REACH..]).all(|(&out, &x)| out == f32::from(x)));
         kernels.resample_i16(quality, &source, START, 3 * UNIT_STEP, 1.0, &mut out);
         assert_eq!(out, SILENCE);
+    }
+}
+
+#[test]
+fn the_fitted_filter_rejects_audible_aliases_at_every_pitch_of_the_octave_up() {
+    for ratio in (17..=100).map(|hundredths| 1.0 + f64::from(hundredths) / 100.0) {
+        let quality = Fit::new(0.5, RATE).quality(0, (ratio * UNIT_STEP as f64) as u64);
+        for hz in (0..8).map(|step| 28_000.0 / ratio + 700.0 * f64::from(step)).filter(|&hz| hz < 24_000.0) {
+            let [floats, shorts, ideal] = resampled(quality, hz, ratio);
+            assert!(power_db(&floats).max(power_db(&shorts)) < power_db(&ideal) - 40.0, "{hz} Hz at {ratio}");
+        }
+    }
+}
+
+#[test]
+fn a_clip_keeps_medium_until_what_it_holds_would_alias_or_be_imaged() {
+    let quality = |bandwidth, ratio: f64| Fit::new(bandwidth, RATE).quality(1, (ratio * UNIT_STEP as f64) as u64);
+    // 0.2 cycles a frame reach 28 kHz at 2.92 times the speed.
+    assert_eq!(
+        [quality(0.2, 0.5), quality(0.2, 2.9), quality(0.2, 3.0)],
+        [Quality::Medium, Quality::Medium, Quality::Sharp(5)]
+    );
+    assert_eq!([quality(0.3, 0.5), quality(0.3, 1.3)], [Quality::Sharp(0), Quality::Sharp(2)]);
+}
+
+#[test]
+fn bandwidth_is_that_of_the_highest_sound_within_40_db() {
+    for (faint, wanted_hz) in [(0.02, 15_000.0), (0.005, 3000.0)] {
+        let both = tone(3000.0, 1.0, FRAMES).into_iter().zip(tone(15_000.0, faint, FRAMES)).map(|(a, b)| a + b);
+        let cycles = bandwidth(Kernels::detect(), &both.collect::<Vec<_>>().try_into().unwrap(), 0.0);
+        // The window spreads a tone over four bins of 23 Hz.
+        assert_near(cycles * RATE as f32, wanted_hz + 47.0, 47.0);
     }
 }

@@ -179,6 +179,7 @@ fn schedule(engine: &Remote, page: &Page, number: usize, sample_rate: u32, at: u
         rms: 1.0,
         reel: None,
         resampler: Default::default(),
+        bandwidth_hz: None,
     };
     let (name, mut content) = (Name::from((number % (2 * MOST_QUEUED)).to_string()), Content::default());
     content.clips.insert(name.clone(), Arc::new(clip));

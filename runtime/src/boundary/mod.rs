@@ -20,7 +20,7 @@ use rtrb::{Consumer, Producer, RingBuffer};
 pub(crate) use shared::Shared;
 pub(crate) use speech::{Captioned, MAX_CAPTIONS, MAX_LINES, Spoken};
 pub(crate) use stopwatch::Stopwatch;
-pub(crate) use swap::{EventSwap, Swap};
+pub(crate) use swap::{EventSwap, NewNodes, Swap};
 
 /// Both queues hold this many, and no more are ever out at once, so the way back cannot fill.
 const MAX_IN_FLIGHT: usize = 256;

@@ -38,8 +38,13 @@ pub(crate) struct Shared {
 struct Status {
     /// That of the handle which holds the slot, or zero.
     generation: AtomicU32,
-    /// Frames of the audio clock.
+    /// Odd while the three below are being written.
+    version: AtomicU32,
+    /// Its position in frames on the frame `since` of the audio clock, and the speed that it has had from then on.
+    /// The first and the last are the bits of floats.
     position: AtomicU64,
+    since: AtomicU64,
+    speed: AtomicU32,
 }
 
 impl Shared {
@@ -66,6 +71,7 @@ impl Shared {
     pub fn open(&self, handle: Instance) {
         if let Some(status) = self.statuses.get(handle.slot as usize) {
             status.position.store(0, Relaxed);
+            status.speed.store(0, Relaxed);
             status.generation.store(handle.generation, Release);
         }
     }
@@ -75,15 +81,33 @@ impl Shared {
         self.status(handle).inspect(|status| status.generation.store(0, Release)).is_some()
     }
 
-    /// `None` for a stale handle.
-    pub fn position(&self, handle: Instance) -> Option<u64> {
-        self.status(handle).map(|status| status.position.load(Relaxed))
+    pub fn is_open(&self, handle: Instance) -> bool {
+        self.status(handle).is_some()
     }
 
-    #[inline]
-    pub fn set_position(&self, handle: Instance, frames: u64) {
+    /// In frames. `None` for a stale handle.
+    pub fn position(&self, handle: Instance) -> Option<f64> {
+        loop {
+            let status = self.status(handle)?;
+            let version = status.version.load(Acquire);
+            let elapsed = self.clock.load(Acquire).saturating_sub(status.since.load(Acquire));
+            let (position, speed) = (status.position.load(Acquire), status.speed.load(Acquire));
+            if version % 2 == 0 && status.version.load(Acquire) == version {
+                return Some(f64::from_bits(position) + elapsed as f64 * f64::from(f32::from_bits(speed)));
+            }
+            std::thread::yield_now();
+        }
+    }
+
+    /// The game works out the position from these, so they are written only when the speed changes.
+    pub fn set_position(&self, handle: Instance, frames: f64, since: u64, speed: f32) {
         if let Some(status) = self.status(handle) {
-            status.position.store(frames, Relaxed);
+            let version = status.version.load(Relaxed);
+            status.version.store(version.wrapping_add(1), Release);
+            status.position.store(frames.to_bits(), Release);
+            status.since.store(since, Release);
+            status.speed.store(speed.to_bits(), Release);
+            status.version.store(version.wrapping_add(2), Release);
         }
     }
 

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use crate::{
-    linked::{IdTable, Mix, Program, Script},
+    linked::{IdTable, Mix, Program, Script, Succession},
     media::Update,
     render::{Room, effects::Chain},
 };
@@ -27,4 +27,12 @@ pub(crate) struct EventSwap {
     pub program: Option<Arc<Program>>,
     /// New inserts for its instances; never fewer than before.
     pub chains: Option<Box<[Chain]>>,
+    /// Set if the program has another tree than the one that it replaces.
+    pub nodes: Option<NewNodes>,
+}
+
+pub(crate) struct NewNodes {
+    pub memory: Box<[u32]>,
+    /// `None` for an event that was not loaded.
+    pub succession: Option<Box<Succession>>,
 }

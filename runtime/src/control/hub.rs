@@ -143,7 +143,7 @@ impl Hub {
 
     #[inline]
     pub fn check_instance(&self, instance: Instance) -> Result<(), Error> {
-        self.shared.position(instance).map(drop).ok_or(Error::Stale)
+        self.shared.is_open(instance).then_some(()).ok_or(Error::Stale)
     }
 
     pub(super) fn open_emitter(&self) -> Result<Emitter, Error> {

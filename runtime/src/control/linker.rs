@@ -16,8 +16,8 @@ use audiograph_schema::{
 
 use super::{directory::Directory, hub::Retired, ledger::Ledger};
 use crate::{
-    boundary::{EventSwap, Shared, Swap},
-    linked::{IdTable, Mix, Names, Program, Script, Take, Takes, Tree, defaults_of},
+    boundary::{EventSwap, NewNodes, Shared, Swap},
+    linked::{IdTable, Mix, Names, Program, Script, Succession, Take, Takes, Tree, defaults_of},
     media::{Media, Update},
     render::{
         Room,
@@ -135,7 +135,7 @@ impl Linker {
 
     fn replace_programs(&mut self, events: &[EventSwap]) -> Vec<Retired> {
         let mut retired = Vec::new();
-        for EventSwap { index, program, chains } in events {
+        for EventSwap { index, program, chains, .. } in events {
             let (current, chain_count) = &mut self.programs[*index as usize];
             *chain_count = chains.as_ref().map_or(*chain_count, |chains| chains.len());
             let Some(old) = std::mem::replace(current, program.clone()) else { continue };
@@ -296,7 +296,8 @@ impl Draft<'_> {
         }
         let gone = patch.removed.iter().filter(|key| key.kind == Kind::Event && !assets.events.contains_key(&key.name));
         let gone = gone.filter_map(|key| before.names.find(Kind::Event, &key.name));
-        let mut swaps: Vec<_> = gone.map(|index| EventSwap { index, program: None, chains: None }).collect();
+        let mut swaps: Vec<_> =
+            gone.map(|index| EventSwap { index, program: None, chains: None, nodes: None }).collect();
 
         let mut defaults: HashMap<&str, EventDefaults> = HashMap::new();
         swaps.reserve_exact(changed.len());
@@ -314,15 +315,19 @@ impl Draft<'_> {
             let program = Program::link(name, event, tree, lent, &self.names);
             let chains =
                 self.event_chains(&program, old, chain_count).map_err(|error| format!("event {name:?}: {error}"))?;
-            swaps.push(EventSwap { index, program: Some(Arc::new(program)), chains });
+            let nodes = old.is_none_or(|old| !Arc::ptr_eq(&old.tree, &program.tree)).then(|| {
+                let [old, new] = [old, Some(&program)].map(|it| it.map(|it| (&*it.tree, it.source.play.as_ref())));
+                let succession = old.zip(new).map(|(old, new)| Box::new(Succession::new(old, new)));
+                NewNodes { memory: program.tree.new_memory(), succession }
+            });
+            swaps.push(EventSwap { index, program: Some(Arc::new(program)), chains, nodes });
         }
         Ok(swaps)
     }
 
     fn event_chains(&self, new: &Program, old: Option<&Program>, had: usize) -> Result<Option<Box<[Chain]>>, String> {
         let effects = &new.source.effects;
-        // Stolen instances are still fading when their successors start.
-        let wanted = new.limit.filter(|_| !effects.is_empty()).map_or(0, |limit| 2 * limit.max as usize).max(had);
+        let wanted = new.chains().max(had);
         let same = |old: &Program| old.source.effects == *effects && old.dials == new.dials;
         if wanted == 0 || (wanted == had && old.is_some_and(|old| same(old) && Arc::ptr_eq(&old.tree, &new.tree))) {
             return Ok(None);

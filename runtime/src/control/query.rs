@@ -73,7 +73,7 @@ impl Engine {
     /// How far into its event an instance is. Pitch makes it run faster, and loops do not wind it back.
     pub fn position_s(&self, instance: Instance) -> Result<f64, Error> {
         let frames = self.hub.shared.position(instance).ok_or(Error::Stale)?;
-        Ok(frames as f64 / f64::from(self.sample_rate()))
+        Ok(frames / f64::from(self.sample_rate()))
     }
 
     /// An event's length and reach.

@@ -109,6 +109,11 @@ impl Curve {
         if self.in_octaves { exp2(y) } else { y }
     }
 
+    /// The inputs at which its points are.
+    pub fn corners(&self) -> impl Iterator<Item = f32> {
+        self.points.iter().map(|point| point.0)
+    }
+
     /// The values of those `curves` that drive `output`.
     pub fn values(curves: &[Self], output: Output, read: impl Fn(Input) -> f32) -> impl Iterator<Item = f32> {
         curves.iter().filter(move |curve| curve.output == output).map(move |curve| curve.at(read(curve.input)))
@@ -164,6 +169,19 @@ impl Drive {
     };
     /// Stacked gains stop here, at +120 dB, so that no product of them overflows.
     pub const MAX_GAIN: f32 = 1e6;
+
+    /// With the rate, strength, pan and cutoffs of `other` too.
+    #[inline]
+    pub fn coloured_by(self, other: &Self) -> Self {
+        Self {
+            rate: (self.rate * other.rate).clamp(1e-4, 1e4),
+            strength: self.strength * other.strength,
+            pan: self.pan + other.pan,
+            low_pass_hz: self.low_pass_hz.min(other.low_pass_hz),
+            high_pass_hz: self.high_pass_hz.max(other.high_pass_hz),
+            ..self
+        }
+    }
 
     /// Folds in `curves`, save those that drive sends and effects.
     #[inline]

@@ -9,6 +9,7 @@ mod names;
 mod op;
 mod program;
 mod script;
+mod succession;
 mod take;
 mod tempo;
 mod tree;
@@ -19,11 +20,12 @@ pub(crate) use curve::{Curve, Dial, Drive, Input, Output};
 pub(crate) use mix::{Bus, Duck, MASTER, Mix, Parameter};
 pub(crate) use music::{Music, Section, Segment};
 pub(crate) use names::{IdTable, Names};
-pub(crate) use op::{Action, Blend, Op, Repeat, Sustain, Switch, With};
-pub(crate) use program::{PROTECTED, Program, Send, defaults_of};
+pub(crate) use op::{Action, Blend, Choice, NewValue, Op, Repeat, Rule, Selection, Setting, Sustain, Switch, With};
+pub(crate) use program::{MAX_CHAINS, PROTECTED, Program, Send, defaults_of};
 pub(crate) use script::{Row, Script, Speech, Words};
+pub(crate) use succession::{Fate, Succession};
 pub(crate) use take::{Take, Takes};
-pub(crate) use tree::{Node, SPEECH_RMS, Tree};
+pub(crate) use tree::{SPEECH_RMS, Tree};
 
 /// Decibels as a gain that is exactly zero at the bottom of a fader.
 #[inline]

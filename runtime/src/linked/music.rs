@@ -27,7 +27,8 @@ pub(crate) struct Section {
 
 /// Its times are seconds from its entry cue.
 pub(crate) struct Segment {
-    pub node: u32,
+    /// How long its node can last, from the start of its pickup.
+    pub length_s: f64,
     pub tempo: Tempo,
     pub pickup_s: f64,
     pub exit_s: f64,
@@ -97,6 +98,16 @@ impl Music {
         }
     }
 
+    /// Whether a place in this piece, and a plan for what follows it, mean the same in `other`.
+    pub fn keeps_time_with(&self, other: &Self) -> bool {
+        let outline = |section: &Section| (section.label, section.segments.clone());
+        let are_alike =
+            |(a, b): (&Segment, &Segment)| (a.pickup_s, a.exit_s, &a.tempo) == (b.pickup_s, b.exit_s, &b.tempo);
+        self.sections.iter().map(outline).eq(other.sections.iter().map(outline))
+            && self.segments.len() == other.segments.len()
+            && self.segments.iter().zip(&other.segments).all(are_alike)
+    }
+
     /// The label's section, with its index.
     pub fn section(&self, label: LabelId) -> Option<(usize, &Section)> {
         self.sections.iter().enumerate().find(|(_, section)| section.label == label)
@@ -117,15 +128,16 @@ impl Segment {
     fn link(segment: &schema::Segment, music: &schema::Music, node: u32, tree: &Tree) -> Self {
         let tempo = Tempo::new(segment, music);
         let pickup_s = -tempo.seconds_at(-segment.pickup_beats);
+        let length_s = tree.length_s(node, 1.0);
         let exit_s = match segment.bars {
             Some(bars) => tempo.seconds_at(tempo.beat_of_bar(bars)),
-            None => tree.length_s(node, 1.0) - pickup_s,
+            None => length_s - pickup_s,
         };
         let exit_s = exit_s.clamp(SHORTEST_SEGMENT_S, 1e9);
         let markers = segment.markers.iter().map(|(name, beat)| (tempo.seconds_at(*beat), name.clone()));
         let mut markers: Box<[_]> = markers.filter(|marker| marker.0 < exit_s).collect();
         markers.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Self { node, tempo, pickup_s, exit_s, markers }
+        Self { length_s, tempo, pickup_s, exit_s, markers }
     }
 
     /// The first point of a kind from `from_s` on.

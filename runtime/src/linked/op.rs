@@ -16,16 +16,7 @@ pub(crate) enum Op {
     },
     Layer,
     Sequence,
-    Random {
-        avoid_last: u32,
-        memory: u32,
-    },
-    Shuffle {
-        memory: u32,
-    },
-    Step {
-        memory: u32,
-    },
+    Choice(Choice),
     Switch(Box<Switch>),
     Blend(Box<Blend>),
     Repeat(Box<Repeat>),
@@ -38,9 +29,35 @@ pub(crate) enum Op {
     Line(Box<super::Speech>),
     Snapshot(u32),
     Music(Box<Music>),
-    Set(Box<(u32, Range, Reach)>),
-    Select(Box<(u32, LabelId, Reach)>),
+    Set(Box<Setting>),
     Action(Box<Action>),
+}
+
+/// A `Random`, a `Shuffle` or a `Step`.
+#[derive(Clone, Copy)]
+pub(crate) struct Choice {
+    pub rule: Rule,
+    /// The first of its [cells](Self::cells).
+    pub memory: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Rule {
+    Random { avoid_last: u32 },
+    Shuffle,
+    Step,
+}
+
+/// A `Set` or a `Select`.
+pub(crate) struct Setting {
+    pub parameter: u32,
+    pub value: NewValue,
+    pub on: Reach,
+}
+
+pub(crate) enum NewValue {
+    Number(Range),
+    Label(LabelId),
 }
 
 pub(crate) struct With {
@@ -48,7 +65,6 @@ pub(crate) struct With {
     pub pitch_st: Range,
     pub delay_ms: Range,
     pub offset_ms: Range,
-    pub weight: f32,
     pub curves: Box<[Curve]>,
     /// Whether its curves pan or filter, for which its clips need lanes of their own.
     pub colours: bool,
@@ -73,13 +89,15 @@ pub(crate) struct Blend {
 pub(crate) struct Repeat {
     pub every_ms: Range,
     pub times: Option<u32>,
+    /// The longest that one start can last.
+    pub longest_s: f64,
     /// The radius and height of a `Scatter`.
     pub scatter_m: Option<[Range; 2]>,
 }
 
 pub(crate) struct Sustain {
-    /// The start, the hold and the release.
-    pub stages: [Option<u32>; 3],
+    /// Which of its children are the start, the hold and the release.
+    pub slots: [Option<u32>; 3],
     pub fade_ms: Option<f32>,
 }
 
@@ -99,13 +117,43 @@ pub(crate) struct Selection {
     pub fade_ms: Option<f32>,
 }
 
+impl Op {
+    /// Whether it takes the same time and plays the same thing at every start.
+    pub(super) fn is_periodic(&self) -> bool {
+        match self {
+            Self::With(it) => [it.volume_db, it.pitch_st, it.delay_ms, it.offset_ms].iter().all(|it| it.is_fixed()),
+            Self::Repeat(repeat) => repeat.every_ms.is_fixed() && repeat.scatter_m.is_none(),
+            Self::Silence(ms) => ms.is_fixed(),
+            Self::Music(music) => music.sections.iter().all(|section| section.order != schema::SegmentOrder::Random),
+            Self::Choice(_) | Self::Chance { .. } | Self::Line(_) | Self::Set(_) => false,
+            _ => true,
+        }
+    }
+}
+
+impl Switch {
+    /// Which of its `children` plays for a label.
+    pub fn case(&self, label: Option<LabelId>, children: u32) -> Option<u32> {
+        let slot = self.labels.iter().position(|case| Some(*case) == label).unwrap_or(self.labels.len()) as u32;
+        (slot < children).then_some(slot)
+    }
+}
+
+impl Choice {
+    /// One for the instance that chose last. Then, as they are and as that instance found them, the number of picks
+    /// and each child's last.
+    pub fn cells(self, children: usize) -> usize {
+        1 + 2 * (1 + if self.rule == Rule::Step { 0 } else { children })
+    }
+}
+
 impl With {
     pub(super) fn link(with: &schema::With, names: &Names) -> Self {
         let curves = Curve::link(&with.curves, &[], &mut Vec::new(), names);
         let colours =
             curves.iter().any(|curve| matches!(curve.output, Output::Pan | Output::LowPass | Output::HighPass));
-        let schema::With { volume_db, pitch_st, delay_ms, offset_ms, weight, quantise, fade_ms, .. } = *with;
-        Self { volume_db, pitch_st, delay_ms, offset_ms, weight, curves, colours, quantise, fade_ms }
+        let schema::With { volume_db, pitch_st, delay_ms, offset_ms, quantise, fade_ms, .. } = *with;
+        Self { volume_db, pitch_st, delay_ms, offset_ms, curves, colours, quantise, fade_ms }
     }
 }
 

@@ -10,6 +10,9 @@ use super::{Curve, Dial, Drive, Input, MASTER, Names, Op, Tree, gain_of, take::q
 /// How many instances of an event with effects may play if it sets no limit, and if it does.
 const EFFECT_INSTANCES: (u32, u32) = (8, 64);
 
+/// The most sets of an event's effects.
+pub(crate) const MAX_CHAINS: usize = 128;
+
 /// What being protected adds to a rank.
 pub(crate) const PROTECTED: u8 = 101;
 
@@ -77,6 +80,17 @@ impl Program {
             crowd: event.crowd.as_ref().and_then(|name| names.find(Kind::Crowd, name)),
             quality: event.resampler.map(quality),
         }
+    }
+
+    /// How many sets of its effects its instances need between them.
+    pub fn chains(&self) -> usize {
+        let Some(limit) = self.limit.filter(|_| !self.source.effects.is_empty()) else { return 0 };
+        let mut formats: Vec<_> = self.tree.takes().map(|take| take.clip.channels).collect();
+        formats.sort_unstable();
+        formats.dedup();
+        let lanes = (1 + self.tree.parts(0)) * formats.len().max(1);
+        // One more for each instance, since one that is stolen is still fading when its successor starts.
+        (limit.max as usize * (lanes + 1)).max(2 * lanes).min(MAX_CHAINS)
     }
 
     pub fn reads_speed(&self) -> bool {

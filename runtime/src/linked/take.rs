@@ -1,7 +1,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use audiograph_dsp::Quality;
-use audiograph_schema::{Clip, Name, Resampler};
+use audiograph_schema::{Clip, Layout, Name, Resampler};
 
 use crate::media::Sound;
 
@@ -12,6 +12,8 @@ pub(crate) struct Take {
     pub clip: Arc<Clip>,
     pub sound: Arc<Sound>,
     pub quality: Quality,
+    /// Whether it is stereo with the same samples on both sides, so that one of them can stand for both.
+    pub is_dual_mono: bool,
 }
 
 pub(crate) type Takes = HashMap<Name, Arc<Take>>;
@@ -26,7 +28,8 @@ pub(super) fn quality(resampler: Resampler) -> Quality {
 
 impl Take {
     pub fn new(index: u32, clip: Arc<Clip>, sound: Arc<Sound>) -> Self {
-        Self { index, quality: quality(clip.resampler), clip, sound }
+        let is_dual_mono = sound.is_dual_mono() && clip.layout == Layout::Speakers(0b11);
+        Self { index, quality: quality(clip.resampler), is_dual_mono, clip, sound }
     }
 
     pub fn length_s(&self) -> f64 {

@@ -7,10 +7,11 @@ use crate::macros::report;
 /// A place this close to a beat is on it. Sums of beat lengths are not exact.
 const ON_THE_BEAT: f64 = 1e-7;
 
+#[derive(PartialEq)]
 pub(crate) struct Tempo(Box<[Span]>);
 
 /// A stretch at one tempo and metre, and where it begins.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Span {
     bar: f64,
     beat: f64,

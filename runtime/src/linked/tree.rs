@@ -1,8 +1,11 @@
-use std::sync::{Arc, atomic::AtomicU32};
+use std::{ops::Range, sync::Arc};
 
 use audiograph_schema::{Kind, LabelId, Node as Source};
 
-use super::{Action, Blend, Curve, Input, Music, Names, Op, Repeat, Sustain, Switch, Take, Takes, With, op::Selection};
+use super::{
+    Action, Blend, Choice, Curve, Input, Music, Names, NewValue, Op, Repeat, Rule, Selection, Setting, Sustain, Switch,
+    Take, Takes, With,
+};
 
 /// How loud a sound is taken to be while its samples are unknown.
 pub(crate) const SPEECH_RMS: f32 = 0.1;
@@ -11,17 +14,21 @@ pub(crate) const SPEECH_RMS: f32 = 0.1;
 pub(crate) struct Tree {
     pub nodes: Vec<Node>,
     children: Vec<u32>,
-    /// What containers remember across posts. Only the audio thread touches it.
-    memory: Vec<AtomicU32>,
+    /// How many cells its nodes need, for what they remember across posts.
+    pub memory: u32,
+    /// Whether it plays alike every time, so that a seek can leap over any number of passes.
+    pub is_periodic: bool,
 }
 
 pub(crate) struct Node {
     pub op: Op,
-    children: std::ops::Range<u32>,
+    children: Range<u32>,
     /// Whether it can last until it is stopped.
     pub endless: bool,
-    /// Whether it is, or holds, something that plays on after a stop.
-    pub releases: bool,
+    /// How likely a `Random` is to pick it.
+    pub weight: f32,
+    /// Whether it can of itself, whatever its children are.
+    pub goes_on: bool,
 }
 
 impl Tree {
@@ -30,9 +37,10 @@ impl Tree {
         let nothing = Source::Layer(Vec::new());
         let root = root.unwrap_or(&nothing);
         let count = root.size().0;
-        let mut tree =
-            Self { nodes: Vec::with_capacity(count), children: Vec::with_capacity(count - 1), memory: Vec::new() };
+        let (nodes, children) = (Vec::with_capacity(count), Vec::with_capacity(count - 1));
+        let mut tree = Self { nodes, children, memory: 0, is_periodic: false };
         tree.add(root, takes, names);
+        tree.is_periodic = tree.nodes.iter().all(|node| node.op.is_periodic());
         tree
     }
 
@@ -47,20 +55,33 @@ impl Tree {
         &self.children[range.start as usize..range.end as usize]
     }
 
-    /// A container's counter, and then one cell for each of its children.
-    pub fn memory(&self, first: u32) -> &[AtomicU32] {
-        &self.memory[first as usize..]
+    /// A node's cells.
+    pub fn memory_of(&self, index: u32) -> Range<usize> {
+        let (first, cells) = match &self.node(index).op {
+            Op::Choice(choice) => (choice.memory, choice.cells(self.children(index).len())),
+            Op::Music(music) => (music.memory, 2 * music.sections.len()),
+            _ => (0, 0),
+        };
+        first as usize..first as usize + cells
+    }
+
+    pub fn new_memory(&self) -> Box<[u32]> {
+        vec![0; self.memory as usize].into()
     }
 
     pub fn takes(&self) -> impl Iterator<Item = &Arc<Take>> {
         self.takes_under(0)
     }
 
-    pub fn takes_under(&self, index: u32) -> impl Iterator<Item = &Arc<Take>> {
+    fn takes_under(&self, index: u32) -> impl Iterator<Item = &Arc<Take>> {
         let last =
             std::iter::successors(Some(index), |&node| self.children(node).last().copied()).last().unwrap_or(index);
         let nodes = self.nodes[index as usize..=last as usize].iter();
         nodes.filter_map(|node| if let Op::Clip(take) = &node.op { Some(take) } else { None })
+    }
+
+    pub fn has_loop_points(&self, index: u32) -> bool {
+        self.takes_under(index).all(|take| take.clip.looped.is_some())
     }
 
     /// Whether it has a `Line`, whose recording depends on the post and the locale.
@@ -77,27 +98,24 @@ impl Tree {
         let (index, first) = (self.nodes.len() as u32, self.children.len());
         self.children.resize(first + source.children().count(), 0);
         let children = first as u32..self.children.len() as u32;
-        self.nodes.push(Node { op: Op::Nothing, children, endless: false, releases: false });
+        let weight = if let Source::With(with) = source { with.weight } else { 1.0 };
+        self.nodes.push(Node { op: Op::Nothing, children, endless: false, weight, goes_on: source.goes_on() });
         for (place, child) in (first..).zip(source.children()) {
             self.children[place] = self.add(child, takes, names);
         }
         let op = self.op(source, index, takes, names).unwrap_or(Op::Nothing);
         let children = || self.children(index).iter().map(|&child| self.node(child));
         let endless = source.goes_on() || children().any(|child| child.endless);
-        let releases = matches!(op, Op::Sustain(_)) || children().any(|child| child.releases);
         let node = &mut self.nodes[index as usize];
-        (node.op, node.endless, node.releases) = (op, endless, releases);
+        (node.op, node.endless) = (op, endless);
+        self.memory += self.memory_of(index).len() as u32;
         index
     }
 
-    fn op(&mut self, source: &Source, index: u32, takes: &Takes, names: &mut Names) -> Option<Op> {
-        let range = &self.nodes[index as usize].children;
-        let children = &self.children[range.start as usize..range.end as usize];
-        let mut memory = |cells: usize| {
-            let first = self.memory.len();
-            self.memory.resize_with(first + 1 + cells, AtomicU32::default);
-            first as u32
-        };
+    fn op(&self, source: &Source, index: u32, takes: &Takes, names: &mut Names) -> Option<Op> {
+        let (children, memory) = (self.children(index), self.memory);
+        let choice = |rule| Op::Choice(Choice { rule, memory });
+        let longest_s = || if self.node(index + 1).endless { f64::INFINITY } else { self.length_s(index + 1, 1.0) };
         let action = |action| Op::Action(Box::new(action));
         Some(match source {
             Source::Clip(clip) => Op::Clip(takes.get(&clip.name)?.clone()),
@@ -107,9 +125,9 @@ impl Tree {
             Source::Loop(_) => Op::Loop { steady: self.is_steady(children[0]) },
             Source::Layer(_) => Op::Layer,
             Source::Sequence(_) => Op::Sequence,
-            Source::Random(random) => Op::Random { avoid_last: random.avoid_last, memory: memory(children.len()) },
-            Source::Shuffle(_) => Op::Shuffle { memory: memory(children.len()) },
-            Source::Step(_) => Op::Step { memory: memory(0) },
+            Source::Random(random) => choice(Rule::Random { avoid_last: random.avoid_last }),
+            Source::Shuffle(_) => choice(Rule::Shuffle),
+            Source::Step(_) => choice(Rule::Step),
             Source::Switch(switch) => Op::Switch(Box::new(Switch {
                 parameter: names.find(Kind::Parameter, &switch.parameter)?,
                 labels: switch.cases.keys().map(|label| LabelId::new(label)).collect(),
@@ -119,30 +137,38 @@ impl Tree {
                 input: Input::link(&blend.parameter, names)?,
                 layers: blend.layers.iter().map(|layer| (layer.from, layer.to, layer.recorded_at)).collect(),
             })),
-            Source::Repeat(it) => {
-                Op::Repeat(Box::new(Repeat { every_ms: it.every_ms, times: it.times, scatter_m: None }))
-            }
+            Source::Repeat(it) => Op::Repeat(Box::new(Repeat {
+                every_ms: it.every_ms,
+                times: it.times,
+                longest_s: longest_s(),
+                scatter_m: None,
+            })),
             Source::Scatter(it) => {
                 let scatter_m = Some([it.radius_m, it.height_m]);
-                Op::Repeat(Box::new(Repeat { every_ms: it.every_ms, times: it.times, scatter_m }))
+                Op::Repeat(Box::new(Repeat {
+                    every_ms: it.every_ms,
+                    times: it.times,
+                    longest_s: longest_s(),
+                    scatter_m,
+                }))
             }
             Source::Sustain(it) => {
-                let mut children = children.iter().copied();
-                let stages =
-                    [it.start.is_some(), true, it.release.is_some()].map(|has| has.then(|| children.next())?);
-                Op::Sustain(Box::new(Sustain { stages, fade_ms: it.fade_ms }))
+                let mut slots = 0..;
+                let slots = [it.start.is_some(), true, it.release.is_some()].map(|has| has.then(|| slots.next())?);
+                Op::Sustain(Box::new(Sustain { slots, fade_ms: it.fade_ms }))
             }
             Source::Chance(chance) => Op::Chance { percent: chance.percent },
             Source::Silence(silence) => Op::Silence(Box::new(silence.ms)),
             Source::Input => Op::Input,
-            Source::Music(music) => {
-                let memory = memory(2 * music.sections.len());
-                Op::Music(Box::new(Music::link(music, children, memory, self, names)))
-            }
+            Source::Music(music) => Op::Music(Box::new(Music::link(music, children, memory, self, names))),
             Source::Snapshot(snapshot) => Op::Snapshot(names.find(Kind::Snapshot, snapshot)?),
-            Source::Set(set) => Op::Set(Box::new((names.find(Kind::Parameter, &set.parameter)?, set.value, set.on))),
+            Source::Set(it) => {
+                let parameter = names.find(Kind::Parameter, &it.parameter)?;
+                Op::Set(Box::new(Setting { parameter, value: NewValue::Number(it.value), on: it.on }))
+            }
             Source::Select(it) => {
-                Op::Select(Box::new((names.find(Kind::Parameter, &it.parameter)?, LabelId::new(&it.label), it.on)))
+                let parameter = names.find(Kind::Parameter, &it.parameter)?;
+                Op::Set(Box::new(Setting { parameter, value: NewValue::Label(LabelId::new(&it.label)), on: it.on }))
             }
             Source::Post(event) => action(Action::Post(names.intern(Kind::Event, &event.name))),
             Source::Stop(which) => action(Action::Stop(Selection::link(which, names))),
@@ -152,7 +178,7 @@ impl Tree {
     }
 
     /// Whether the node is the same clip played the same way every time.
-    pub fn is_steady(&self, index: u32) -> bool {
+    fn is_steady(&self, index: u32) -> bool {
         match &self.node(index).op {
             Op::Clip(_) => true,
             Op::With(with) => {
@@ -160,6 +186,21 @@ impl Tree {
                 on_time && with.volume_db.is_fixed() && with.pitch_st.is_fixed() && self.is_steady(index + 1)
             }
             _ => false,
+        }
+    }
+
+    /// How many parts a node can have at once, besides the one that it is in.
+    pub fn parts(&self, index: u32) -> usize {
+        let children = || self.children(index).iter().map(|&child| self.parts(child));
+        match &self.node(index).op {
+            Op::With(with) => children().sum::<usize>() + usize::from(with.colours),
+            Op::Repeat(repeat) if repeat.scatter_m.is_some() => {
+                let overlapping = 1000.0 * self.length_s(index + 1, 1.0) / repeat.every_ms.min + 1.0;
+                let starts = (overlapping as usize).min(repeat.times.unwrap_or(u32::MAX) as usize);
+                (children().sum::<usize>() + 1).saturating_mul(starts).min(1 << 16)
+            }
+            Op::Choice(_) | Op::Sequence => children().max().unwrap_or(0),
+            _ => children().sum(),
         }
     }
 

@@ -70,6 +70,14 @@ impl Sound {
         matches!(self.body, Body::Stream { .. })
     }
 
+    /// Whether it is in memory, with two channels that are the same.
+    pub(crate) fn is_dual_mono(&self) -> bool {
+        let Body::Decoded(samples) = &self.body else { return false };
+        self.channels() == 2
+            && samples.channel::<i16>(0) == samples.channel::<i16>(1)
+            && samples.channel::<f32>(0) == samples.channel::<f32>(1)
+    }
+
     /// Checks that `clip` describes this sound, and that its loop and markers lie within it.
     pub(crate) fn check_against(&self, clip: &Clip) -> Result<(), &'static str> {
         if (clip.channels, clip.frames) != (self.blob.channels, self.blob.frames) {
@@ -86,6 +94,8 @@ impl Sound {
             Err("its dialogue lines are damaged, or lie outside it")
         } else if !(clip.rms.is_finite() && clip.rms >= 0.0) {
             Err("its level is not a number")
+        } else if clip.bandwidth_hz.is_some_and(|hz| !(hz.is_finite() && hz >= 0.0)) {
+            Err("its bandwidth is not a number")
         } else {
             Ok(())
         }

@@ -1,7 +1,9 @@
 //! Puts the mix's channels on a device's speakers.
 
-use audiograph_dsp::{Block, SILENCE, spatial::Speaker};
+use audiograph_dsp::{Block, Kernels, SILENCE, spatial::Speaker};
 use audiograph_schema::Speakers;
+
+use crate::render::ceiling::{Ceiling, Limiting};
 
 const MAX_CHANNELS: usize = Speakers::MAX_CHANNELS;
 
@@ -31,22 +33,35 @@ pub(super) struct ChannelMap {
     /// By the mix's channel count less one, then its channel, then the speaker.
     gains: Box<[[[f32; MAX_CHANNELS]; MAX_CHANNELS]; MAX_CHANNELS]>,
     channels: usize,
+    /// The channels of the last block.
+    mixed: usize,
+    /// Folding adds channels up, which can pass the ceiling that each of them kept to.
+    ceiling: Ceiling,
 }
 
 impl ChannelMap {
-    pub fn new(speakers: &[Speaker]) -> Self {
+    pub fn new(speakers: &[Speaker], sample_rate: u32) -> Self {
         let mut gains = Box::new([[[0.0; MAX_CHANNELS]; MAX_CHANNELS]; MAX_CHANNELS]);
         for (index, layout) in gains.iter_mut().enumerate() {
             layout.iter_mut().zip(wav_order(index + 1)).for_each(|(row, source)| *row = source.fold(speakers));
         }
-        Self { gains, channels: speakers.len() }
+        let ceiling = Ceiling::new(Kernels::detect(), sample_rate, Limiting::default());
+        Self { gains, channels: speakers.len(), mixed: 0, ceiling }
     }
 
     pub fn channels(&self) -> usize {
         self.channels
     }
 
-    pub fn apply(&self, mix: &[Block], out: &mut [Block]) {
+    /// How many frames it delays the mix by, while it folds that down.
+    pub fn latency_frames(&self) -> usize {
+        self.ceiling.latency_frames()
+    }
+
+    pub fn apply(&mut self, mix: &[Block], limiting: Limiting, out: &mut [Block]) {
+        if std::mem::replace(&mut self.mixed, mix.len()) != mix.len() {
+            self.ceiling.reset();
+        }
         let gains = &self.gains[mix.len().clamp(1, MAX_CHANNELS) - 1];
         for (speaker, out) in out.iter_mut().enumerate() {
             let mut sources = mix.iter().zip(gains).map(|(source, row)| (source, row[speaker])).filter(|s| s.1 != 0.0);
@@ -56,6 +71,9 @@ impl ChannelMap {
                 out.iter_mut().zip(source).for_each(|(out, sample)| *out += sample * gain);
             }
         }
+        let folds = (0..out.len()).any(|speaker| gains.iter().map(|row| row[speaker]).sum::<f32>() > 1.0);
+        let limiting = Limiting { is_on: limiting.is_on && folds, ..limiting };
+        out.copy_from_slice(self.ceiling.process(Some(out), out.len(), limiting));
     }
 }
 
@@ -69,13 +87,29 @@ mod tests {
 
     fn mapped(mix: &[f32], speakers: &[Speaker]) -> Vec<f32> {
         let mut out = vec![[9.0; BLOCK]; speakers.len()];
-        ChannelMap::new(speakers).apply(&mix.iter().map(|&level| [level; BLOCK]).collect::<Vec<_>>(), &mut out);
+        let mix: Vec<_> = mix.iter().map(|&level| [level; BLOCK]).collect();
+        ChannelMap::new(speakers, 48_000).apply(&mix, Limiting::default(), &mut out);
         out.iter().map(|channel| channel[0]).collect()
     }
 
     #[test]
     fn surround_reaches_alsa_with_the_back_pair_before_the_centre() {
         assert_eq!(mapped(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], alsa_order(6)), [1.0, 2.0, 5.0, 6.0, 3.0, 4.0]);
+    }
+
+    #[test]
+    fn a_fold_down_keeps_to_the_ceiling_and_only_a_fold_down_is_delayed() {
+        let (limiting, mut out) = (Limiting { is_on: true, true_peak: false }, [SILENCE; 2]);
+        let mut map = ChannelMap::new(wav_order(2), 48_000);
+        for _ in 0..20 {
+            map.apply(&[[0.8; BLOCK]; 6], limiting, &mut out);
+            assert!(out.as_flattened().iter().all(|sample| *sample <= 0.8914), "over -1 dBFS");
+        }
+        assert!(out[0][0] > 0.88, "{}", out[0][0]);
+        assert_eq!(map.latency_frames(), audiograph_dsp::Limiter::latency_at(48_000));
+
+        map.apply(&[[0.8; BLOCK]; 2], limiting, &mut out);
+        assert_eq!((out, map.latency_frames()), ([[0.8; BLOCK]; 2], 0));
     }
 
     #[test]

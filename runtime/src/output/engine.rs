@@ -3,7 +3,7 @@
 use audiograph_dsp::Block;
 
 use super::{Output, OutputOptions, host::System, stage::Mix};
-use crate::{Bank, Engine, Error, Options, Renderer};
+use crate::{Bank, Engine, Error, Options, Renderer, render::ceiling::Limiting};
 
 impl Engine {
     /// Starts an engine that plays on the system's default device. Having no device is not an error: see [`Output`].
@@ -38,6 +38,10 @@ impl Mix for Renderer {
 
     fn latency_frames(&self) -> usize {
         self.latency_frames()
+    }
+
+    fn limiting(&self) -> Limiting {
+        self.limiting()
     }
 
     fn block(&self) -> u64 {

@@ -35,7 +35,7 @@ pub(super) struct Feed {
 impl Feed {
     pub fn new(stage: Arc<Stage>, health: Arc<Health>, turn: Turn, format: Format, speakers: &[Speaker]) -> Self {
         Self {
-            map: ChannelMap::new(speakers),
+            map: ChannelMap::new(speakers, stage.sample_rate),
             converter: RateConverter::new(stage.sample_rate, format.sample_rate, speakers.len()),
             block: vec![SILENCE; speakers.len()],
             used: BLOCK,
@@ -57,6 +57,7 @@ impl Feed {
 
         let device_nanos = |frames: usize| (frames as f64 * 1e9 / f64::from(self.format.sample_rate)) as i64;
         let due = began + device_nanos(handed + BLOCK - self.used);
+        let delay = delay + Duration::from_nanos(stage.nanos(self.map.latency_frames() as u64) as u64);
         stage.pace(performer.mix.block() * BLOCK as u64, due, delay);
         let overran = handed > 0 && stage.now() - began > device_nanos(handed.max(BLOCK));
         if self.health.ran_dry.swap(false, Relaxed) || overran {
@@ -80,8 +81,9 @@ impl Feed {
                 break;
             }
             if self.used == BLOCK {
-                let (stage, map) = (&self.stage, &self.map);
-                self.converter.pull(&mut self.block, &mut |out| map.apply(stage.render(performer), out));
+                let (stage, map) = (&self.stage, &mut self.map);
+                let limiting = performer.mix.limiting();
+                self.converter.pull(&mut self.block, &mut |out| map.apply(stage.render(performer), limiting, out));
                 self.used = 0;
             }
             for (sample, channel) in frame.iter_mut().zip(&self.block) {

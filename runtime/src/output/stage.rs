@@ -12,7 +12,7 @@ use audiograph_dsp::{BLOCK, Block, SILENCE};
 use audiograph_schema::Speakers;
 
 use super::channels::{ChannelMap, wav_order};
-use crate::boundary::Shared;
+use crate::{boundary::Shared, render::ceiling::Limiting};
 
 const MAX_CAPTURE_S: f32 = 60.0;
 /// The share of a core is averaged over about this long.
@@ -24,6 +24,7 @@ pub(super) trait Mix: Send {
     fn sample_rate(&self) -> u32;
     fn channels(&self) -> usize;
     fn latency_frames(&self) -> usize;
+    fn limiting(&self) -> Limiting;
     /// The next block to be rendered.
     fn block(&self) -> u64;
     fn render_block(&mut self) -> &[Block];
@@ -83,7 +84,11 @@ impl Stage {
             channels: AtomicUsize::new(channels),
             shared,
             uncaptured_frames: AtomicU64::new(0),
-            performer: Mutex::new(Performer { mix, capture, capture_map: ChannelMap::new(wav_order(channels)) }),
+            performer: Mutex::new(Performer {
+                mix,
+                capture,
+                capture_map: ChannelMap::new(wav_order(channels), sample_rate),
+            }),
         };
         // On some systems a mutex allocates when it is first used.
         drop(stage.performer.lock());
@@ -117,14 +122,14 @@ impl Stage {
     /// Renders a block, and copies it to the capture.
     pub fn render<'a>(&self, performer: &'a mut Performer) -> &'a [Block] {
         let Performer { mix, capture, capture_map } = performer;
-        let began = self.now();
+        let (began, limiting) = (self.now(), mix.limiting());
         let block = mix.render_block();
         self.count_cpu(self.now() - began);
         self.channels.store(block.len(), Relaxed);
         if capture.buffer().capacity() > 0 {
             let mut room = [SILENCE; Speakers::MAX_CHANNELS];
             let mapped = &mut room[..capture_map.channels()];
-            capture_map.apply(block, mapped);
+            capture_map.apply(block, limiting, mapped);
             match capture.write_chunk_uninit(BLOCK * mapped.len()) {
                 Ok(chunk) => _ = chunk.fill_from_iter((0..BLOCK).flat_map(|at| mapped.iter().map(move |one| one[at]))),
                 Err(_) => _ = self.uncaptured_frames.fetch_add(BLOCK as u64, Relaxed),

@@ -13,6 +13,7 @@ use super::{
     feed::Feed,
     *,
 };
+use crate::render::ceiling::Limiting;
 
 const RATE: u32 = 48_000;
 
@@ -34,6 +35,10 @@ impl Mix for Counting {
 
     fn latency_frames(&self) -> usize {
         48
+    }
+
+    fn limiting(&self) -> Limiting {
+        Limiting::default()
     }
 
     fn block(&self) -> u64 {

@@ -1,5 +1,7 @@
 //! Fades that begin and end on exact frames of an instance's own clock.
 
+use std::ops::Range;
+
 use audiograph_dsp::{BLOCK, Block, math::sin_turns};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,11 +13,23 @@ pub(super) struct Fade {
     pub curved: bool,
 }
 
-/// When something arrives and when it leaves.
+/// When something arrives and when it leaves. Its fades multiply.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Window {
+pub(super) struct Fades {
     pub enter: Fade,
-    pub leave: Fade,
+    leave: Fade,
+    /// The fade out that `leave` overtook, and the gain that any before that had reached.
+    overtaken: Fade,
+    left_over: f32,
+    dip: Dip,
+}
+
+/// The fade of a pause or a resume. It is straight, and can turn round at any gain.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Dip {
+    /// As a whole fade would run, although it may be joined part of the way through.
+    fade: Fade,
+    is_falling: bool,
 }
 
 impl Fade {
@@ -35,79 +49,121 @@ impl Fade {
         self.start + i64::from(self.frames)
     }
 
-    fn progress(self, frame: i64) -> f32 {
-        if frame >= self.end() { 1.0 } else { (frame - self.start).max(0) as f32 / self.frames.max(1) as f32 }
+    /// Whichever of the two ends first.
+    #[inline]
+    pub fn or_sooner(self, other: Self) -> Self {
+        if other.end() < self.end() { other } else { self }
     }
 
-    fn gain(self, progress: f32) -> f32 {
-        if self.curved && progress < 1.0 { sin_turns(0.25 * progress) } else { progress }
+    /// The gain `frames` after its start.
+    #[inline(always)]
+    fn gain(self, frames: i32, is_falling: bool) -> f32 {
+        let progress = frames.max(0) as f32 / self.frames.max(1) as f32;
+        let progress = if frames >= self.frames as i32 { 1.0 } else { progress };
+        let share = if is_falling { 1.0 - progress } else { progress };
+        if self.curved && share < 1.0 { sin_turns(0.25 * share) } else { share }
+    }
+
+    /// In 32 bits, so that a block's gains can be worked out in vectors.
+    fn frames_to(self, frame: i64) -> i32 {
+        (frame - self.start).clamp(-(BLOCK as i64), self.frames.min(1 << 30).into()) as i32
     }
 
     pub fn rising(self, frame: i64) -> f32 {
-        self.gain(self.progress(frame))
+        self.gain(self.frames_to(frame), false)
     }
 
-    fn falling(self, frame: i64) -> f32 {
-        self.gain(1.0 - self.progress(frame))
+    pub fn falling(self, frame: i64) -> f32 {
+        self.gain(self.frames_to(frame), true)
     }
 
     /// Applies it as a fade in to the gains of the block that begins at `clock`.
     pub fn shape_rise(self, clock: i64, gains: &mut Block) {
         if self.end() > clock {
-            gains.iter_mut().zip(clock..).for_each(|(gain, frame)| *gain *= self.rising(frame));
+            self.shape(clock, false, gains);
+        }
+    }
+
+    /// The same, as a fade out.
+    pub fn shape_fall(self, clock: i64, gains: &mut Block) {
+        if self.start < clock + BLOCK as i64 {
+            self.shape(clock, true, gains);
+        }
+    }
+
+    #[inline(always)]
+    fn shape(self, clock: i64, is_falling: bool, gains: &mut Block) {
+        let first = self.frames_to(clock);
+        gains.iter_mut().enumerate().for_each(|(index, gain)| *gain *= self.gain(first + index as i32, is_falling));
+    }
+}
+
+impl Fades {
+    pub const NONE: Self = Self {
+        enter: Fade::PAST,
+        leave: Fade::NEVER,
+        overtaken: Fade::NEVER,
+        left_over: 1.0,
+        dip: Dip { fade: Fade::PAST, is_falling: false },
+    };
+
+    /// The frames in which they change nothing.
+    #[inline]
+    pub fn steady(&self) -> Range<i64> {
+        let (from, until) = (self.enter.end(), self.leave.start.min(self.overtaken.start));
+        match self.dip {
+            _ if self.left_over != 1.0 => from..from,
+            Dip { fade, is_falling: true } => from..until.min(fade.start),
+            Dip { fade, is_falling: false } => from.max(fade.end())..until,
+        }
+    }
+
+    /// The fade out that ends first, or [`Fade::NEVER`].
+    #[inline]
+    pub fn leave(&self) -> Fade {
+        self.leave
+    }
+
+    /// Adds a fade out at the frame `now`, unless it will be gone sooner without.
+    pub fn leave_by(&mut self, fade: Fade, now: i64) {
+        if fade.end() < self.leave.end() {
+            self.left_over *= self.overtaken.falling(now);
+            self.overtaken = std::mem::replace(&mut self.leave, fade);
+        }
+    }
+
+    /// Turns the dip down or up from the gain that it has `now`, at the pace of a whole fade of `frames`. Returns the
+    /// frame on which it arrives.
+    pub fn dip(&mut self, is_falling: bool, frames: u32, now: i64) -> i64 {
+        let gain = self.dip.gain(now);
+        let done = if is_falling { 1.0 - gain } else { gain };
+        self.dip = Dip { fade: Fade::straight(now - (done * frames as f32 + 0.5) as i64, frames), is_falling };
+        self.dip.fade.end()
+    }
+
+    pub fn gain(&self, frame: i64) -> f32 {
+        let leaving = self.leave.falling(frame) * self.overtaken.falling(frame) * self.left_over;
+        self.enter.rising(frame) * leaving * self.dip.gain(frame)
+    }
+
+    /// Applies them to the gains of the block that begins at `clock`.
+    pub fn shape(&self, clock: i64, gains: &mut Block) {
+        self.enter.shape_rise(clock, gains);
+        self.leave.shape_fall(clock, gains);
+        self.overtaken.shape_fall(clock, gains);
+        if self.left_over != 1.0 {
+            gains.iter_mut().for_each(|gain| *gain *= self.left_over);
+        }
+        if self.dip.is_falling {
+            self.dip.fade.shape_fall(clock, gains)
+        } else {
+            self.dip.fade.shape_rise(clock, gains)
         }
     }
 }
 
-impl Window {
-    pub const OPEN: Self = Self { enter: Fade::PAST, leave: Fade::NEVER };
-
-    /// Whether it changes nothing in the block that begins at `clock`.
-    #[inline]
-    pub fn is_open(&self, clock: i64) -> bool {
-        self.enter.end() <= clock && self.leave.start >= clock + BLOCK as i64
-    }
-
-    #[inline]
-    pub fn is_shut(&self, clock: i64) -> bool {
-        self.leave.end() <= clock
-    }
-
-    pub fn is_leaving(&self) -> bool {
-        self.leave != Fade::NEVER
-    }
-
-    /// Leaves by `fade` unless it will be gone sooner. One that is leaving already goes on from the gain that it has.
-    pub fn leave_by(&mut self, fade: Fade) {
-        if fade.end() >= self.leave.end() {
-            return;
-        }
-        let left = 1.0 - self.leave.progress(fade.start);
-        if left < 1.0 {
-            let frames = (fade.frames as f32 / left.max(1e-6)) as u32;
-            self.leave = Fade { start: fade.end() - i64::from(frames), frames, curved: self.leave.curved };
-        } else {
-            self.leave = fade;
-        }
-    }
-
-    /// The window of something inside another: it arrives with the later of the two, and is gone with the sooner.
-    #[inline]
-    pub fn within(self, outer: Self) -> Self {
-        Self {
-            enter: if self.enter.end() > outer.enter.end() { self.enter } else { outer.enter },
-            leave: if self.leave.end() < outer.leave.end() { self.leave } else { outer.leave },
-        }
-    }
-
-    pub fn gain(&self, frame: i64) -> f32 {
-        self.enter.rising(frame) * self.leave.falling(frame)
-    }
-
-    pub fn shape(&self, clock: i64, gains: &mut Block) {
-        self.enter.shape_rise(clock, gains);
-        if self.leave.start < clock + BLOCK as i64 {
-            gains.iter_mut().zip(clock..).for_each(|(gain, frame)| *gain *= self.leave.falling(frame));
-        }
+impl Dip {
+    fn gain(self, frame: i64) -> f32 {
+        if self.is_falling { self.fade.falling(frame) } else { self.fade.rising(frame) }
     }
 }

@@ -1,39 +1,70 @@
 //! The audio thread. Nothing here allocates, frees, locks, waits, reads a file, or depends on a clock.
 //!
-//! Each block, the [`Mixer`](mixer::Mixer) applies what has arrived, runs each instance's logic, ranks the clips that
-//! want a voice, mixes the winners through their lanes into the buses, and sums the buses.
+//! Each module uses only those that are listed before it.
 
-mod buses;
-mod captions;
-mod commands;
-mod crowds;
-mod dialogue;
-mod dormancy;
-mod ducks;
-pub(crate) mod effects;
-mod fade;
-mod lane;
-mod limits;
-mod logic;
-mod meters;
-mod mixer;
-mod parameters;
-mod player;
-mod playhead;
+// Storage, time, and small values.
 mod pool;
+
+mod alarms;
+mod events;
+mod fade;
 mod ramp;
 mod random;
-mod ranking;
-mod renderer;
-mod report;
-mod roster;
-mod snapshots;
-pub(crate) mod source;
-pub(crate) mod space;
-mod stage;
-mod swap;
 mod time;
 
+// Samples, effects, and the world.
+pub(crate) mod effects;
+pub(crate) mod source;
+pub(crate) mod space;
+
+// What curves read.
+mod parameters;
+
+// The mix.
+mod buses;
+
+// Clips in play: place, rank, ramp, mix.
+mod voices;
+
+// Gain, pitch, fades and curves, multiplied down to the voices.
+mod groups;
+
+// One state machine for each kind of node.
+mod nodes;
+
+mod tasks;
+
+mod pools;
+
+// Sends the nodes their signals.
+mod runner;
+
+// Lives, limits and commands.
+mod instances;
+
+// The order of a block.
+mod mixer;
+
+mod report;
+mod swap;
+
+pub(crate) mod ceiling;
+
+mod renderer;
+
+#[cfg(test)]
+mod tests;
+
+use audiograph_dsp::Kernels;
+use audiograph_schema::{Project, Speakers};
 pub use renderer::Renderer;
-pub(crate) use renderer::Setup;
 pub(crate) use swap::Room;
+
+/// What is fixed when an engine starts.
+pub(crate) struct Setup<'a> {
+    pub project: &'a Project,
+    pub kernels: Kernels,
+    pub seed: u64,
+    pub speakers: Speakers,
+    pub first_frame: u64,
+}

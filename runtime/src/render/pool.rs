@@ -1,27 +1,54 @@
-//! Fixed storage for things that come and go, and lists threaded through it.
+//! Fixed storage for things that come and go, their typed ids, and lists threaded through them.
 
-use std::ops::{Index, IndexMut};
+use std::{
+    collections::VecDeque,
+    num::NonZeroU32,
+    ops::{Index, IndexMut},
+};
 
-/// A place in a [`Pool`].
-pub(super) type Id = u32;
+/// A place in a [`Pool`] or a [`Column`].
+pub(super) trait Id: Copy + Eq {
+    fn new(index: usize) -> Self;
+    fn index(self) -> usize;
+}
+
+macro_rules! ids {
+    ($($name:ident),+) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub(super) struct $name(NonZeroU32);
+
+        impl Id for $name {
+            #[inline(always)]
+            fn new(index: usize) -> Self {
+                Self(NonZeroU32::MIN.saturating_add(index as u32))
+            }
+
+            #[inline(always)]
+            fn index(self) -> usize {
+                self.0.get() as usize - 1
+            }
+        }
+    )+};
+}
+ids!(InstanceId, TaskId, ScoreId, GroupId, PartId, VoiceId, LaneId, LocalId);
 
 /// An item that can be on one list.
-pub(super) trait Linked {
-    fn next(&self) -> Option<Id>;
-    fn set_next(&mut self, next: Option<Id>);
+pub(super) trait Linked<I> {
+    fn next(&self) -> Option<I>;
+    fn set_next(&mut self, next: Option<I>);
 }
 
 /// Implements [`Linked`] for a type with a `next` field.
 macro_rules! linked {
-    ($item:ty) => {
-        impl $crate::render::pool::Linked for $item {
-            #[inline]
-            fn next(&self) -> Option<$crate::render::pool::Id> {
+    ($item:ty, $id:ty) => {
+        impl $crate::render::pool::Linked<$id> for $item {
+            #[inline(always)]
+            fn next(&self) -> Option<$id> {
                 self.next
             }
 
-            #[inline]
-            fn set_next(&mut self, next: Option<$crate::render::pool::Id>) {
+            #[inline(always)]
+            fn set_next(&mut self, next: Option<$id>) {
                 self.next = next;
             }
         }
@@ -29,113 +56,192 @@ macro_rules! linked {
 }
 pub(super) use linked;
 
-pub(super) struct Pool<T> {
+pub(super) struct Pool<I, T> {
     items: Box<[Option<T>]>,
     /// The place freed last is used first, while it is still in the cache.
-    free: Vec<Id>,
+    free: Vec<I>,
+    span: usize,
 }
 
-impl<T> Pool<T> {
+impl<I: Id, T> Pool<I, T> {
     pub fn new(capacity: usize) -> Self {
-        Self { items: (0..capacity).map(|_| None).collect(), free: (0..capacity as Id).rev().collect() }
+        Self { items: (0..capacity).map(|_| None).collect(), free: (0..capacity).rev().map(I::new).collect(), span: 0 }
     }
 
     pub fn capacity(&self) -> usize {
         self.items.len()
     }
 
+    pub fn len(&self) -> usize {
+        self.items.len() - self.free.len()
+    }
+
+    /// No item has ever been at this index or beyond, so a scan can stop there.
+    pub fn span(&self) -> usize {
+        self.span
+    }
+
     /// The place that the next item will take.
-    pub fn vacancy(&self) -> Option<Id> {
+    pub fn vacancy(&self) -> Option<I> {
         self.free.last().copied()
     }
 
-    #[inline]
-    pub fn add(&mut self, item: T) -> Option<Id> {
-        self.free.pop().inspect(|&id| self.items[id as usize] = Some(item))
+    #[inline(always)]
+    pub fn add(&mut self, item: T) -> Option<I> {
+        let id = self.free.pop()?;
+        self.items[id.index()] = Some(item);
+        self.span = self.span.max(id.index() + 1);
+        Some(id)
     }
 
     #[inline]
-    pub fn remove(&mut self, id: Id) {
-        let item = &mut self.items[id as usize];
+    pub fn remove(&mut self, id: I) {
+        let item = &mut self.items[id.index()];
         if item.is_some() {
             *item = None;
             self.free.push(id);
         }
     }
 
-    pub fn get(&self, id: Id) -> Option<&T> {
-        self.items.get(id as usize)?.as_ref()
+    #[inline(always)]
+    pub fn get(&self, id: I) -> Option<&T> {
+        self.items.get(id.index())?.as_ref()
     }
 
-    #[inline]
-    pub fn prefetch(&self, id: Id) {
-        audiograph_dsp::prefetch(&self.items[id as usize]);
+    pub fn pair_mut(&mut self, ids: [I; 2]) -> Option<[&mut T; 2]> {
+        let [a, b] = self.items.get_disjoint_mut(ids.map(I::index)).ok()?;
+        Some([a.as_mut()?, b.as_mut()?])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.items[..self.span].iter().flatten()
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.items.iter_mut().flatten()
+        self.items[..self.span].iter_mut().flatten()
     }
 }
 
-impl<T: Linked> Pool<T> {
+impl<I: Id, T: Linked<I>> Pool<I, T> {
     #[inline]
-    pub fn list(&self, first: Option<Id>) -> impl Iterator<Item = (Id, &T)> {
-        let entry = |id: Id| (id, &self[id]);
-        std::iter::successors(first.map(entry), move |(_, item)| item.next().map(entry))
+    pub fn list(&self, first: Option<I>) -> impl Iterator<Item = (I, &T)> + Clone {
+        let mut next = first;
+        std::iter::from_fn(move || {
+            let (id, item) = next.map(|id| (id, &self[id]))?;
+            next = item.next();
+            Some((id, item))
+        })
     }
 
     /// Puts an item that is on no list at the front of one.
     #[inline]
-    pub fn push(&mut self, first: &mut Option<Id>, id: Id) {
+    pub fn push(&mut self, first: &mut Option<I>, id: I) {
         self[id].set_next(first.replace(id));
     }
 
-    /// Visits each item of a list, and removes those that `keep` refuses.
-    #[inline(always)]
-    pub fn retain(&mut self, first: &mut Option<Id>, mut keep: impl FnMut(Id, &mut T) -> bool) {
-        let (mut before, mut current) = (None, *first);
-        while let Some(id) = current {
-            current = self[id].next();
-            if keep(id, &mut self[id]) {
-                before = Some(id);
-            } else {
-                self.unlink(first, before, id);
-                self.remove(id);
-            }
-        }
-    }
-
-    /// Takes `id`, which follows `before`, off its list.
+    /// Takes an item off its list.
     #[inline]
-    pub fn unlink(&mut self, first: &mut Option<Id>, before: Option<Id>, id: Id) {
+    pub fn unlink(&mut self, first: &mut Option<I>, id: I) {
         let next = self[id].next();
+        let before = self.list(*first).take_while(|(other, _)| *other != id).last().map(|(before, _)| before);
         match before {
             Some(before) => self[before].set_next(next),
             None => *first = next,
         }
     }
 
-    #[inline]
-    pub fn for_each(&mut self, mut first: Option<Id>, mut visit: impl FnMut(Id, &mut T)) {
+    /// Frees every item of a list.
+    pub fn clear(&mut self, first: &mut Option<I>) {
+        while let Some(id) = *first {
+            *first = self[id].next();
+            self.remove(id);
+        }
+    }
+
+    #[inline(always)]
+    pub fn for_each(&mut self, mut first: Option<I>, mut visit: impl FnMut(I, &mut T)) {
         while let Some(id) = first {
-            first = self[id].next();
-            visit(id, &mut self[id]);
+            let item = &mut self[id];
+            first = item.next();
+            visit(id, item);
         }
     }
 }
 
-impl<T> Index<Id> for Pool<T> {
+impl<I: Id, T> Index<I> for Pool<I, T> {
     type Output = T;
 
-    #[inline]
-    fn index(&self, id: Id) -> &T {
-        self.items[id as usize].as_ref().expect("an id is never kept past its item")
+    #[inline(always)]
+    fn index(&self, id: I) -> &T {
+        self.items[id.index()].as_ref().expect("an id is never kept past its item")
     }
 }
 
-impl<T> IndexMut<Id> for Pool<T> {
+impl<I: Id, T> IndexMut<I> for Pool<I, T> {
+    #[inline(always)]
+    fn index_mut(&mut self, id: I) -> &mut T {
+        self.items[id.index()].as_mut().expect("an id is never kept past its item")
+    }
+}
+
+/// One value for each place of a pool, side by side, for scans that need nothing else of the items.
+pub(super) struct Column<I, T>(Box<[T]>, std::marker::PhantomData<I>);
+
+impl<I: Id, T> Column<I, T> {
+    pub fn new(capacity: usize, value: impl Fn() -> T) -> Self {
+        Self((0..capacity).map(|_| value()).collect(), std::marker::PhantomData)
+    }
+
+    /// The first `span` values.
+    pub fn up_to(&self, span: usize) -> &[T] {
+        &self.0[..span]
+    }
+}
+
+impl<I: Id, T> Index<I> for Column<I, T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, id: I) -> &T {
+        &self.0[id.index()]
+    }
+}
+
+impl<I: Id, T> IndexMut<I> for Column<I, T> {
+    #[inline(always)]
+    fn index_mut(&mut self, id: I) -> &mut T {
+        &mut self.0[id.index()]
+    }
+}
+
+/// Ids that wait for some work, each at most once, in the order that they came.
+pub(super) struct Worklist<I> {
+    queue: VecDeque<I>,
+    is_queued: Column<I, bool>,
+}
+
+impl<I: Id> Worklist<I> {
+    pub fn new(capacity: usize) -> Self {
+        Self { queue: VecDeque::with_capacity(capacity), is_queued: Column::new(capacity, || false) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.queue.len()
+    }
+
     #[inline]
-    fn index_mut(&mut self, id: Id) -> &mut T {
-        self.items[id as usize].as_mut().expect("an id is never kept past its item")
+    pub fn push(&mut self, id: I) {
+        if !std::mem::replace(&mut self.is_queued[id], true) {
+            self.queue.push_back(id);
+        }
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<I> {
+        self.queue.pop_front().inspect(|&id| self.is_queued[id] = false)
+    }
+
+    pub fn sort_by_key(&mut self, key: impl Fn(I) -> u64) {
+        self.queue.make_contiguous().sort_unstable_by_key(|&id| key(id));
     }
 }

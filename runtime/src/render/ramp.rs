@@ -13,12 +13,19 @@ impl Ramp {
     }
 
     /// Whether it has arrived at `target`.
+    #[inline(always)]
     pub fn is_at(&self, target: f32) -> bool {
         (self.value, self.target, self.blocks_left) == (target, target, 0)
     }
 
+    /// The same ramp, of something `factor` times as large that is heading for `target`.
+    pub fn scaled(self, factor: f32, target: f32) -> Self {
+        let value = if self.blocks_left == 0 && self.value != 0.0 { target } else { self.value * factor };
+        Self { value, target: if self.target == 0.0 { 0.0 } else { target }, ..self }
+    }
+
     /// Moves on by a block, and returns its values at the block's two ends.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, target: f32, blocks: u32) -> (f32, f32) {
         if target != self.target {
             (self.target, self.blocks_left) = (target, blocks);

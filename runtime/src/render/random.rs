@@ -1,5 +1,3 @@
-use audiograph_schema::Range;
-
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// SplitMix64 (Steele, Lea and Flood, 2014). Journals depend on its output.
@@ -26,10 +24,5 @@ impl Random {
     /// From 0 up to, and not including, 1.
     pub fn unit(&mut self) -> f64 {
         (self.next() >> 11) as f64 / (1_u64 << 53) as f64
-    }
-
-    /// Draws even from a fixed range, so that widening one changes no other choice.
-    pub fn within(&mut self, range: Range) -> f64 {
-        range.at(self.unit())
     }
 }

@@ -1,19 +1,15 @@
 //! Applies a load, an unload or an edit. Everything that it replaces goes back in the swap, to be freed elsewhere.
 
-use std::{mem, sync::Arc};
+use std::mem;
 
 use super::{
-    buses::Strip,
-    crowds::Bed,
-    ducks::DuckState,
-    effects::{Chain, Level},
+    buses::{DuckState, Hold, Strip},
+    effects::Level,
+    events::EventState,
+    instances::Bed,
     mixer::Mixer,
     parameters::Slew,
-    player::{Ending, Phase, Restart},
-    pool::Id,
-    snapshots::Hold,
-    stage::EventState,
-    time::CROSSFADE_MS,
+    voices::Inserts,
 };
 use crate::{
     boundary::{EventSwap, Swap},
@@ -31,7 +27,9 @@ pub(crate) struct Room {
     snapshots: Vec<Hold>,
     beds: Vec<Bed>,
     globals: Vec<Slew>,
+    powers: Vec<f32>,
     events: Vec<EventState>,
+    inserts: Vec<Inserts>,
 }
 
 impl Room {
@@ -50,7 +48,9 @@ impl Room {
             snapshots: list(old.snapshots.len(), new.snapshots.len()),
             beds: list(old.crowds.len(), new.crowds.len()),
             globals: new.parameters.iter().filter(|_| has_more_parameters).map(|it| Slew::at(it.initial)).collect(),
+            powers: list(old.buses.len(), new.buses.len()),
             events: list(0, events),
+            inserts: list(0, events),
         }
     }
 }
@@ -65,97 +65,53 @@ fn grow<T>(list: &mut Vec<T>, room: &mut Vec<T>) {
 
 impl Mixer {
     pub fn swap(&mut self, swap: &mut Swap) {
-        let (stage, room) = (&mut self.stage, &mut swap.room);
-        grow(&mut stage.buses.strips, &mut room.strips);
-        grow(&mut stage.buses.levels, &mut room.levels);
-        grow(&mut stage.buses.order, &mut room.order);
-        grow(&mut stage.buses.ducks, &mut room.ducks);
-        grow(&mut stage.snapshots, &mut room.snapshots);
-        grow(&mut stage.beds, &mut room.beds);
-        grow(&mut stage.values.globals, &mut room.globals);
-        grow(&mut stage.events, &mut room.events);
+        let (pools, room) = (&mut self.pools, &mut swap.room);
+        grow(&mut pools.buses.strips, &mut room.strips);
+        grow(&mut pools.buses.levels, &mut room.levels);
+        grow(&mut pools.buses.order, &mut room.order);
+        grow(&mut pools.buses.ducks, &mut room.ducks);
+        grow(&mut pools.buses.snapshots, &mut room.snapshots);
+        grow(&mut self.crowds.beds, &mut room.beds);
+        grow(&mut pools.values.globals, &mut room.globals);
+        grow(&mut pools.values.bus_powers, &mut room.powers);
+        grow(&mut pools.events, &mut room.events);
+        grow(&mut pools.voices.inserts, &mut room.inserts);
         if let Some(ids) = &mut swap.event_ids {
-            mem::swap(&mut self.event_ids, ids);
+            mem::swap(&mut self.instances.event_ids, ids);
         }
         if let Some(mix) = &mut swap.mix {
             mem::swap(&mut self.mix, mix);
-            stage.values.translate(mix, &self.mix);
-            stage.buses.reroute(&self.mix);
-            stage.buses.is_steered = false;
-            stage.headphones.set_head(self.mix.head.as_ref().map(|(_, head)| head));
+            pools.values.translate(mix, &self.mix, &pools.time);
+            pools.buses.reroute(&self.mix);
+            pools.voices.follow_mix(mix, &self.mix, pools.time.crossfade_blocks);
             if !mix.buses.is_empty() && mix.project.speakers != self.mix.project.speakers {
-                stage.switch.wanted = self.mix.project.speakers;
+                self.switch.wanted = self.mix.project.speakers;
             }
         }
-        stage.world.invalidate();
-        stage.world.estimates_velocities |= swap.reads_velocities;
+        pools.world.invalidate();
+        pools.world.estimates_velocities |= swap.reads_velocities;
         for (bus, chain) in &mut swap.chains {
-            stage.buses.strips[*bus as usize].swap_chain(chain);
+            pools.buses.strips[*bus as usize].swap_chain(chain);
         }
-        for EventSwap { index, program, chains } in &mut swap.events {
-            let event = &mut stage.events[*index as usize];
+        for EventSwap { index, program, chains, nodes } in &mut swap.events {
+            let event = &mut pools.events[*index as usize];
             mem::swap(&mut event.program, program);
-            if let Some(chains) = chains {
-                for (index, (new, old)) in chains.iter_mut().zip(&mut event.chains).enumerate() {
-                    // An idle chain is never run, so the effects that it lost would never ring out and go.
-                    let is_idle = event.chains_taken >> index & 1 == 0;
-                    if is_idle { new.take_over(&mut Chain::default()) } else { new.take_over(old) }
-                }
-                mem::swap(&mut event.chains, chains);
+            chains.iter_mut().for_each(|chains| pools.voices.inserts[*index as usize].swap(chains));
+            if let Some(nodes) = nodes {
+                nodes
+                    .succession
+                    .iter()
+                    .for_each(|succession| succession.carry_memory(&event.memory, &mut nodes.memory));
+                mem::swap(&mut event.memory, &mut nodes.memory);
             }
         }
         let is_unload = matches!(swap.update.cause, Cause::Unload(_));
         if let Some(script) = &mut swap.script {
-            mem::swap(&mut stage.dialogue.script, script);
+            mem::swap(&mut pools.dialogue.script, script);
             if is_unload {
-                stage.dialogue.cut_unloaded();
+                pools.dialogue.cut_unloaded();
             }
         }
-        for position in 0..self.roster.order.len() {
-            self.update_player(self.roster.order[position], is_unload);
-        }
-        self.run_actions();
-    }
-
-    /// Gives a player its event's new settings. One that lasts until stopped takes new nodes too, where it has got to;
-    /// a one-shot finishes with those that it has.
-    fn update_player(&mut self, id: Id, is_unload: bool) {
-        self.roster.stir(id);
-        let player = &mut self.roster.players[id];
-        player.state.cruise = None;
-        self.stage.lanes.soften(player.state.lanes, self.stage.time.crossfade_blocks);
-        let latest = self.stage.events[player.state.event as usize].program.clone();
-        if player.state.phase == Phase::Over || latest.as_ref().is_some_and(|it| Arc::ptr_eq(it, &player.program)) {
-            return;
-        }
-        let has_begun = !matches!(player.state.phase, Phase::Scheduled(_));
-        let mut act = player.act(&self.mix, &mut self.stage);
-        act.catch_up();
-        let goes_on = !has_begun || act.is_endless();
-        let Some(program) = latest else {
-            if goes_on || is_unload {
-                self.change(id, |act| act.stop(Some(CROSSFADE_MS), Ending::Stopped));
-            }
-            return;
-        };
-        let takes_nodes = goes_on && act.me.ending.is_none() && !std::ptr::eq(act.tree, &*program.tree);
-        let is_moved = program.attenuation.is_some() != act.program.attenuation.is_some();
-        if takes_nodes {
-            // Its tasks know nodes by their places in the old tree.
-            act.drop_tasks();
-            player.tree = program.tree.clone();
-        }
-        let tag = &mut self.roster.tags[id as usize];
-        (tag.bus, tag.group, tag.rank) = (program.bus, program.group, program.rank);
-        player.program = program;
-        self.change(id, |act| {
-            if is_moved && has_begun {
-                act.for_each_part(|act, part| _ = act.locate(part));
-            }
-            if takes_nodes {
-                act.restart(Restart::Edit);
-            }
-            act.adopt_chains();
-        });
+        self.instances.follow_edit(&swap.events, is_unload, &self.mix, pools);
     }
 }

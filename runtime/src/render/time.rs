@@ -4,6 +4,10 @@ use audiograph_dsp::BLOCK;
 pub(super) const RAMP_MS: f32 = 5.0;
 /// How long an old route or an old sound takes to give way to a new one.
 pub(super) const CROSSFADE_MS: f32 = 20.0;
+/// The most blocks from one look at a sound that has no voice to the next: 43 ms at 48 kHz. A power of two.
+pub(super) const LONGEST_TURN: u64 = 16;
+/// How many frames ahead a clip says that it is over, so that the next can start under its last frames.
+pub(super) const LOOKAHEAD: f64 = BLOCK as f64;
 
 /// The audio clock.
 #[derive(Clone, Copy)]
@@ -35,11 +39,6 @@ impl Time {
         self.block * BLOCK as u64
     }
 
-    /// The frame that is `at` frames into the block.
-    pub fn frame_at(&self, at: f64) -> u64 {
-        self.frame().saturating_add_signed(nearest(at))
-    }
-
     /// The frames rendered so far, wherever the clock started.
     pub fn elapsed(&self) -> u64 {
         (self.block - self.first_block) * BLOCK as u64
@@ -60,8 +59,61 @@ impl Time {
     }
 }
 
+/// An instance's own time: frames from its start, not counting those for which it was paused or held.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Clock {
+    /// The frame of the audio clock on which it would have read zero.
+    origin: i64,
+    /// What it reads while it stands still.
+    frozen: Option<i64>,
+}
+
+impl Clock {
+    /// That of an instance which has yet to begin.
+    pub const UNSTARTED: Self = Self { origin: 0, frozen: Some(0) };
+
+    pub fn starting_at(frame: u64) -> Self {
+        Self { origin: frame as i64, frozen: None }
+    }
+
+    /// What it reads at the start of the block. Negative in the first, if it starts within that.
+    #[inline(always)]
+    pub fn now(&self, time: &Time) -> i64 {
+        self.frozen.unwrap_or(time.frame() as i64 - self.origin)
+    }
+
+    #[inline(always)]
+    pub fn is_running(&self) -> bool {
+        self.frozen.is_none()
+    }
+
+    pub fn set_running(&mut self, is_running: bool, time: &Time) {
+        let now = self.now(time);
+        self.origin = time.frame() as i64 - now;
+        self.frozen = (!is_running).then_some(now);
+    }
+
+    /// The frame of the audio clock on which it reads `at`, if it runs from now on. A seek can make that negative.
+    #[inline]
+    pub fn frame_of(&self, at: f64, time: &Time) -> i64 {
+        (time.frame() as i64 - self.now(time)).saturating_add(nearest(at))
+    }
+
+    /// The block in which it reads `at`.
+    #[inline]
+    pub fn block_of(&self, at: f64) -> u64 {
+        if self.is_running() { self.origin.saturating_add(floor(at)).max(0) as u64 / BLOCK as u64 } else { u64::MAX }
+    }
+}
+
 /// The nearest whole frame; the later one at a tie.
 #[inline]
 pub(super) fn nearest(frames: f64) -> i64 {
-    libm::floor(frames + 0.5) as i64
+    floor(frames + 0.5)
+}
+
+#[inline]
+pub(super) fn floor(frames: f64) -> i64 {
+    let whole = frames as i64;
+    whole.saturating_sub(i64::from(whole as f64 > frames))
 }

@@ -23,6 +23,9 @@ pub struct Clip {
     pub rms: f32,
     /// How it is resampled, unless an event says otherwise.
     pub resampler: Resampler,
+    /// How high its sound reaches, if nothing chose its resampler. It then gets a longer one where it needs that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bandwidth_hz: Option<f32>,
     /// The dialogue lines that it is made of, if it is no one file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reel: Option<Box<super::Reel>>,

@@ -20,7 +20,8 @@ pub struct ImportRule {
     /// The rate to convert to. If no rule says, a clip keeps its own, up to the project's.
     #[field(range = 1000..=192_000)]
     pub sample_rate: Option<u32>,
-    /// How cleanly it is resampled as it plays. If no rule says, a clip under 10 s is `Medium` and a longer one `High`.
+    /// How cleanly it is resampled as it plays. If no rule says, a clip under 10 s gets the cheapest filter that is
+    /// clean for what it holds at its pitch, and a longer one is `High`.
     pub resampler: Option<Resampler>,
     /// What the channels mean, in place of what the file says.
     pub layout: Option<SourceLayout>,

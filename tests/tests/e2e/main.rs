@@ -2,11 +2,9 @@
 
 mod api;
 mod banks;
-mod cruising;
 mod damaged_banks;
 mod device;
 mod dialogue;
-mod dormancy;
 mod effects;
 mod events;
 mod frozen;
@@ -18,6 +16,8 @@ mod music;
 #[expect(dead_code, reason = "that it compiles is the test")]
 #[path = "../../fixtures/api_1/program.rs"]
 mod old_program;
+mod properties;
+mod resampling;
 mod rig;
 mod sample;
 mod silence;

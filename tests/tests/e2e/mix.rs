@@ -103,17 +103,21 @@ fn loops_sequences_and_layers_have_no_seams() {
 
 #[test]
 fn a_resampled_join_sounds_like_one_clip() {
-    let whole = tone_at(44_100, 3000.0, 0.5, 0.2);
-    let render = |play: &str| {
-        let project = project(&format!(r#"events: {{"e": (play: {play}, pitch_st: 1.3)}}"#))
-            .wav("whole.wav", 44_100, &[&whole])
-            .wav("a.wav", 44_100, &[&whole[..3001]])
-            .wav("b.wav", 44_100, &[&whole[3001..]]);
-        playing(project, &["e"]).run(0.25)
-    };
-    let (joined, unbroken) = (render(r#"Sequence([Clip("a.wav"), Clip("b.wav")])"#), render(r#"Clip("whole.wav")"#));
-    assert_near(unbroken.span(0.05..0.15).frequency(), 3000.0 * 2_f64.powf(1.3 / 12.0), 0.5);
-    assert!(joined.difference(&unbroken) < 2e-4, "{}", joined.difference(&unbroken));
+    // It begins with an edge, as its parts do, so that by default all three get the same kernel.
+    let whole = &tone_at(44_100, 3000.0, 0.5, 0.2)[4..];
+    for resampler in ["", "resampler: Medium", "resampler: High"] {
+        let render = |play: &str| {
+            let project = project(&format!(r#"events: {{"e": (play: {play}, pitch_st: 1.3, {resampler})}}"#))
+                .wav("whole.wav", 44_100, &[whole])
+                .wav("a.wav", 44_100, &[&whole[..3001]])
+                .wav("b.wav", 44_100, &[&whole[3001..]]);
+            playing(project, &["e"]).run(0.25)
+        };
+        let (joined, unbroken) =
+            (render(r#"Sequence([Clip("a.wav"), Clip("b.wav")])"#), render(r#"Clip("whole.wav")"#));
+        assert_near(unbroken.span(0.05..0.15).frequency(), 3000.0 * 2_f64.powf(1.3 / 12.0), 0.5);
+        assert!(joined.difference(&unbroken) < 2e-4, "{resampler}: {}", joined.difference(&unbroken));
+    }
 }
 
 #[test]

@@ -292,3 +292,16 @@ fn a_sustain_releases_at_the_exit_cue_of_its_music_under_the_tail() {
     assert_eq!(stopped("c", 2), [1, 2, 3, 4, 5, 6, 7, 8, 9 + 100, 0, 0, 0, 0, 0]);
     assert_eq!(stopped("c", 9), [1, 2, 3, 4, 5, 6, 7, 8, 9 + 41, 42, 43, 44, 100, 0]);
 }
+
+#[test]
+fn a_position_is_restored_behind_an_intro_and_over_a_label_of_the_instances_own() {
+    let music = r#"Music(bpm: 600, parameter: "m", sections: {
+        "a": (segments: [(play: Clip("a.wav"), bars: 2)]), "b": (segments: [(play: Clip("b.wav"))])})"#;
+    for play in [format!("Sequence([Silence(ms: 200), {music}])"), format!("With(node: {music}, delay_ms: 200)")] {
+        let sections = format!(r#"parameters: {{"m": Label(of: ["a", "b"])}}, events: {{"music": (play: {play})}}"#);
+        let (mut rig, handle) = start(piece(B, "").source(&source(&sections)));
+        rig.engine.select_on(handle, "m", "a").unwrap();
+        rig.engine.restore_music(handle, MusicPosition { section: "b".into(), segment: 0, beat: 1.5 }).unwrap();
+        assert_eq!(beats(&rig.run_frames(10 * BEAT).slice(5 * BEAT / 2..)), [23, 24, 25, 26, 27, 28, 21, 22]);
+    }
+}

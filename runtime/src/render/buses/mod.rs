@@ -1,16 +1,22 @@
 //! The bus graph.
 
+mod ducks;
+mod meters;
+mod paths;
 mod routing;
+mod snapshots;
 mod steer;
 mod strip;
 
 use audiograph_dsp::{Block, Kernels};
 use audiograph_schema::Speakers;
-pub(super) use steer::steer;
+pub(super) use ducks::DuckState;
+pub(super) use meters::Meters;
+use paths::SendPaths;
+pub(super) use snapshots::Hold;
 pub(super) use strip::Strip;
 
 use super::{
-    ducks::{self, DuckState},
     effects::{Level, Surroundings},
     time::Time,
 };
@@ -24,8 +30,12 @@ pub(super) struct Buses {
     /// Every bus, each before those that it feeds.
     pub order: Vec<u32>,
     pub ducks: Vec<DuckState>,
+    pub snapshots: Vec<Hold>,
     /// Grows whenever a bus's gain or solo has changed.
-    pub revision: u64,
+    revision: u64,
+    paths: SendPaths,
+    /// Whether any bus [is retimed](Strip::is_retimed).
+    pub has_retimed: bool,
     /// Whether controls have been worked out since the last thing that could change them.
     pub is_steered: bool,
     /// Whether some route waits for others to fade, since together they would close a cycle.
@@ -34,8 +44,19 @@ pub(super) struct Buses {
 
 impl Buses {
     pub fn new(speakers: Speakers) -> Self {
-        let (strips, levels, order, ducks) = Default::default();
-        Self { speakers, strips, levels, order, ducks, revision: 0, is_steered: false, is_rerouting: false }
+        Self {
+            speakers,
+            strips: Vec::new(),
+            levels: Vec::new(),
+            order: Vec::new(),
+            ducks: Vec::new(),
+            snapshots: Vec::new(),
+            revision: 1,
+            paths: SendPaths::new(),
+            has_retimed: false,
+            is_steered: false,
+            is_rerouting: false,
+        }
     }
 
     /// The channels of a bus, to add to.
@@ -55,8 +76,13 @@ impl Buses {
         buses.fold(1.0, |gain, bus| (gain * self.strips[bus as usize].target).min(crate::linked::Drive::MAX_GAIN))
     }
 
+    #[inline(always)]
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
     /// Brings `revision` up to date.
-    pub fn note_gains(&mut self) {
+    fn note_gains(&mut self) {
         for strip in &mut self.strips {
             let now = (strip.target, strip.reach, strip.takes_voices);
             self.revision += u64::from(std::mem::replace(&mut strip.noted, now) != now);
@@ -64,7 +90,9 @@ impl Buses {
     }
 
     pub fn is_at_rest(&self) -> bool {
-        self.strips.iter().all(Strip::is_at_rest) && self.ducks.iter().all(DuckState::is_at_rest)
+        self.strips.iter().all(Strip::is_at_rest)
+            && self.ducks.iter().all(DuckState::is_at_rest)
+            && self.snapshots.iter().all(Hold::is_at_rest)
     }
 
     /// Runs every bus, once the voices have been mixed in.

@@ -85,6 +85,8 @@ impl Buses {
             routes.drop_faded();
         }
         self.sort();
+        self.revision += 1;
+        self.is_steered = false;
     }
 
     pub(super) fn sort(&mut self) {

@@ -37,6 +37,8 @@ pub(in crate::render) struct Strip {
     pub reach: f32,
     /// The speed of everything on it.
     pub ratio: f32,
+    /// Whether its speed or its pause has changed since its instances were last told.
+    pub is_retimed: bool,
     pub is_soloed: bool,
     /// False while another bus is soloed.
     pub takes_voices: bool,
@@ -69,6 +71,7 @@ impl Default for Strip {
             gain: Ramp::at(1.0),
             reach: 1.0,
             ratio: 1.0,
+            is_retimed: false,
             is_soloed: false,
             takes_voices: true,
             noted: (1.0, 1.0, true),
@@ -101,8 +104,9 @@ impl Strip {
         self.report.paused
     }
 
-    pub fn rms(&self) -> f32 {
-        self.smoothed[1].sqrt()
+    /// Its mean square, smoothed.
+    pub fn power(&self) -> f32 {
+        self.smoothed[1]
     }
 
     pub(super) fn is_at_rest(&self) -> bool {

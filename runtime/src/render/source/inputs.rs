@@ -39,7 +39,8 @@ impl Feed {
         // In this order: once it is flushed, every sample before that can be seen.
         let is_flushed = self.end.samples.is_abandoned() || self.end.state.is_flushed.load(Ordering::Acquire);
         let queued = self.queued_frames();
-        let cursor = Cursor { frame: MAX_REACH as i64, fraction: self.fraction, step, quality: Quality::High };
+        let cursor =
+            Cursor { frame: MAX_REACH as i64, fraction: self.fraction, step, quality: Quality::High, gain: 1.0 };
         let (first, count) = cursor.window();
         let mut enough = count + ((step * BLOCK as u64 * u64::from(fade.blocks)) >> 32) as usize;
         if was != Read::Ready {

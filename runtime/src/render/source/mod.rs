@@ -74,7 +74,7 @@ impl Sources {
     ) -> Read {
         let request = Request { sound, timeline, cursor };
         match &sound.body {
-            Body::Decoded(samples) => self.window.decoded(request, samples, out),
+            Body::Decoded(samples) => self.window.pieces(request, |_| Some((0, samples)), out),
             Body::Adpcm(bytes) => self.window.adpcm(request, bytes, out),
             Body::Stream { .. } => return self.streams.read(tape, sound, timeline, cursor, &mut self.window, out),
         }

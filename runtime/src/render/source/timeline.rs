@@ -21,6 +21,8 @@ pub(crate) struct Cursor {
     /// Frames per output frame, in 32.32 fixed point.
     pub step: u64,
     pub quality: Quality,
+    /// What the samples are multiplied by, which costs nothing here.
+    pub gain: f32,
 }
 
 /// Frames that follow each other both on a timeline and in its clip.

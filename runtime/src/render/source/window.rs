@@ -28,26 +28,6 @@ impl Window {
         Self { kernels, integers: vec![0; MAX_WINDOW].into(), floats: vec![0.0; MAX_WINDOW].into(), groups }
     }
 
-    /// Reads a clip that is decoded in memory: in place, unless the block meets an edge or a wrap.
-    #[inline(always)]
-    pub fn decoded(&mut self, request: Request<'_>, samples: &Samples, out: &mut [Block]) {
-        let Request { sound, timeline, cursor } = request;
-        let (first, count) = cursor.window();
-        match timeline.run(first, first.saturating_add(count as i64), sound.frames()) {
-            Some(run) if run.count == count as u64 => {
-                in_place(
-                    sound,
-                    samples,
-                    run.source as usize + (cursor.frame - first) as usize,
-                    cursor,
-                    self.kernels,
-                    out,
-                );
-            }
-            _ => self.pieces(request, |_| Some((0, samples)), out),
-        }
-    }
-
     /// Reads a clip from pieces. `piece` gives the one that holds a frame, with its own first frame.
     #[inline(never)]
     pub fn pieces<'a>(
@@ -94,12 +74,15 @@ pub(crate) struct Stretch {
 }
 
 impl Stretch {
-    /// The one that the block at `cursor` begins in, cut off at `end`.
-    pub fn new(sound: &Sound, timeline: Timeline, cursor: Cursor, end: i64) -> Option<Self> {
-        let run = timeline.run(cursor.frame - MARGIN, end, sound.frames())?;
-        let (start, end) = (run.at + MARGIN, run.at + run.count as i64 - MARGIN);
-        let stretch = Self { offset: run.source as i64 - run.at, start, end };
-        matches!(sound.body, Body::Decoded(_)).then_some(stretch)
+    pub const NONE: Self = Self { offset: 0, start: i64::MAX, end: i64::MIN };
+
+    /// The one that the block at `cursor` begins in.
+    pub fn new(sound: &Sound, timeline: Timeline, cursor: Cursor) -> Self {
+        timeline.run(cursor.frame - MARGIN, i64::MAX, sound.frames()).map_or(Self::NONE, |run| Self {
+            offset: run.source as i64 - run.at,
+            start: run.at + MARGIN,
+            end: run.at + run.count as i64 - MARGIN,
+        })
     }
 
     /// Writes the block at `cursor`, unless it needs frames from outside.
@@ -108,7 +91,14 @@ impl Stretch {
         let Body::Decoded(samples) = &sound.body else { return false };
         let is_inside = cursor.frame >= self.start && cursor.after(BLOCK as u64).frame <= self.end;
         if is_inside {
-            in_place(sound, samples, (cursor.frame + self.offset) as usize, cursor, kernels, out);
+            in_place(
+                samples,
+                (cursor.frame + self.offset) as usize,
+                cursor,
+                sound.blob.scale * cursor.gain,
+                kernels,
+                out,
+            );
         }
         is_inside
     }
@@ -116,11 +106,11 @@ impl Stretch {
 
 /// Reads the block that begins on `frame` of the clip, all of whose window is in `samples`.
 #[inline(always)]
-fn in_place(sound: &Sound, samples: &Samples, frame: usize, cursor: Cursor, kernels: Kernels, out: &mut [Block]) {
+fn in_place(samples: &Samples, frame: usize, cursor: Cursor, scale: f32, kernels: Kernels, out: &mut [Block]) {
     for (channel, out) in out.iter_mut().enumerate() {
         match samples.channel::<i16>(channel) {
-            [] => cursor.resample_at(frame, kernels, samples.channel::<f32>(channel), sound.blob.scale, out),
-            integers => cursor.resample_at(frame, kernels, integers, sound.blob.scale, out),
+            [] => cursor.resample_at(frame, kernels, samples.channel::<f32>(channel), scale, out),
+            integers => cursor.resample_at(frame, kernels, integers, scale, out),
         }
     }
 }
@@ -142,7 +132,7 @@ fn gather<T: Sample>(
                 fill(channel, run.source, &mut window[(run.at - first) as usize..][..run.count as usize]);
             }
         }
-        cursor.resample(kernels, window, sound.blob.scale, out);
+        cursor.resample(kernels, window, sound.blob.scale * cursor.gain, out);
     }
 }
 

@@ -5,10 +5,10 @@ use crate::linked::gain_of;
 use audiograph_schema::{Attenuation, Cone, Rolloff};
 
 /// A cutoff at or above this leaves the sound unfiltered.
-pub(super) const OPEN_HZ: f32 = 20_000.0;
+pub(in crate::render) const OPEN_HZ: f32 = 20_000.0;
 
 /// What distance, facing and walls do to a sound. Built on the control side.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Falloff {
     law: Law,
     min_m: f32,
@@ -36,7 +36,7 @@ pub(crate) struct Falloff {
     pub(super) room_gain: f32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 enum Law {
     Inverse,
     InverseSquare,
@@ -46,7 +46,7 @@ enum Law {
 }
 
 /// What one kind of blocking does, from 0 to 1 of it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Wall {
     pub volume_db: Points,
     pub muffling: Points,
@@ -122,7 +122,7 @@ impl Falloff {
 }
 
 /// Straight lines between points, with the ends held. With no points it is zero everywhere.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Points(Box<[(f32, f32)]>);
 
 impl Points {
@@ -157,7 +157,7 @@ fn octaves_closed(cutoff_hz: f32) -> f32 {
 }
 
 /// A cone, by its half angles.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Beam {
     inner_cos: f32,
     outer_cos: f32,

@@ -3,12 +3,11 @@
 //! The [`World`] holds listeners, emitters and areas as the game last gave them. Each positional sound has a [`Tracker`],
 //! which hears its source through a [`Falloff`] whenever something moves, and glides to the result. The [`Panner`] turns
 //! the tracker's [`Aim`] into gains on speakers, and [`Headphones`] into a sound field. [`Zones`] choose each sound's
-//! [`Rooms`], and the listeners' [`Visits`] hold snapshots, parameters and ambiences.
+//! [`Rooms`].
 
 mod body;
 mod classic;
 mod falloff;
-mod glimpse;
 mod headphones;
 mod hearing;
 mod listener;
@@ -19,20 +18,20 @@ mod report;
 mod rooms;
 mod switch;
 mod tracker;
-mod visits;
 mod volume;
 mod world;
 mod zones;
 
 pub(crate) use body::Body;
 pub(crate) use falloff::Falloff;
-pub(super) use glimpse::Glimpse;
+pub(super) use falloff::OPEN_HZ;
 pub(super) use headphones::Headphones;
+pub(super) use pace::Glide;
 pub(super) use panner::{Aim, Channel, Panner};
 pub(super) use report::refill;
 pub(super) use rooms::{ROOMS, Rooms};
 pub(super) use switch::{Switch, refold};
 pub(super) use tracker::Tracker;
-pub(super) use visits::Visits;
 pub(super) use world::World;
+pub(super) use zones::MAX_OVERLAP;
 pub(crate) use zones::Zones;

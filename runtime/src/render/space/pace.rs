@@ -13,7 +13,7 @@ const SETTLING: f32 = 9.0;
 
 /// The smoothing times, in blocks at one sample rate.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Pace {
+pub(in crate::render) struct Pace {
     pub block_s: f32,
     pub rest: u32,
     glide: u32,
@@ -37,7 +37,7 @@ impl Pace {
 
 /// Values that travel to their targets together, and arrive exactly.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Glide<const N: usize> {
+pub(in crate::render) struct Glide<const N: usize> {
     target: [f32; N],
     straight: [f32; N],
     value: [f32; N],
@@ -59,12 +59,15 @@ impl<const N: usize> Glide<N> {
         self.blocks_left > 0
     }
 
+    /// False if that was its target already.
     #[inline]
-    pub fn aim(&mut self, target: [f32; N], pace: &Pace) {
-        if target != self.target {
+    pub fn aim(&mut self, target: [f32; N], pace: &Pace) -> bool {
+        let is_new = target != self.target;
+        if is_new {
             self.target = target;
             self.blocks_left = pace.glide + pace.settle;
         }
+        is_new
     }
 
     /// Moves on by `blocks`; false if the values were already at rest.

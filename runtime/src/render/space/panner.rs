@@ -163,6 +163,13 @@ impl Channel {
         };
         turned + own * (1.0 - direction.length()).max(0.0)
     }
+
+    /// The `x` of that for the two sides of a stereo clip, which is all that two speakers need.
+    #[inline(always)]
+    pub fn across(direction: Vec3, (sin, cos): (f32, f32)) -> [f32; 2] {
+        let (ahead, aside, own) = (direction.x * cos, direction.z * sin, (1.0 - direction.length()).max(0.0));
+        [ahead + aside - own, ahead - aside + own]
+    }
 }
 
 pub(super) fn layout_of(speakers: Speakers) -> &'static [Speaker] {

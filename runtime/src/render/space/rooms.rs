@@ -21,14 +21,15 @@ impl Rooms {
     pub const NONE: Self =
         Self { buses: [u32::MAX; ROOMS], gains: Glide::at([0.0; ROOMS]), checked: (Vec3::ZERO, 0.0), seen: None };
 
-    /// Follows `tracker` for `blocks`. The first call starts at the final gains.
+    /// Follows `tracker` for `blocks`, and says whether its sends changed. The first call starts at the final gains.
     #[inline]
-    pub fn advance(&mut self, blocks: u32, tracker: &Tracker, world: &World, zones: &Zones, falloff: &Falloff) {
+    pub fn advance(&mut self, blocks: u32, tracker: &Tracker, world: &World, zones: &Zones, falloff: &Falloff) -> bool {
+        let is_new = self.seen.is_none();
         let moved = Vec3::from(tracker.position()) - self.checked.0;
         if self.seen != Some(world.zones_changed) || moved.dot(moved) > self.checked.1 {
             self.look_up(tracker.position().into(), world, zones, falloff);
         }
-        self.gains.advance(blocks, &world.pace);
+        self.gains.advance(blocks, &world.pace) || is_new
     }
 
     /// Each slot's bus and gain, before the tracker's send gain. A slot changes its bus only while its gain is zero.
@@ -69,7 +70,7 @@ impl Rooms {
         }
         self.checked = (point, slack_m * slack_m.abs());
         match self.seen.replace(world.zones_changed) {
-            Some(_) => self.gains.aim(target, &world.pace),
+            Some(_) => _ = self.gains.aim(target, &world.pace),
             None => self.gains = Glide::at(target),
         }
     }

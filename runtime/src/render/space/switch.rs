@@ -4,7 +4,7 @@ use audiograph_dsp::{Block, Kernels, SILENCE};
 use audiograph_schema::Speakers;
 
 use super::panner::layout_of;
-use crate::render::{ramp::Ramp, stage::Stage, time::Time};
+use crate::render::{ramp::Ramp, time::Time};
 
 /// Channels cannot come or go unheard, so the output dips to silence while their number changes.
 pub(in crate::render) struct Switch {
@@ -23,8 +23,8 @@ impl Switch {
         Self { wanted: speakers, gain: Ramp::at(1.0), from: 1.0, hold: 0, widest: speakers.channels() }
     }
 
-    /// Moves on by a block, and returns the layout to mix it for.
-    fn advance(&mut self, current: Speakers, is_silent: bool, time: &Time) -> Speakers {
+    /// Moves on by a block, and returns the layout to mix it for. After a silent block it needs no dip.
+    pub fn advance(&mut self, current: Speakers, is_silent: bool, time: &Time) -> Speakers {
         let must_dip = self.wanted.channels() != current.channels() && !is_silent;
         let must_wait = must_dip && self.gain.value > 0.0;
         if must_dip && !must_wait {
@@ -33,6 +33,13 @@ impl Switch {
         self.from = self.gain.step(f32::from(!must_wait && self.hold == 0), time.ramp_blocks).0;
         self.hold = self.hold.saturating_sub(1);
         if must_wait { current } else { self.wanted }
+    }
+
+    /// Notes a change of layout. True if it brings back channels that were dropped, whose sound effects still hold.
+    pub fn revives(&mut self, before: Speakers, now: Speakers) -> bool {
+        let widest = self.widest;
+        self.widest = widest.max(now.channels());
+        before.channels() < now.channels().min(widest)
     }
 
     pub fn dip(&self, output: &mut [Block], kernels: Kernels) {
@@ -48,23 +55,5 @@ pub(in crate::render) fn refold(mixed: &[Block], from: Speakers, to: Speakers, k
     for (block, speaker) in mixed.iter().zip(layout_of(from)) {
         let gains = speaker.fold(layout_of(to));
         kernels.mix_many(block, &gains, &gains, out);
-    }
-}
-
-impl Stage {
-    /// Call before each block. `is_silent` says that the last one was, so that no dip is needed.
-    pub(in crate::render) fn follow_speakers(&mut self, is_silent: bool) {
-        let (before, switch) = (self.buses.speakers, &mut self.switch);
-        let now = switch.advance(before, is_silent, &self.time);
-        if now == before {
-            return;
-        }
-        // Effects still hold the sound of channels that were dropped, and must not play it when they come back.
-        if before.channels() < now.channels().min(switch.widest) {
-            self.buses.strips.iter_mut().for_each(|strip| strip.chain.reset());
-        }
-        switch.widest = switch.widest.max(now.channels());
-        self.buses.speakers = now;
-        self.lanes.set_speakers(now, self.time.ramp_blocks);
     }
 }

@@ -1,17 +1,15 @@
 //! One positional sound, followed through the world.
 
-use audiograph_dsp::{math::exp2, spatial::Vec3};
+use audiograph_dsp::spatial::Vec3;
 use audiograph_schema::command::{Emitter, Place, are_coordinates};
 
 use super::{
     Aim, Falloff, World,
     body::Body,
     classic,
-    falloff::OPEN_HZ,
     hearing::{Hearing, Sounding},
     pace::Glide,
 };
-use crate::render::mixer::LONGEST_SLEEP;
 
 // The values that glide, after the three of the direction. They fill one vector of eight lanes.
 const GAIN: usize = 3;
@@ -95,11 +93,11 @@ impl Tracker {
         let own = || self.emitter.and_then(|emitter| world.emitters.get(emitter.slot as usize));
         let has_moved = || own().map_or(0, |slot| slot.changed).max(world.changed) > self.seen;
         if (world.now() >= self.rests_until && has_moved() || world.now() >= self.due) && self.fixed_pan.is_none() {
-            self.rests_until = world.now() + u64::from(world.pace.rest);
-            // A change of walls wakes a dormant sound, so it is never older than a turn.
-            let (target, shade) = self.hear(blocks.min(LONGEST_SLEEP as u32), world, falloff);
-            self.glide.aim(target, &world.pace);
-            self.shade.aim([shade], &world.pace);
+            let (target, shade) = self.hear(blocks, world, falloff);
+            // A change that makes no difference to it must not hold up the next.
+            if self.glide.aim(target, &world.pace) | self.shade.aim([shade], &world.pace) {
+                self.rests_until = world.now() + u64::from(world.pace.rest);
+            }
         }
         self.glide.advance(blocks, &world.pace);
         self.shade.advance(blocks, &world.pace);
@@ -136,18 +134,6 @@ impl Tracker {
         }
     }
 
-    /// Its occlusion and obstruction, on their way to its emitter's.
-    pub fn blocked(&self) -> [f32; 2] {
-        self.blocked
-    }
-
-    /// Where it is, unless there is more to say: an offset, a fixed level, or the body of an emitter that has gone.
-    pub fn place(&self) -> Option<Place> {
-        let Body { position, .. } = self.body;
-        let point = || (self.body == Body::at(position)).then(|| Place::At(position.into()));
-        self.emitter.map(Place::On).or_else(point).filter(|_| self.offset == Vec3::ZERO && self.fixed_pan.is_none())
-    }
-
     /// The direct sound's gain: distance, cone and walls.
     #[inline]
     pub fn gain(&self) -> f32 {
@@ -167,14 +153,8 @@ impl Tracker {
         [("distance", distance), ("cone", self.cone_gain), ("occlusion", self.wall_gain)]
     }
 
-    /// The cutoff from air and occlusion, and the direct sound's own from cone and obstruction. Infinite when open.
-    #[inline]
-    pub fn cutoffs_hz(&self) -> [f32; 2] {
-        let hz = |octaves: f32| if octaves > 0.0 { OPEN_HZ * exp2(-octaves) } else { f32::INFINITY };
-        self.muffling().map(hz)
-    }
-
-    /// The octaves by which those two are closed.
+    /// The octaves under 20 kHz of the cutoff from air and occlusion, and of the direct sound's own from cone and
+    /// obstruction.
     #[inline]
     pub fn muffling(&self) -> [f32; 2] {
         [self.glide.value()[MUFFLING], self.shade.value()[0]]

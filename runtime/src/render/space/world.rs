@@ -17,12 +17,12 @@ use super::{
     listener::{Heading, Listener},
     motion::Motion,
     pace::Pace,
-    zones::AddedAreas,
+    zones::{AddedAreas, Zones},
 };
 
 /// Everything that has a pose. Nothing here is smoothed but the heading: trackers smooth what they hear.
 pub(crate) struct World {
-    pub(super) pace: Pace,
+    pub(in crate::render) pace: Pace,
     now: u64,
     /// Counts changes, so that a tracker can tell that nothing it hears has moved.
     pub(super) revision: u64,
@@ -240,6 +240,16 @@ impl World {
     pub(super) fn velocity_of(&self, slot: u32) -> (Vec3, u64) {
         let has_motion = self.emitters[slot as usize].has_motion;
         if has_motion { self.motions[slot as usize].velocity(self.now) } else { (Vec3::ZERO, u64::MAX) }
+    }
+
+    /// Grows when the listeners move, and when zones or their areas change.
+    pub fn zone_revisions(&self) -> [u64; 2] {
+        [self.changed, self.zones_changed]
+    }
+
+    /// For each listener, each zone that it is in and how far.
+    pub fn visited(&self, zones: &Zones) -> impl Iterator<Item = (u32, f32)> {
+        self.listeners().flat_map(|listener| zones.at(listener.attenuation_point, &self.areas).zones())
     }
 
     pub fn listener_position(&self) -> [f32; 3] {

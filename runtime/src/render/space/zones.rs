@@ -7,7 +7,7 @@ use super::volume::Volume;
 use crate::linked::{IdTable, Names, gain_of};
 
 /// How many zones count at one point. Of more, those of the lowest priority are left out.
-pub(super) const MAX_OVERLAP: usize = 8;
+pub(in crate::render) const MAX_OVERLAP: usize = 8;
 
 /// The project's zones. Built on the game's side.
 #[derive(Clone, Default)]
@@ -107,8 +107,8 @@ impl Zones {
 
 impl Presence {
     /// Each zone's index and weight.
-    pub fn zones(&self) -> impl Iterator<Item = (u32, f32)> {
-        self.zones[..self.count].iter().map(|&(index, _, weight)| (index, weight)).filter(|it| it.1 > 0.0)
+    pub fn zones(self) -> impl Iterator<Item = (u32, f32)> {
+        self.zones.into_iter().take(self.count).map(|(index, _, weight)| (index, weight)).filter(|it| it.1 > 0.0)
     }
 
     fn add(&mut self, index: u32, priority: u8, weight: f32) {

@@ -193,3 +193,17 @@ fn a_line_that_waits_out_of_range_does_not_start_again_and_again_and_goes_with_i
     rig.engine.remove_emitter(emitter).unwrap();
     assert_eq!(order(&rig.run(0.8)), [3]);
 }
+
+#[test]
+fn a_paused_line_holds_up_its_own_speaker_and_no_bark_of_another() {
+    let mut rig = project(r#"events: {"say": (play: Line()), "bark": (play: Line(bark: true))}"#).start();
+    let paused = say(&mut rig, "say", "a1");
+    rig.run(0.04);
+    rig.engine.pause(paused).unwrap();
+    rig.run(0.04);
+    say(&mut rig, "say", "a2");
+    say(&mut rig, "bark", "b3");
+    assert_eq!(stretches(&rig.run(0.4)), [(3, 0, LINE)]);
+    rig.engine.resume(paused).unwrap();
+    assert_eq!(order(&rig.run(0.8)), [1, 2]);
+}

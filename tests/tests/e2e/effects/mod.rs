@@ -6,6 +6,7 @@ mod meters;
 mod rooms;
 mod routing;
 mod sweep;
+mod tails;
 
 use audiograph_tests::{Project, Rig};
 

@@ -80,7 +80,7 @@ fn each_event_chooses_how_it_returns_from_losing_its_voice() {
 }
 
 #[test]
-fn a_loop_among_thousands_that_sleep_returns_at_its_exact_place() {
+fn a_loop_among_thousands_that_wait_returns_at_its_exact_place() {
     let render = |others: usize| {
         let project = voices(
             1,
@@ -192,4 +192,29 @@ fn a_crowd_keeps_its_loudness_and_its_side_as_members_fold_into_the_bed() {
     assert_eq!(voices, 5);
     assert_near(folded.power_db(), all.power_db(), 0.3);
     assert!(folded.only(1).rms_db() > folded.only(0).rms_db() + 15.0);
+}
+
+#[test]
+fn a_sound_that_is_still_rising_from_silence_has_not_lost_its_voice() {
+    let rises = [
+        r#"curves: [(parameter: "swell", to: Gain, points: [(0, 0), (1, 1)])]"#,
+        r#"curves: [(parameter: "@age", to: Gain, points: [(0, 0), (0.1, 0), (0.2, 1)])]"#,
+        "fade_in_ms: 200",
+    ];
+    for (when, rise) in ["End", "Restart", "Pause"].into_iter().flat_map(|when| rises.map(|rise| (when, rise))) {
+        let sections = format!(
+            r#"parameters: {{"swell": Envelope(attack_ms: 200)}}, events: {{"e": (play: Clip("dc.wav"), when_virtual: {when}, {rise})}}"#
+        );
+        let out = playing(project(&sections), &["e"]).run(1.2);
+        assert_eq!((out.channel(0)[24_000], out.last_sound()), (0.25, Some(47_999)), "{when}, {rise}");
+    }
+}
+
+#[test]
+fn a_sound_that_ends_for_want_of_a_voice_fades() {
+    let mut rig = project(r#"events: {"e": (play: Clip("dc.wav"), when_virtual: End)}"#).start();
+    let handle = rig.engine.post("e").unwrap();
+    let before = rig.run(0.08).span(0.04..);
+    rig.engine.set_volume_db(handle, -120.0).unwrap();
+    assert!(before.then(&rig.run(0.08)).largest_step() < 0.25 / 100.0 && !rig.engine.is_playing(handle));
 }

@@ -2,6 +2,10 @@
 
 mod budgets;
 mod curves;
+mod neutral_curves;
 mod nodes;
 mod releases;
+mod seeks;
+mod stops;
 mod storms;
+mod throngs;

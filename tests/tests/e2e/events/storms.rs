@@ -27,10 +27,13 @@ fn play_at_random(seed: u64, buffer: usize) -> Audio {
         }
         out = out.then(&rig.run(0.016));
     }
-    // Twice, since a sound that is fading out may still post another.
-    for _ in 0..2 {
-        rig.engine.stop_over(Which::All, 5.0).unwrap();
-        out = out.then(&rig.run(0.4));
+    rig.engine.stop(Which::All).unwrap();
+    // Releases play out, at as little as an eighth of their speed.
+    for _ in 0..40 {
+        if rig.engine.counters().instances > 0 {
+            rig.engine.set("x", 0.5).unwrap();
+            out = out.then(&rig.run(0.2));
+        }
     }
     assert_at_rest(&mut rig);
     out

@@ -78,3 +78,18 @@ fn switching_between_any_layouts_while_playing_has_no_click() {
     // A steady tone of this peak moves by 0.185 a frame.
     assert!(heard.largest_step() < 0.25 && roughness(&heard).peak_db() < -20.0, "{}", roughness(&heard).peak_db());
 }
+
+#[test]
+fn the_ceiling_holds_after_a_fold_down_for_the_host() {
+    let tone = signals::tone(250.0, 0.8, 0.1);
+    let project = Project::new().wav("a.wav", signals::RATE, &[&tone[..]; 6]);
+    let mut rig = project.source(r#"(events: {"e": (play: Loop(Clip("a.wav")))})"#).start();
+    rig.engine.set_speakers(Speakers::Surround51);
+    rig.run(0.04);
+    rig.engine.post("e").unwrap();
+    let out = rig.run(0.6);
+    // It is turned down, and not clipped.
+    assert_eq!(out.channels.len(), 2);
+    assert!(out.peak_db() < -0.999);
+    assert_near(out.span(0.4..).tone_db(250.0), -1.0, 0.1);
+}

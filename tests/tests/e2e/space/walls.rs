@@ -98,3 +98,18 @@ fn obstruction_begins_with_no_click_on_a_sound_that_is_already_filtered() {
         assert!(after < 1.5 * own, "{filter}: {after} against {own}");
     }
 }
+
+#[test]
+fn occlusion_begins_with_no_click() {
+    for wait_s in [0.104, 0.112, 0.12] {
+        let mut rig = STAGE.with(&[&signals::tone(4010.0, 0.5, 1.0)]);
+        let emitter = play(&mut rig, [0.0, 0.0, -1.0]);
+        let before = rig.run(wait_s);
+        rig.engine.set_occlusion(emitter, 1.0, 0.0).unwrap();
+        // Each sample of a steady tone follows from the two before it.
+        let (out, factor) = (before.then(&rig.run(0.24)), 2.0 * (TAU * 4010.0 / 48_000.0).cos() as f32);
+        let surprise = out.channel(0).windows(3).map(|it| (it[2] - factor * it[1] + it[0]).abs()).fold(0.0, f32::max);
+        // What is left comes from a cutoff that moves in steps of a block.
+        assert!(db(surprise.into()) < -48.0, "{}", db(surprise.into()));
+    }
+}

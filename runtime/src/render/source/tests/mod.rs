@@ -49,7 +49,7 @@ impl Player {
     fn new(bytes: Region, offline: bool) -> Self {
         let project = Project { streams: 2, ..Project::default() };
         let (sources, control) = Sources::new(&project, Kernels::detect(), offline);
-        let cursor = Cursor { frame: 0, fraction: 0, step: UNIT_STEP, quality: Quality::Medium };
+        let cursor = Cursor { frame: 0, fraction: 0, step: UNIT_STEP, quality: Quality::Medium, gain: 1.0 };
         Self { sources, control, sound: sound(bytes), tape: Tape::default(), timeline: ENDLESS, cursor, block: 0 }
     }
 

@@ -32,7 +32,8 @@ fn streaming_changes_no_bit_at_any_pitch_loop_or_seek() {
             let looped = (random(4) > 0).then_some((start, 50_001.min(start + 1 + random(longest))));
             let quality = [Quality::Low, Quality::Medium, Quality::High][random(3) as usize];
             let fastest = [2, 16][random(2) as usize] * UNIT_STEP;
-            let cursor = Cursor { frame: random(60_000) as i64 - 500, fraction: 7, step: random(fastest), quality };
+            let cursor =
+                Cursor { frame: random(60_000) as i64 - 500, fraction: 7, step: random(fastest), quality, gain: 1.0 };
             let [memory, stream, headless] = players.each_mut().map(|player| {
                 (player.timeline.looped, player.cursor) = (looped, cursor);
                 player.run(12)

@@ -1,0 +1,84 @@
+//! Writes the instances' state for the game's side to read.
+
+use super::{Instance, Instances};
+use crate::{
+    boundary::{ClipState, InstanceState, Reason, Report},
+    linked::Mix,
+    render::{
+        parameters::Reader,
+        pools::Pools,
+        voices::{Part, Standing, Voice},
+    },
+};
+
+/// How many of one instance's clips are reported.
+const MAX_CLIPS: usize = 16;
+
+impl Instances {
+    /// With no observer, only those that are mixed or wait are listed: notifications explain the others. `frame` is
+    /// that of the audio clock which has been mixed up to.
+    pub fn report(&self, frame: u64, is_observed: bool, mix: &Mix, pools: &Pools, report: &mut Report) {
+        report.instances.clear();
+        report.clips.clear();
+        let tagged = || self.roster.order.iter().map(|&id| (id, &self.roster.tags[id]));
+        let others = tagged().filter(|(_, tag)| !tag.is_mixed && !tag.is_over && (is_observed || tag.is_waiting));
+        for (id, _) in tagged().filter(|(_, tag)| tag.is_mixed).chain(others) {
+            if !report.has_room_for(MAX_CLIPS) {
+                break;
+            }
+            self.roster.pool[id].report(frame, is_observed, mix, pools, report);
+        }
+    }
+}
+
+impl Instance {
+    fn report(&self, frame: u64, is_observed: bool, mix: &Mix, pools: &Pools, report: &mut Report) {
+        let (me, program, clock) = (&self.performance, &self.program, self.clock());
+        let clock = clock.now(&pools.time) + if clock.is_running() { (frame - pools.time.frame()) as i64 } else { 0 };
+        let fade = pools.groups[me.family.root].fades.gain(clock);
+        let nodes_gain = |voice: &Voice| {
+            voice.gain() * if voice.is_steady(clock) { 1.0 } else { pools.groups.faded_below_root(voice.group, clock) }
+        };
+        let (first_clip, mut loudest) = (report.clips.len(), None::<(f32, &Voice, &Part)>);
+        for (_, voice, part) in pools.voices.of(me.family.parts) {
+            let level = voice.rms * nodes_gain(voice) * part.gains().0;
+            loudest = loudest.filter(|loudest| loudest.0 > level).or(Some((level, voice, part)));
+            if report.clips.len() < first_clip + MAX_CLIPS {
+                report.clips.push(ClipState {
+                    clip: voice.head.take().map(|take| take.index),
+                    node: voice.node,
+                    frame: voice.head.in_clip(voice.head.frame_at(clock)).max(0) as u64,
+                    mixed: voice.standing() == Standing::Mixed,
+                });
+            }
+        }
+        let tracker = loudest.map_or(pools.voices.part(me.family.root_part), |it| it.2).tracker.as_ref();
+        let reader = Reader::global(mix, &pools.values, &pools.time).of(&me.subject, &pools.events);
+        report.instances.push(InstanceState {
+            handle: me.handle,
+            event: me.subject.event,
+            bus: program.bus,
+            emitter: me.subject.emitter(),
+            attenuation: program.attenuation.filter(|_| tracker.is_some()),
+            position: tracker.map(|tracker| tracker.position()),
+            distance_m: tracker.map_or(0.0, |tracker| tracker.distance_m()),
+            age_s: clock.max(0) as f32 / pools.time.sample_rate as f32,
+            clips: (report.clips.len() - first_clip) as u32,
+            parameters: if is_observed { reader.report(&program.curves) } else { Default::default() },
+            rms: loudest.map_or(0.0, |it| it.1.rms),
+            own_gains: [
+                ("nodes", loudest.map_or(1.0, |it| nodes_gain(it.1))),
+                ("event volume", program.drive.gain),
+                ("post volume", me.volume),
+                ("curves", self.controls.curves_gain),
+                ("fade", fade),
+            ],
+            place_gains: tracker.map(|tracker| tracker.stages()),
+            silence: match self.audibility.silence {
+                _ if !self.has_begun() => Some(Reason::Waiting),
+                Some(Reason::OverBudget { .. }) => Some(Reason::OverBudget { by: pools.voices.weakest() }),
+                silence => silence,
+            },
+        });
+    }
+}

@@ -1,0 +1,266 @@
+//! What a node is told, what it answers, and all that it can do.
+//!
+//! Times are frames of the instance's clock, with their fractions.
+
+use audiograph_schema::{EventId, LabelId, LineId, Range, command::MusicPosition};
+
+use super::{Dialogue, Scores, dialogue::Speaker};
+use crate::{
+    boundary::{Reason, What},
+    linked::{Action, Setting},
+    render::{
+        fade::Fade,
+        source::{Sources, Tape, Timeline},
+        time::Time,
+        voices::{Feed, Playhead},
+    },
+};
+
+/// A place among a node's children.
+pub(in crate::render) type Slot = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::render) enum Signal {
+    Start(Cue),
+    /// Its timer has run out, at this time.
+    Timer(f64),
+    /// Its clip is about to end.
+    Played(Cue),
+    ChildDone(Slot, Cue),
+    /// The parameter that it watches may have changed.
+    Input,
+    /// It is to end by itself, and begin nothing new.
+    Release,
+    /// It is being faded out. What makes sound goes on, but what only holds or waits lets go.
+    Fade,
+    /// For `Music`: it is to go on from here.
+    Restore(MusicPosition),
+    /// An edit has changed its numbers.
+    Edited,
+    /// An edit has given it this child, which would have started this many seconds ago.
+    Added(Slot, f64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::render) enum Next {
+    /// It is over, and gives the cue for what follows. Its children and its clip play on.
+    Done(Cue),
+    Wait {
+        until: Option<Timer>,
+        watch: Option<u32>,
+    },
+    /// It waits as it did.
+    Same,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::render) struct Timer {
+    pub at: f64,
+    /// What moves it, if that changes before it has run out.
+    pub pace: Pace,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::render) enum Pace {
+    Fixed,
+    /// The bus's speed.
+    Bus,
+    /// That, and the curves to `Rate`.
+    Rate,
+    /// The speed of its clips.
+    Pitch,
+}
+
+/// When and how a node starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::render) struct Cue {
+    pub at: f64,
+    /// Whether it carries straight on from other sound, and the strand of the voice that it follows.
+    pub is_joined: bool,
+    pub strand: Option<u32>,
+    pub pass: Pass,
+}
+
+/// Which part of a clip with loop points is played.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::render) enum Pass {
+    Whole,
+    /// The intro and the loop.
+    First,
+    /// The same, and round the loop as often as its offset takes it.
+    Offset,
+    /// The loop.
+    Again,
+    /// The intro, and then the loop for ever.
+    Endless,
+}
+
+/// How a child starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::render) struct Launch {
+    pub cue: Cue,
+    /// How far into it, at its own pitch.
+    pub skip_s: f64,
+    pub fade_in: Option<Fade>,
+    /// Metres from its parent's place.
+    pub offset: Option<[f32; 3]>,
+    /// What its parent knows it by.
+    pub tag: u32,
+}
+
+/// Which of its running children a node means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::render) enum Children {
+    All,
+    /// Those that would otherwise last until stopped.
+    Endless,
+    /// The layers of a `Blend` that have slowed to a halt.
+    Stalled,
+    Tagged(u32),
+    AllBut(Option<u32>),
+}
+
+/// What a leaf plays.
+pub(in crate::render) struct Playback {
+    pub feed: Feed,
+    pub timeline: Timeline,
+    pub rms: f32,
+    /// The frames of its timeline that it leaves out. It then fades in.
+    pub skipped: i64,
+    pub cue: Cue,
+    /// A stream that has been opened for it.
+    pub tape: Tape,
+}
+
+/// The stretch of time that nodes are being run through: a block, or part of a silent run-up.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::render) struct Span {
+    pub from: f64,
+    pub until: f64,
+    /// Where the innermost run-up ends, and the outermost; minus infinity outside any.
+    pub lands_at: f64,
+    pub heard_from: f64,
+    /// Whether a seek or an edit is starting again what had been playing.
+    pub is_replay: bool,
+    pub is_edit: bool,
+}
+
+/// All that a node can do.
+pub(in crate::render) trait Context {
+    fn span(&self) -> Span;
+    fn time(&self) -> &Time;
+    /// The frame of the audio clock at a time.
+    fn frame_of(&self, at: f64) -> i64;
+    fn speed(&self, pace: Pace) -> f64;
+    /// Whether a run-up may now take the last `passes` of something that repeats for all the rest.
+    fn may_leap(&self, passes: u32) -> bool;
+
+    /// Counts a step that starts no node against the bound on a block's work. False once that has been reached.
+    fn spend(&mut self) -> bool;
+
+    /// Starts a child. If that is over at once, the error is the cue for what follows.
+    fn start(&mut self, slot: Slot, launch: Launch) -> Result<(), Cue>;
+    fn children(&self) -> u32;
+    /// How many of its children have been started, and are not done.
+    fn running(&self) -> u32;
+    fn release(&mut self, which: Children);
+    /// Lets its newest child play to its end, but with one pass of each loop.
+    fn play_out(&mut self);
+    /// Fades children out, with all that still rings of those that are done.
+    fn fade(&mut self, which: Children, fade: Fade);
+    /// Releases any `Sustain` that plays among its children, as a stop would.
+    fn release_sustains(&mut self);
+    /// Whether it, or anything above it, is fading out.
+    fn is_leaving(&self) -> bool;
+    /// Whether its instance has been stopped. It is for what the game is told, and changes no sound.
+    fn is_stopping(&self) -> bool;
+    /// Sets its own volume and pitch, and takes up its curves.
+    fn shape(&mut self, gain: f32, ratio: f32) -> Result<(), Reason>;
+
+    fn play(&mut self, playback: Playback) -> Result<(), Reason>;
+    fn playhead(&mut self) -> Option<&mut Playhead>;
+    /// Fades its own clip or input out.
+    fn cut(&mut self);
+    /// The instance's input, if it has one that still exists.
+    fn input(&mut self) -> Option<Feed>;
+
+    /// The next number of the instance's random stream, from 0 up to 1.
+    fn draw(&mut self) -> f64;
+    /// The child that a `Random`, `Shuffle` or `Step` plays next.
+    fn choose(&mut self) -> Option<Slot>;
+    fn label(&self, parameter: u32) -> Option<LabelId>;
+    /// Its cells of what the event remembers across posts. None, if the event has been edited since it began.
+    fn memory(&mut self) -> &mut [u32];
+
+    /// These two do nothing in a run-up.
+    fn act(&mut self, action: Action, at: f64);
+    fn notify(&mut self, at: f64, what: What);
+    fn set(&mut self, setting: &Setting, at: f64);
+    /// Holds a snapshot until it is done.
+    fn hold(&mut self, snapshot: u32) -> Result<(), Reason>;
+    /// Says why it plays nothing, or with `None` that it has done something.
+    fn excuse(&mut self, why: Option<Reason>);
+
+    /// What `Music` and `Line` share among instances.
+    fn scores(&mut self) -> &mut Scores;
+    fn restored_position(&mut self) -> Option<MusicPosition>;
+    fn event(&self) -> EventId;
+    fn speaker(&self) -> Speaker;
+    fn dialogue(&mut self) -> (&mut Dialogue, &mut Sources);
+    fn posted_line(&self) -> Option<LineId>;
+
+    /// Draws even from a fixed range, so that widening one changes no other choice.
+    fn draw_from(&mut self, range: Range) -> f64 {
+        range.at(self.draw())
+    }
+
+    /// A timer for `ms` after `from`.
+    fn after(&self, from: f64, ms: f64, pace: Pace) -> Next {
+        Next::until(Timer { at: from + self.time().frames(ms) / self.speed(pace), pace })
+    }
+}
+
+impl Span {
+    pub fn is_run_up(&self) -> bool {
+        self.lands_at > f64::NEG_INFINITY
+    }
+
+    /// The first whole frame on which anything can still start or fade.
+    pub fn now(&self) -> i64 {
+        self.from as i64
+    }
+}
+
+impl Cue {
+    pub fn at(at: f64) -> Self {
+        Self { at, is_joined: false, strand: None, pass: Pass::Whole }
+    }
+
+    pub fn in_pass(self, pass: Pass) -> Self {
+        Self { pass, ..self }
+    }
+}
+
+impl From<Cue> for Launch {
+    fn from(cue: Cue) -> Self {
+        Self { cue, skip_s: 0.0, fade_in: None, offset: None, tag: 0 }
+    }
+}
+
+impl Next {
+    /// For a child or its clip.
+    pub const WAIT: Self = Self::Wait { until: None, watch: None };
+
+    pub fn until(timer: Timer) -> Self {
+        Self::Wait { until: Some(timer), watch: None }
+    }
+
+    pub fn at(at: f64) -> Self {
+        Self::until(Timer { at, pace: Pace::Fixed })
+    }
+
+    /// Waits for what was started, unless that is over already.
+    pub fn awaiting(started: Result<(), Cue>) -> Self {
+        started.map_or_else(Self::Done, |()| Self::WAIT)
+    }
+}

@@ -1,0 +1,210 @@
+//! A [`Context`] that only writes down what a node asks of it.
+
+use audiograph_schema::{EventId, LabelId, LineId, command::MusicPosition};
+
+use crate::{
+    boundary::{Reason, What},
+    linked::{Action, Setting},
+    render::{
+        fade::Fade,
+        nodes::{Children, Context, Cue, Dialogue, Launch, Pace, Playback, Scores, Slot, Span, Speaker},
+        source::Sources,
+        time::Time,
+        voices::{Feed, Playhead},
+    },
+};
+
+#[derive(Debug, PartialEq)]
+pub enum Asked {
+    Start(Slot, Launch),
+    Release(Children),
+    Fade(Children, Fade),
+    PlayOut,
+    Shape(f32, f32),
+    Hold(u32),
+    Excuse(Option<Reason>),
+}
+
+/// At 48 kHz, in the block from frame 1,280 on.
+pub struct Mock {
+    pub span: Span,
+    time: Time,
+    children: u32,
+    /// The children that are over as soon as they start.
+    pub instant: Vec<Slot>,
+    pub running: u32,
+    pub speed: f64,
+    pub draw: f64,
+    pub label: Option<LabelId>,
+    pub is_leaving: bool,
+    asked: Vec<Asked>,
+}
+
+impl Mock {
+    pub fn with_children(children: u32) -> Self {
+        let never = f64::NEG_INFINITY;
+        Self {
+            span: Span {
+                from: 1280.0,
+                until: 1408.0,
+                lands_at: never,
+                heard_from: never,
+                is_replay: false,
+                is_edit: false,
+            },
+            time: Time::new(48_000, 0),
+            children,
+            instant: Vec::new(),
+            running: 0,
+            speed: 1.0,
+            draw: 0.5,
+            label: None,
+            is_leaving: false,
+            asked: Vec::new(),
+        }
+    }
+
+    /// What it has been asked since the last call.
+    pub fn asked(&mut self) -> Vec<Asked> {
+        std::mem::take(&mut self.asked)
+    }
+}
+
+impl Context for Mock {
+    fn span(&self) -> Span {
+        self.span
+    }
+
+    fn time(&self) -> &Time {
+        &self.time
+    }
+
+    fn frame_of(&self, at: f64) -> i64 {
+        at as i64
+    }
+
+    fn speed(&self, _: Pace) -> f64 {
+        self.speed
+    }
+
+    fn may_leap(&self, _: u32) -> bool {
+        true
+    }
+
+    fn spend(&mut self) -> bool {
+        true
+    }
+
+    fn start(&mut self, slot: Slot, launch: Launch) -> Result<(), Cue> {
+        self.asked.push(Asked::Start(slot, launch));
+        if self.instant.contains(&slot) {
+            return Err(launch.cue);
+        }
+        self.running += 1;
+        Ok(())
+    }
+
+    fn children(&self) -> u32 {
+        self.children
+    }
+
+    fn running(&self) -> u32 {
+        self.running
+    }
+
+    fn release(&mut self, which: Children) {
+        self.asked.push(Asked::Release(which));
+    }
+
+    fn play_out(&mut self) {
+        self.asked.push(Asked::PlayOut);
+    }
+
+    fn fade(&mut self, which: Children, fade: Fade) {
+        self.asked.push(Asked::Fade(which, fade));
+    }
+
+    fn release_sustains(&mut self) {}
+
+    fn is_leaving(&self) -> bool {
+        self.is_leaving
+    }
+
+    fn is_stopping(&self) -> bool {
+        self.is_leaving
+    }
+
+    fn shape(&mut self, gain: f32, ratio: f32) -> Result<(), Reason> {
+        self.asked.push(Asked::Shape(gain, ratio));
+        Ok(())
+    }
+
+    fn play(&mut self, _: Playback) -> Result<(), Reason> {
+        Err(Reason::PoolFull)
+    }
+
+    fn playhead(&mut self) -> Option<&mut Playhead> {
+        None
+    }
+
+    fn cut(&mut self) {}
+
+    fn input(&mut self) -> Option<Feed> {
+        None
+    }
+
+    fn draw(&mut self) -> f64 {
+        self.draw
+    }
+
+    fn choose(&mut self) -> Option<Slot> {
+        Some((self.draw * f64::from(self.children)) as Slot)
+    }
+
+    fn label(&self, _: u32) -> Option<LabelId> {
+        self.label
+    }
+
+    fn memory(&mut self) -> &mut [u32] {
+        &mut []
+    }
+
+    fn act(&mut self, _: Action, _: f64) {}
+
+    fn notify(&mut self, _: f64, _: What) {}
+
+    fn set(&mut self, _: &Setting, _: f64) {}
+
+    fn hold(&mut self, snapshot: u32) -> Result<(), Reason> {
+        self.asked.push(Asked::Hold(snapshot));
+        Ok(())
+    }
+
+    fn excuse(&mut self, why: Option<Reason>) {
+        self.asked.push(Asked::Excuse(why));
+    }
+
+    fn scores(&mut self) -> &mut Scores {
+        unreachable!("music is tested by rendering it")
+    }
+
+    fn restored_position(&mut self) -> Option<MusicPosition> {
+        None
+    }
+
+    fn event(&self) -> EventId {
+        EventId::new("event")
+    }
+
+    fn speaker(&self) -> Speaker {
+        unreachable!("lines are tested by rendering them")
+    }
+
+    fn dialogue(&mut self) -> (&mut Dialogue, &mut Sources) {
+        unreachable!("lines are tested by rendering them")
+    }
+
+    fn posted_line(&self) -> Option<LineId> {
+        None
+    }
+}

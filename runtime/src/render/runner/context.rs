@@ -1,0 +1,301 @@
+//! What a node's requests come to.
+
+use audiograph_schema::{
+    EventId, LabelId, LineId, Reach,
+    command::{MusicPosition, ParameterValue},
+};
+
+use super::Runner;
+use crate::{
+    boundary::{Reason, What},
+    linked::{Action, Input, NewValue, Setting},
+    render::{
+        fade::Fade,
+        nodes::{Children, Context, Cue, Dialogue, Launch, Pace, Playback, Scores, Slot, Span, Speaker},
+        parameters::{Owner, Reader},
+        pool::TaskId,
+        pools::Pools,
+        source::Sources,
+        tasks::Request,
+        time::{RAMP_MS, Time, nearest},
+        voices::{Feed, Playhead, Start},
+    },
+};
+
+/// The runner, as one task sees it.
+pub(super) struct NodeContext<'r, 'a> {
+    runner: &'r mut Runner<'a>,
+    id: TaskId,
+}
+
+impl<'r, 'a> NodeContext<'r, 'a> {
+    #[inline]
+    pub fn new(runner: &'r mut Runner<'a>, id: TaskId) -> Self {
+        Self { runner, id }
+    }
+
+    #[inline]
+    fn node(&self) -> u32 {
+        self.runner.pools.tasks[self.id].node
+    }
+
+    fn leave(&self) -> Fade {
+        self.runner.pools.groups.leave(self.runner.pools.tasks[self.id].group)
+    }
+
+    fn for_each(&mut self, which: Children, mut visit: impl FnMut(&mut Runner<'a>, TaskId)) {
+        self.runner.pools.tasks[self.id].news.is_fresh = true;
+        self.runner.for_each_child(self.id, |runner, child| {
+            let task = &runner.pools.tasks[child];
+            let (tag, group) = (task.tag, Some(task.group).filter(|_| task.owns_group));
+            let is_meant = match which {
+                Children::All => true,
+                Children::Endless => runner.is_endless_from(child),
+                Children::Stalled => {
+                    group.is_some_and(|group| runner.steering(|groups, by| groups.is_stalled(group, by)))
+                }
+                Children::Tagged(wanted) => tag == wanted,
+                Children::AllBut(spared) => Some(tag) != spared,
+            };
+            if is_meant {
+                visit(runner, child);
+            }
+        });
+    }
+}
+
+impl Runner<'_> {
+    /// What the event's nodes remember, if they are still the instance's own.
+    pub(super) fn memory(&mut self) -> &mut [u32] {
+        let event = &mut self.pools.events[self.me.subject.event as usize];
+        let is_own = event.program.as_ref().is_some_and(|program| std::ptr::eq(&*program.tree, self.tree));
+        if is_own { &mut event.memory } else { &mut [] }
+    }
+}
+
+impl Context for NodeContext<'_, '_> {
+    #[inline]
+    fn span(&self) -> Span {
+        self.runner.span
+    }
+
+    #[inline]
+    fn time(&self) -> &Time {
+        &self.runner.pools.time
+    }
+
+    fn frame_of(&self, at: f64) -> i64 {
+        self.runner.me.subject.clock.frame_of(at, self.time())
+    }
+
+    fn speed(&self, pace: Pace) -> f64 {
+        self.runner.speed(self.id, pace)
+    }
+
+    fn may_leap(&self, passes: u32) -> bool {
+        self.runner.may_leap(passes)
+    }
+
+    fn spend(&mut self) -> bool {
+        self.runner.spend()
+    }
+
+    #[inline]
+    fn start(&mut self, slot: Slot, launch: Launch) -> Result<(), Cue> {
+        let node = self.runner.tree.children(self.node())[slot as usize];
+        self.runner.start(self.id, node, slot, launch)
+    }
+
+    #[inline]
+    fn children(&self) -> u32 {
+        self.runner.tree.children(self.node()).len() as u32
+    }
+
+    fn running(&self) -> u32 {
+        let tasks = &self.runner.pools.tasks;
+        tasks.pool.list(tasks[self.id].children).filter(|(_, child)| child.is_running).count() as u32
+    }
+
+    fn release(&mut self, which: Children) {
+        self.for_each(which, |runner, child| {
+            let news = &mut runner.pools.tasks[child].news;
+            (news.is_fresh, news.release) = (true, true);
+        });
+    }
+
+    fn play_out(&mut self) {
+        let task = &mut self.runner.pools.tasks[self.id];
+        task.news.is_fresh = true;
+        task.children.into_iter().for_each(|newest| self.runner.play_out(newest));
+    }
+
+    fn fade(&mut self, which: Children, fade: Fade) {
+        self.for_each(which, |runner, child| runner.fade(child, fade));
+    }
+
+    fn release_sustains(&mut self) {
+        self.runner.wind_down(self.id, None);
+    }
+
+    fn is_leaving(&self) -> bool {
+        self.leave() != Fade::NEVER
+    }
+
+    fn is_stopping(&self) -> bool {
+        self.runner.me.subject.stopped_at.is_some()
+    }
+
+    #[inline]
+    fn shape(&mut self, gain: f32, ratio: f32) -> Result<(), Reason> {
+        self.runner.shape(self.id, gain, ratio).then_some(()).ok_or(Reason::PoolFull)
+    }
+
+    fn play(&mut self, Playback { feed, timeline, rms, skipped, cue, tape }: Playback) -> Result<(), Reason> {
+        let runner = &mut *self.runner;
+        let (group, node) = (runner.pools.tasks[self.id].group, runner.pools.tasks[self.id].node);
+        let mut head = Playhead::new(feed, timeline, runner.program.quality, runner.pools.time.sample_rate);
+        head.tape = tape;
+        let start = Start {
+            part: runner.pools.groups[group].part,
+            group,
+            node,
+            rms,
+            inherited: runner.pools.groups.inherited(group, runner.floor),
+            part_ratio: runner.part_ratio(group),
+            frame: timeline.start + skipped,
+            at: cue.at,
+            is_joined: cue.is_joined,
+            strand: cue.strand,
+            fade_frames: if skipped > 0 { runner.pools.time.whole_frames(RAMP_MS) } else { 0 },
+        };
+        runner.pools.tasks[self.id].voice = Some(runner.pools.voices.add(head, start).ok_or(Reason::PoolFull)?);
+        runner.me.progress.has_acted = true;
+        Ok(())
+    }
+
+    fn playhead(&mut self) -> Option<&mut Playhead> {
+        let pools = &mut *self.runner.pools;
+        pools.tasks[self.id].voice.map(|voice| pools.voices.head_mut(voice))
+    }
+
+    fn cut(&mut self) {
+        let fade = Fade::straight(self.span().now(), self.time().whole_frames(RAMP_MS));
+        let pools = &mut *self.runner.pools;
+        pools.tasks[self.id].voice.into_iter().for_each(|voice| pools.voices.dismiss(voice, fade));
+    }
+
+    fn input(&mut self) -> Option<Feed> {
+        let feed = self.runner.me.input?;
+        let channels = self.runner.pools.voices.sources.input_channels(feed) as u8;
+        (channels > 0).then_some(Feed::Input { feed, channels })
+    }
+
+    #[inline]
+    fn draw(&mut self) -> f64 {
+        self.runner.me.progress.random.unit()
+    }
+
+    fn choose(&mut self) -> Option<Slot> {
+        let (draw, node) = (self.draw(), self.node());
+        let (mut picks, tree, serial) = (self.runner.me.progress.picks, self.runner.tree, self.runner.me.serial);
+        let slot = picks.choose(tree, node, draw, self.runner.memory(), serial);
+        self.runner.me.progress.picks = picks;
+        slot
+    }
+
+    fn label(&self, parameter: u32) -> Option<LabelId> {
+        let Runner { mix, pools, me, .. } = &*self.runner;
+        let reader = Reader::global(mix, &pools.values, &pools.time).of(&me.subject, &pools.events);
+        mix.parameters[parameter as usize].labels.get(reader.read(Input::Parameter(parameter)) as usize).copied()
+    }
+
+    fn memory(&mut self) -> &mut [u32] {
+        let cells = self.runner.tree.memory_of(self.node());
+        self.runner.memory().get_mut(cells).unwrap_or_default()
+    }
+
+    fn act(&mut self, action: Action, at: f64) {
+        let (leave, runner) = (self.leave(), &mut *self.runner);
+        if runner.is_heard(at) && nearest(at) < leave.end() {
+            runner.me.progress.has_acted = true;
+            let requests = &mut runner.pools.tasks.requests;
+            if requests.len() < requests.capacity() {
+                requests.push_back(Request { by: runner.me.id, action, at, leave });
+            }
+        }
+    }
+
+    #[inline]
+    fn notify(&mut self, at: f64, what: What) {
+        self.runner.notify(at, what);
+    }
+
+    fn set(&mut self, setting: &Setting, at: f64) {
+        let value = match setting.value {
+            NewValue::Number(range) => ParameterValue::Number(self.draw_from(range) as f32),
+            NewValue::Label(label) => ParameterValue::Label(label),
+        };
+        let is_heard = self.runner.is_heard(at);
+        let Runner { mix, pools, me, .. } = &mut *self.runner;
+        let owner = match (setting.on, me.subject.emitter()) {
+            // What a seek passes over happens only to the instance itself.
+            (Reach::Global | Reach::Emitter, _) if !is_heard => return,
+            (Reach::Global, _) => Owner::Global,
+            (Reach::Emitter, Some(emitter)) => Owner::Emitter(emitter),
+            (Reach::Emitter | Reach::Instance, _) => Owner::List(&mut me.subject.locals),
+        };
+        pools.values.set(owner, setting.parameter, value, mix, &pools.time);
+        pools.buses.is_steered = false;
+        (me.progress.has_acted, me.progress.is_stale) = (true, true);
+    }
+
+    fn hold(&mut self, snapshot: u32) -> Result<(), Reason> {
+        let Pools { tasks, buses, .. } = &mut *self.runner.pools;
+        if tasks.holds.len() == tasks.holds.capacity() {
+            return Err(Reason::PoolFull);
+        }
+        tasks.holds.push((self.id, snapshot));
+        tasks[self.id].holds = true;
+        buses.snapshots[snapshot as usize].holders += 1;
+        buses.is_steered = false;
+        Ok(())
+    }
+
+    fn excuse(&mut self, why: Option<Reason>) {
+        let progress = &mut self.runner.me.progress;
+        progress.excuse = why;
+        progress.has_acted |= why.is_none();
+    }
+
+    fn scores(&mut self) -> &mut Scores {
+        &mut self.runner.pools.scores
+    }
+
+    fn restored_position(&mut self) -> Option<MusicPosition> {
+        self.runner.me.music_from.take()
+    }
+
+    fn event(&self) -> EventId {
+        self.runner.program.id
+    }
+
+    fn speaker(&self) -> Speaker {
+        let Runner { pools, me, program, .. } = &*self.runner;
+        Speaker {
+            instance: me.handle,
+            event: me.subject.event,
+            bus: program.bus,
+            emitter: me.subject.emitter(),
+            bearing: pools.bearing(pools.groups[pools.tasks[self.id].group].part),
+            is_frozen: !me.subject.clock.is_running(),
+        }
+    }
+
+    fn dialogue(&mut self) -> (&mut Dialogue, &mut Sources) {
+        (&mut self.runner.pools.dialogue, &mut self.runner.pools.voices.sources)
+    }
+
+    fn posted_line(&self) -> Option<LineId> {
+        self.runner.me.line
+    }
+}

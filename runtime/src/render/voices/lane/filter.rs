@@ -1,0 +1,143 @@
+//! A lane's low-pass and high-pass, and a low-pass for its direct sound alone. One that is open costs nothing.
+//!
+//! Cutoffs are in octaves above 1 Hz.
+
+use audiograph_dsp::{
+    VoiceFilter,
+    math::{exp2, log2},
+};
+use audiograph_schema::limits::MAX_CLIP_CHANNELS;
+
+use crate::render::{ramp::Ramp, time::Time};
+
+/// A low-pass at this share of the sample rate does too little to be worth running.
+const OPEN_LOW_PASS: f32 = 0.49;
+/// One comes on and goes off here or above, with a crossfade. Nearer to half the rate it would ring for long.
+const EDGE: f32 = 0.42;
+/// A high-pass cannot go unheard, since it shifts the phase of the bass. It rests at 1 Hz instead.
+const OPEN_HIGH_PASS: f32 = 0.0;
+/// A cutoff that moves faster than this leaves a kink in the bass at each block.
+const OCTAVES_A_BLOCK: f32 = 0.25;
+/// While a cutoff moves, its filter is tuned again when it is this far off: a twentieth of a semitone.
+const SLACK: f32 = 1.0 / 256.0;
+
+pub(super) const LOW_PASS: usize = 0;
+pub(super) const HIGH_PASS: usize = 1;
+/// It comes after the sends: a cone or a pillar muffles what comes straight to the listener, and not what fills the room.
+pub(super) const SHADE: usize = 2;
+pub(super) const STAGES: usize = 3;
+
+/// A crossfade over one block, between a sound and the same sound filtered.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Crossing {
+    On,
+    Off,
+}
+
+#[derive(Default)]
+#[repr(C)]
+pub(super) struct Filters {
+    /// The cutoffs that it was last asked for.
+    asked: [f32; STAGES],
+    /// Whether every stage has arrived at those.
+    is_at_rest: bool,
+    are_on: [bool; STAGES],
+    crossings: [Option<Crossing>; STAGES],
+    cutoffs: [Ramp; STAGES],
+    /// The cutoff that each stage's filters are tuned to.
+    tuned: [f32; STAGES],
+    channels: [[VoiceFilter; STAGES]; MAX_CLIP_CHANNELS],
+}
+
+impl Filters {
+    #[inline(always)]
+    pub fn stages_on(&self) -> [bool; STAGES] {
+        self.are_on
+    }
+
+    #[inline(always)]
+    pub fn crossing(&self, stage: usize) -> Option<Crossing> {
+        self.crossings[stage]
+    }
+
+    /// One for each channel. Those of a stage that is off pass everything.
+    #[inline(always)]
+    pub fn of_stage(&self, stage: usize, channels: usize) -> impl Iterator<Item = VoiceFilter> {
+        self.channels[..channels]
+            .iter()
+            .map(move |it| if self.are_on[stage] { it[stage] } else { VoiceFilter::default() })
+    }
+
+    /// Takes back a stage's filters, which have been run.
+    #[inline(always)]
+    pub fn keep(&mut self, stage: usize, filters: &[VoiceFilter]) {
+        self.channels.iter_mut().zip(filters).for_each(|(own, run)| own[stage] = *run);
+    }
+
+    pub fn is_ringing(&self, channels: usize) -> bool {
+        (0..STAGES).any(|stage| self.are_on[stage] && self.channels[..channels].iter().any(|it| it[stage].is_ringing()))
+    }
+
+    /// Moves on by a block towards each stage's cutoff.
+    #[inline(always)]
+    pub fn steer(&mut self, asked: [f32; STAGES], channels: usize, is_new: bool, time: &Time) {
+        if !self.is_at_rest || asked != self.asked {
+            self.move_on(asked, channels, is_new, time);
+        }
+    }
+
+    #[inline(never)]
+    fn move_on(&mut self, asked: [f32; STAGES], channels: usize, is_new: bool, time: &Time) {
+        let before = std::mem::replace(&mut self.asked, asked);
+        self.is_at_rest = true;
+        for stage in 0..STAGES {
+            if self.crossings[stage].take() == Some(Crossing::Off) {
+                self.are_on[stage] = false;
+            }
+            let is_asked_for =
+                if stage == HIGH_PASS { asked[stage] > OPEN_HIGH_PASS } else { asked[stage].is_finite() };
+            if self.are_on[stage] || is_asked_for {
+                let is_moving = asked[stage] != before[stage];
+                if is_moving && self.are_on[stage] && (asked[stage] - self.tuned[stage]).abs() < SLACK {
+                    (self.cutoffs[stage], self.is_at_rest) = (Ramp::at(self.tuned[stage]), false);
+                } else {
+                    self.is_at_rest &= self.move_stage(stage, channels, is_new, time);
+                }
+            }
+        }
+    }
+
+    /// True if it is at rest.
+    fn move_stage(&mut self, stage: usize, channels: usize, is_new: bool, time: &Time) -> bool {
+        let (rate, is_low_pass) = (time.sample_rate as f32, stage != HIGH_PASS);
+        let (asked, edge) = (self.asked[stage], log2(EDGE * rate));
+        let is_open = is_low_pass && asked >= edge + log2(OPEN_LOW_PASS / EDGE);
+        let cutoff = &mut self.cutoffs[stage];
+        let wanted = if is_open { edge.max(cutoff.value) } else { asked.max(OPEN_HIGH_PASS) };
+        match (self.are_on[stage], is_open) {
+            (false, true) => return true,
+            (true, true) if cutoff.value >= edge => self.crossings[stage] = Some(Crossing::Off),
+            (true, _) if cutoff.is_at(wanted) => return true,
+            (true, _) => {
+                let blocks = ((wanted - cutoff.value).abs() / OCTAVES_A_BLOCK) as u32;
+                cutoff.step(wanted, blocks.max(time.ramp_blocks));
+            }
+            (false, false) => {
+                let open = if is_low_pass { edge.max(wanted) } else { OPEN_HIGH_PASS };
+                *cutoff = Ramp::at(if is_new { wanted } else { open });
+                self.are_on[stage] = true;
+                self.crossings[stage] = (is_low_pass && !is_new).then_some(Crossing::On);
+                self.channels[..channels].iter_mut().for_each(|filters| filters[stage].prime(0.0));
+            }
+        }
+        let mut tuned = VoiceFilter::default();
+        self.tuned[stage] = cutoff.value;
+        if is_low_pass {
+            tuned.set_low_pass(exp2(cutoff.value), rate)
+        } else {
+            tuned.set_high_pass(exp2(cutoff.value), rate)
+        }
+        self.channels[..channels].iter_mut().for_each(|filters| filters[stage].tune_like(&tuned));
+        false
+    }
+}

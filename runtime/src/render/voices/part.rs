@@ -1,0 +1,271 @@
+//! Where an instance's voices are heard. Most have one part; a `Scatter`, or a `With` that pans or filters, makes more.
+
+use std::sync::Arc;
+
+use audiograph_dsp::math::log2;
+use audiograph_schema::limits::MAX_SENDS;
+
+use super::Surroundings;
+use crate::{
+    linked::{Drive, Program},
+    render::{
+        parameters::Watch,
+        pool::{GroupId, InstanceId, LaneId, PartId, VoiceId, linked},
+        space::{Aim, Falloff, OPEN_HZ, ROOMS, Rooms, Tracker},
+        time::Clock,
+    },
+};
+
+/// Its own bus, its event's sends, and the rooms that it is in.
+pub(super) const MAX_OUTPUTS: usize = 1 + MAX_SENDS + ROOMS;
+
+/// A bus that a part feeds.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Output {
+    pub bus: u32,
+    /// With the instance's volume and the buses that a send takes, but without the effect of its place.
+    pub gain: f32,
+}
+
+/// What an instance and its nodes make of a part.
+#[derive(Clone, Copy)]
+pub(in crate::render) struct Settings {
+    pub drive: Drive,
+    /// The gain of each of its event's sends, before any bus.
+    pub sends: [f32; MAX_SENDS],
+    /// What those depend on.
+    pub watch: Watch,
+}
+
+// What every block uses comes first.
+#[repr(C)]
+pub(in crate::render) struct Part {
+    pub(super) voices: Option<VoiceId>,
+    pub(super) lanes: Option<LaneId>,
+    /// The block in which it was last placed.
+    pub(super) placed: u64,
+    pub(super) watch: Watch,
+    pub(super) clock: Clock,
+    /// The revision of the buses that `outputs` were worked out for.
+    buses_seen: u64,
+    pub owner: InstanceId,
+    pub(super) falloff: Option<u32>,
+    pub(super) rank: u8,
+    pub(super) is_paused: bool,
+    pub(super) is_folded: bool,
+    /// Whether its voices' speeds are those of `ratio` and their groups.
+    pub(super) is_tuned: bool,
+    /// Whether it is being followed through zones.
+    has_rooms: bool,
+    /// The speed of its voices, their groups aside.
+    pub(super) ratio: f32,
+    /// The greatest gains to the output by its own bus and by its sends, before its place has any effect.
+    reaches: (f32, f32),
+    /// Changes when the buses of `outputs` do.
+    pub(super) wiring: u8,
+    output_count: u8,
+    /// Whether it is on the list of those that are mixed.
+    pub(super) is_listed: bool,
+    /// Its own low-pass and high-pass, in octaves above 1 Hz.
+    cutoffs: [f32; 2],
+    /// `None` if it has no position.
+    pub tracker: Option<Tracker>,
+    outputs: [Output; MAX_OUTPUTS],
+    rooms: Rooms,
+    drive: Drive,
+    sends: [f32; MAX_SENDS],
+    pub(super) program: Arc<Program>,
+    pub(super) event: u32,
+    /// Set for a crowd's bed, which is heard from where its members are.
+    pub(super) bed_aim: Option<Aim>,
+    /// The group that made it, until that has gone.
+    pub group: Option<GroupId>,
+    /// From the instance's place.
+    pub offset: [f32; 3],
+    next: Option<PartId>,
+}
+linked!(Part, PartId);
+
+impl Part {
+    pub fn new(owner: InstanceId, event: u32, program: Arc<Program>) -> Self {
+        Self {
+            voices: None,
+            lanes: None,
+            placed: 0,
+            watch: Watch::NONE,
+            clock: Clock::UNSTARTED,
+            buses_seen: 0,
+            owner,
+            falloff: None,
+            rank: program.rank,
+            is_paused: false,
+            is_folded: false,
+            is_tuned: true,
+            has_rooms: false,
+            ratio: 1.0,
+            reaches: (0.0, 0.0),
+            wiring: 0,
+            output_count: 0,
+            is_listed: false,
+            cutoffs: [f32::INFINITY, f32::NEG_INFINITY],
+            tracker: None,
+            outputs: Default::default(),
+            rooms: Rooms::NONE,
+            drive: Drive::NEUTRAL,
+            sends: [0.0; MAX_SENDS],
+            program,
+            event,
+            bed_aim: None,
+            group: None,
+            offset: [0.0; 3],
+            next: None,
+        }
+    }
+
+    /// One with no voices that is like this one, and `offset` metres from it.
+    pub(super) fn sibling(&self, offset: [f32; 3]) -> Self {
+        let offset = [0, 1, 2].map(|axis| self.offset[axis] + offset[axis]);
+        let program = self.program.clone();
+        Self { voices: None, lanes: None, is_listed: false, group: None, next: None, offset, program, ..*self }
+    }
+
+    pub fn next(&self) -> Option<PartId> {
+        self.next
+    }
+
+    pub fn has_lanes(&self) -> bool {
+        self.lanes.is_some()
+    }
+
+    pub fn is_listed(&self) -> bool {
+        self.is_listed
+    }
+
+    pub fn drive(&self) -> Drive {
+        self.drive
+    }
+
+    pub fn ratio(&self) -> f32 {
+        self.ratio
+    }
+
+    /// Starts following it afresh, or with no tracker makes it flat.
+    pub(super) fn locate(&mut self, tracker: Option<Tracker>, block: u64) {
+        self.falloff = self.program.attenuation.filter(|_| tracker.is_some());
+        (self.tracker, self.has_rooms, self.placed) = (tracker, false, block);
+        self.buses_seen = 0;
+    }
+
+    pub(super) fn adopt(&mut self, program: Arc<Program>) {
+        self.falloff = self.falloff.and(program.attenuation.or(self.falloff));
+        (self.rank, self.program, self.buses_seen) = (program.rank, program, 0);
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, settings: &Settings) {
+        let (old, new) = (self.drive, settings.drive);
+        if (old.low_pass_hz, old.high_pass_hz) != (new.low_pass_hz, new.high_pass_hz) {
+            let low = if new.low_pass_hz.is_finite() { log2(new.low_pass_hz) } else { f32::INFINITY };
+            self.cutoffs = [low, log2(new.high_pass_hz)];
+        }
+        (self.drive, self.sends, self.watch, self.buses_seen) = (new, settings.sends, settings.watch, 0);
+    }
+
+    /// The speed that `ratio` should be: its instance's, with Doppler.
+    #[inline(always)]
+    pub(super) fn wanted_ratio(&self) -> f32 {
+        self.tracker.as_ref().map_or(self.drive.ratio, |tracker| self.drive.ratio * tracker.pitch_ratio())
+    }
+
+    /// Follows its source and its rooms for `blocks`, and takes in what the buses do to it.
+    #[inline(always)]
+    pub(super) fn follow(&mut self, blocks: u32, around: &Surroundings<'_>) {
+        if let (Some(tracker), Some(falloff)) = (&mut self.tracker, self.falloff) {
+            let falloff = &around.mix.falloffs[falloff as usize];
+            if blocks > 0 {
+                tracker.advance(blocks, around.world, falloff);
+            }
+            if around.mix.zones.has_rooms() || self.has_rooms {
+                self.follow_rooms(blocks, falloff, around);
+            }
+        }
+        if self.buses_seen != around.buses.revision() {
+            self.route(around);
+        }
+    }
+
+    #[inline]
+    fn follow_rooms(&mut self, blocks: u32, falloff: &Falloff, around: &Surroundings<'_>) {
+        let (Some(tracker), zones) = (&self.tracker, &around.mix.zones) else { return };
+        if !std::mem::replace(&mut self.has_rooms, zones.has_rooms()) {
+            self.rooms = Rooms::NONE;
+        }
+        if self.rooms.advance(blocks, tracker, around.world, zones, falloff) || !self.has_rooms {
+            self.buses_seen = 0;
+        }
+    }
+
+    /// An event's own send to a room's bus takes the place of the zone's.
+    #[inline(never)]
+    fn route(&mut self, Surroundings { buses, mix, .. }: &Surroundings<'_>) {
+        let program = &*self.program;
+        let own = &buses.strips[program.bus as usize];
+        let direct = Output { bus: program.bus, gain: if own.takes_voices { self.drive.gain } else { 0.0 } };
+        let mut is_rewired = std::mem::replace(&mut self.outputs[0], direct).bus != direct.bus;
+        let (mut count, mut sent) = (1, 0.0_f32);
+        let mut send = |bus: u32, gain: f32| {
+            let gain = (gain * buses.send_gain(program.bus, bus, mix)).min(Drive::MAX_GAIN);
+            sent = sent.max(gain * buses.strips[bus as usize].reach);
+            is_rewired |= std::mem::replace(&mut self.outputs[count], Output { bus, gain }).bus != bus;
+            count += 1;
+        };
+        program.sends.iter().zip(self.sends).for_each(|(own, gain)| send(own.bus, gain));
+        if self.has_rooms {
+            for (bus, gain) in self.rooms.sends() {
+                if gain > 0.0 && program.sends.iter().all(|own| own.bus != bus) {
+                    send(bus, self.drive.gain * gain);
+                }
+            }
+        }
+        is_rewired |= std::mem::replace(&mut self.output_count, count as u8) != count as u8;
+        self.wiring = self.wiring.wrapping_add(is_rewired.into());
+        self.reaches = (direct.gain * own.reach, sent);
+        self.buses_seen = buses.revision();
+    }
+
+    /// The direct sound's, and then the sends'.
+    #[inline(always)]
+    pub(super) fn outputs(&self) -> &[Output] {
+        &self.outputs[..usize::from(self.output_count)]
+    }
+
+    /// What its place makes of its direct sound and of its sends.
+    #[inline(always)]
+    pub fn gains(&self) -> (f32, f32) {
+        self.tracker.as_ref().map_or((1.0, 1.0), |tracker| (tracker.gain(), tracker.send_gain()))
+    }
+
+    /// The greatest gain from its voices to the output.
+    #[inline(always)]
+    pub fn reach(&self) -> f32 {
+        let (direct, sent) = self.gains();
+        let (direct, sent) = (self.reaches.0 * direct, self.reaches.1 * sent);
+        if direct > sent { direct } else { sent }
+    }
+
+    /// In octaves above 1 Hz: the low-pass and the high-pass of its whole sound, and the low-pass of its direct sound.
+    #[inline(always)]
+    pub(super) fn cutoffs(&self) -> [f32; 3] {
+        let octaves = |muffling: f32| if muffling > 0.0 { log2(OPEN_HZ) - muffling } else { f32::INFINITY };
+        let [air, shade] = self.tracker.as_ref().map_or([0.0; 2], Tracker::muffling).map(octaves);
+        [if air < self.cutoffs[0] { air } else { self.cutoffs[0] }, self.cutoffs[1], shade]
+    }
+
+    #[inline(always)]
+    pub(super) fn aim(&self, around: &Surroundings<'_>) -> Aim {
+        match (&self.tracker, self.falloff) {
+            (Some(tracker), Some(falloff)) => tracker.aim(&around.mix.falloffs[falloff as usize]),
+            _ => self.bed_aim.unwrap_or(Aim::Flat(self.drive.pan.clamp(-1.0, 1.0))),
+        }
+    }
+}

@@ -354,6 +354,7 @@ impl Instance {
         self.notify(frame, what, pools);
         let me = &mut self.performance;
         pools.end.release(me.handle);
+        pools.dialogue.update_speaker(me.handle, self.program.bus, false);
         pools.values.clear(&mut me.subject.locals);
         pools.voices.set_group_of_part(me.family.root_part, None);
         pools.voices.sweep_parts(&mut me.family.parts);

@@ -9,6 +9,7 @@ use audiograph_schema::{
     telemetry::Bearing,
 };
 
+use super::Span;
 use crate::{
     boundary::{MAX_LINES, Reason, Spoken},
     linked::{Script, Speech, Words},
@@ -44,6 +45,8 @@ pub(super) struct Turn {
     /// Who speaks it, as the table has that.
     name: Option<LineId>,
     state: TurnState,
+    /// Where the run-up ends in which it was last judged, or infinity.
+    lands_at: f64,
     /// Set when it has to stop.
     cut: Option<Cut>,
 }
@@ -85,6 +88,8 @@ pub(super) struct Wait {
     pub is_next: bool,
     /// Whether a line in its way is [held up](Turn::is_held_up).
     is_stuck: bool,
+    /// Whether it has the floor in a run-up. It must ask again where that lands.
+    pub is_skipping: bool,
     pub tape: Tape,
 }
 
@@ -102,14 +107,18 @@ pub(super) enum Verdict {
 impl Turn {
     pub fn new(line: LineId, speech: Speech, speaker: Speaker, words: &Words) -> Self {
         let name = Some(words.speaker.line().speaker).filter(|name| !name.is_empty()).map(LineId::new);
-        Self { ticket: 0, place: 0, line, speech, speaker, name, state: TurnState::Waiting(Wait::default()), cut: None }
+        let state = TurnState::Waiting(Wait::default());
+        Self { ticket: 0, place: 0, line, speech, speaker, name, state, lands_at: f64::INFINITY, cut: None }
     }
 
     fn shares_floor_with(&self, other: &Self) -> bool {
         // Ten guards on ten emitters are ten speakers.
         let same_place = self.speaker.emitter.zip(other.speaker.emitter).is_none_or(|(a, b)| a == b);
         let hushes = |story: &Self, bark: &Self| bark.speech.is_bark && !story.speech.is_bark && !story.is_held_up();
+        // A run-up is in the past, where only the lines that it has started itself are in the way.
+        let is_own = self.speaker.instance == other.speaker.instance && other.lands_at <= self.lands_at;
         self.ticket != other.ticket
+            && (self.lands_at == f64::INFINITY || is_own)
             && (hushes(self, other)
                 || hushes(other, self)
                 || self.speech.conversation.is_some_and(|it| Some(it) == other.speech.conversation)
@@ -123,8 +132,8 @@ impl Turn {
 
     fn must_wait_for(&self, other: &Self) -> bool {
         match other.state {
-            TurnState::Waiting(_) => other.rank() > self.rank(),
-            TurnState::Speaking(_) => !self.may_cut(other),
+            TurnState::Waiting(Wait { is_skipping: false, .. }) => other.rank() > self.rank(),
+            TurnState::Waiting(_) | TurnState::Speaking(_) => !self.may_cut(other),
             TurnState::Over { .. } => false,
         }
     }
@@ -151,6 +160,11 @@ impl Turn {
         self.state = TurnState::Over { quiet_at, free_at: quiet_at + i64::from(time.whole_frames(self.speech.gap_ms)) };
     }
 
+    /// Whether the pause after it is over on the frame `now`.
+    fn is_forgotten(&self, now: i64) -> bool {
+        matches!(self.state, TurnState::Over { free_at, .. } if free_at <= now)
+    }
+
     fn is_speaking(&self) -> bool {
         matches!(self.state, TurnState::Speaking(_))
     }
@@ -166,12 +180,15 @@ impl Dialogue {
         self.script.find(line, self.locale).map_err(|absent| absent.map_or(Reason::UnknownLine, Reason::LinesNotLoaded))
     }
 
-    /// Joins the queue, and returns the ticket.
-    pub(super) fn enter(&mut self, turn: Turn) -> Option<u64> {
+    /// Joins the queue in the span that begins on the frame `now`, and returns the ticket.
+    pub(super) fn enter(&mut self, turn: Turn, now: i64) -> Option<u64> {
+        let is_own = |other: &Turn| other.speaker.instance == turn.speaker.instance;
+        let place = self.turns.iter().find(|other| is_own(other)).map(|own| own.place);
+        // A run-up can pass any number of lines within one block.
+        self.turns.retain(|other| !(is_own(other) && other.is_forgotten(now)));
         (self.turns.len() < MAX_LINES).then(|| {
             self.tickets += 1;
-            let own = self.turns.iter().find(|other| other.speaker.instance == turn.speaker.instance);
-            self.turns.push(Turn { ticket: self.tickets, place: own.map_or(self.tickets, |own| own.place), ..turn });
+            self.turns.push(Turn { ticket: self.tickets, place: place.unwrap_or(self.tickets), ..turn });
             self.tickets
         })
     }
@@ -194,7 +211,8 @@ impl Dialogue {
     }
 
     /// Decides about the waiting line at `index`, and cuts off the lines that give way to it.
-    pub(super) fn judge(&mut self, index: usize) -> Verdict {
+    pub(super) fn judge(&mut self, index: usize, span: Span) -> Verdict {
+        self.turns[index].lands_at = if span.is_run_up() { span.lands_at } else { f64::INFINITY };
         let me = &self.turns[index];
         let others = self.turns.iter().filter(|other| me.shares_floor_with(other));
         let mut ahead = others.clone().filter(|other| me.must_wait_for(other)).peekable();
@@ -248,29 +266,15 @@ impl Dialogue {
     pub(super) fn leave(&mut self, ticket: u64, quiet_at: i64, time: &Time, sources: &mut Sources) -> bool {
         let Some(index) = self.find(ticket) else { return false };
         let was_speaking = self.turns[index].is_speaking();
-        if let Some(wait) = self.waiting(index) {
-            sources.release(&mut wait.tape);
-            self.turns.remove(index);
-        } else if was_speaking {
-            self.turns[index].end(quiet_at, time);
+        match &mut self.turns[index].state {
+            TurnState::Waiting(Wait { is_skipping: false, tape, .. }) => {
+                sources.release(tape);
+                self.turns.remove(index);
+            }
+            TurnState::Waiting(_) | TurnState::Speaking(_) => self.turns[index].end(quiet_at, time),
+            TurnState::Over { .. } => {}
         }
         was_speaking
-    }
-
-    /// Notes a line that ended within a run-up, so that the pause after it still counts.
-    pub(super) fn pass_over(&mut self, mut turn: Turn, quiet_at: i64, time: &Time) {
-        turn.end(quiet_at, time);
-        let instance = turn.speaker.instance;
-        let ticket = self.enter(turn);
-        let is_stale = |it: &Turn| matches!(it.state, TurnState::Over { free_at, .. } if free_at <= quiet_at);
-        self.turns.retain(|it| Some(it.ticket) == ticket || it.speaker.instance != instance || !is_stale(it));
-    }
-
-    /// How long after the frame `from` a line must wait for the pauses of its own instance.
-    pub(super) fn own_pause(&self, turn: &Turn, from: i64) -> i64 {
-        let own =
-            self.turns.iter().filter(|it| it.speaker.instance == turn.speaker.instance && turn.shares_floor_with(it));
-        own.filter_map(|it| turn.follows(it)).max().map_or(0, |free| free.saturating_sub(from))
     }
 
     /// Ends the pauses after an instance's lines. They keep its place in the queue for the rest of the block.
@@ -334,14 +338,18 @@ impl Dialogue {
         })
     }
 
-    /// Puts off the ends of the lines that stood still in the block at `now`, and forgets those whose pauses are over.
+    /// Puts off the ends of the lines and pauses that stood still in the block at `now`, and forgets those that are over.
     pub fn close_block(&mut self, now: u64) {
+        self.turns.retain(|turn| !turn.is_forgotten(now as i64));
         for turn in self.turns.iter_mut().filter(|turn| turn.speaker.is_frozen) {
-            if let TurnState::Speaking(spoken) = &mut turn.state {
-                spoken.end = spoken.end.saturating_add(BLOCK as u64);
+            match &mut turn.state {
+                TurnState::Speaking(spoken) => spoken.end = spoken.end.saturating_add(BLOCK as u64),
+                TurnState::Over { quiet_at, free_at } => {
+                    (*quiet_at, *free_at) = (*quiet_at + BLOCK as i64, *free_at + BLOCK as i64);
+                }
+                TurnState::Waiting(_) => {}
             }
         }
-        self.turns.retain(|turn| !matches!(turn.state, TurnState::Over { free_at, .. } if free_at <= now as i64));
     }
 
     /// The buses on which talk is about to go on, so that ducks must hold.

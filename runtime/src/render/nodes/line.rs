@@ -12,7 +12,7 @@ use crate::{
     linked::{Row, Speech, Words},
     render::{
         source::{Read, Timeline},
-        time::{floor, nearest},
+        time::{LOOKAHEAD, floor, nearest},
         voices::Feed,
     },
 };
@@ -21,17 +21,17 @@ use crate::{
 pub(in crate::render) struct Line {
     phase: Phase,
     ticket: Option<u64>,
-    /// How far into the line it is when its timer runs out. Negative in the pause before it.
+    /// How far into the line it is when its timer runs out.
     at_s: f64,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Phase {
-    /// In a run-up, where only the instance's own lines are in its way.
     #[default]
-    Skipping,
     Waiting,
     Speaking,
+    /// Speaking in a run-up, with no voice. It is over at this time, unless the run-up lands first.
+    Skipping(Option<f64>),
 }
 
 fn timeline(audio: &Row) -> Timeline {
@@ -56,8 +56,8 @@ impl Line {
             _ => return Next::Same,
         };
         let next = match self.phase {
-            Phase::Skipping => self.skip(speech, at, cx),
-            Phase::Waiting => self.await_turn(at, cx),
+            Phase::Skipping(Some(end)) => Ok(Next::Done(Cue::at(end))),
+            Phase::Skipping(None) | Phase::Waiting => self.await_turn(at, cx),
             Phase::Speaking => Ok(self.go_on_speaking(at, cx)),
         };
         next.unwrap_or_else(|why| come_up_empty(why, Cue::at(at), cx))
@@ -75,55 +75,35 @@ impl Line {
     fn start(&mut self, speech: &Speech, at: f64, cx: &mut impl Context) -> Result<Next, Reason> {
         let (line, words) = look_up(speech, cx)?;
         let (span, now) = (cx.span(), cx.time().frame());
-        if span.is_run_up() {
-            let (turn, frame) = (Turn::new(line, *speech, cx.speaker(), &words), cx.frame_of(at));
-            let pause = cx.dialogue().0.own_pause(&turn, frame).max(0) as f64;
-            return self.skip(speech, at + pause, cx);
-        }
-        if !span.is_replay && speech.no_repeat_s > 0.0 && cx.dialogue().0.is_too_soon(line, now) {
+        // After a seek it does not count as repeating itself.
+        let speech = Speech { no_repeat_s: if span.is_replay { 0.0 } else { speech.no_repeat_s }, ..*speech };
+        if speech.no_repeat_s > 0.0 && cx.dialogue().0.is_too_soon(line, now) {
             return Err(Reason::Repeated);
         }
         if cx.is_leaving() {
             return Ok(Next::Done(Cue::at(at)));
         }
-        self.queue(speech, at, cx)
+        let (turn, frame) = (Turn::new(line, speech, cx.speaker(), &words), cx.frame_of(span.from));
+        self.ticket = Some(cx.dialogue().0.enter(turn, frame).ok_or(Reason::PoolFull)?);
+        Ok(Next::at(at))
     }
 
     /// Passes over as much of the line as lies in the run-up.
-    fn skip(&mut self, speech: &Speech, at: f64, cx: &mut impl Context) -> Result<Next, Reason> {
-        let ((line, words), span, time) = (look_up(speech, cx)?, cx.span(), *cx.time());
-        let speed = if words.audio.is_some() { cx.speed(Pace::Pitch) } else { cx.speed(Pace::Bus) };
-        let frame_s = speed / f64::from(time.sample_rate);
-        let end = at + (words.length_s() - self.at_s) / frame_s;
-        if self.at_s >= words.length_s() {
-            let (turn, frame) = (Turn::new(line, *speech, cx.speaker(), &words), cx.frame_of(at));
-            cx.dialogue().0.pass_over(turn, frame, &time);
-            return Ok(Next::Done(Cue::at(at)));
-        }
-        if end <= span.lands_at {
-            self.at_s = words.length_s();
-            return Ok(Next::at(end));
-        }
-        let lands_at = span.lands_at.max(at);
-        self.at_s += (lands_at - at) * frame_s;
-        if lands_at < span.heard_from { Ok(Next::at(lands_at)) } else { self.queue(speech, lands_at, cx) }
-    }
-
-    fn queue(&mut self, speech: &Speech, at: f64, cx: &mut impl Context) -> Result<Next, Reason> {
-        let (line, words) = look_up(speech, cx)?;
-        // After a seek it does not count as repeating itself.
-        let speech = Speech { no_repeat_s: if cx.span().is_replay { 0.0 } else { speech.no_repeat_s }, ..*speech };
-        let turn = Turn::new(line, speech, cx.speaker(), &words);
-        self.ticket = Some(cx.dialogue().0.enter(turn).ok_or(Reason::PoolFull)?);
-        self.phase = Phase::Waiting;
-        Ok(Next::at(at))
+    fn skip(&mut self, index: usize, words: &Words, at: f64, cx: &mut impl Context) -> Next {
+        // A clip would say that it is over ahead of time.
+        let (pace, lead) = if words.audio.is_some() { (Pace::Pitch, LOOKAHEAD) } else { (Pace::Bus, 0.0) };
+        let (frame_s, lands_at) = (cx.speed(pace) / f64::from(cx.time().sample_rate), cx.span().lands_at);
+        let end = Some(at + (words.length_s() - self.at_s) / frame_s).filter(|end| *end <= lands_at);
+        cx.dialogue().0.waiting(index).into_iter().for_each(|wait| (wait.is_skipping, wait.frames) = (true, 0.0));
+        (self.phase, self.at_s) = (Phase::Skipping(end), self.at_s + (lands_at - at) * frame_s);
+        Next::at(end.map_or(lands_at, |end| end - lead))
     }
 
     fn await_turn(&mut self, from: f64, cx: &mut impl Context) -> Result<Next, Reason> {
         let (span, time, frame) = (cx.span(), *cx.time(), cx.frame_of(from));
         let (dialogue, sources) = cx.dialogue();
         let Some(index) = self.ticket.and_then(|ticket| dialogue.find(ticket)) else { return Ok(done_now(cx)) };
-        let verdict = dialogue.judge(index);
+        let verdict = dialogue.judge(index, span);
         // Looked up again and again, so that a line which waits is spoken in the locale of the moment.
         let (line, speech) = (dialogue.turn(index).line, dialogue.turn(index).speech);
         let words = dialogue.words(line)?;
@@ -137,8 +117,8 @@ impl Line {
         };
         let is_too_soon = speech.no_repeat_s > 0.0 && dialogue.is_too_soon(line, time.frame());
         let Some(wait) = dialogue.waiting(index) else { return Ok(Next::Same) };
-        wait.is_next = !matches!(verdict, Verdict::Behind(_));
-        let is_loading = match words.audio.as_ref().filter(|_| wait.is_next) {
+        (self.phase, wait.is_skipping, wait.is_next) = (Phase::Waiting, false, !matches!(verdict, Verdict::Behind(_)));
+        let is_loading = match words.audio.as_ref().filter(|_| wait.is_next && !span.is_run_up()) {
             Some(audio) => {
                 let (timeline, skipped) = (timeline(audio), reel_frames(audio, self.at_s));
                 sources.prefetch(&mut wait.tape, &audio.take.sound, timeline, timeline.start + skipped) == Read::Waiting
@@ -158,7 +138,11 @@ impl Line {
             behind.into_iter().for_each(|by| cx.excuse(Some(Reason::Queued { by })));
             return Ok(Next::at(span.until));
         }
-        if is_too_soon { Err(Reason::Repeated) } else { self.speak(index, words, at, cx) }
+        match (is_too_soon, span.is_run_up()) {
+            (true, _) => Err(Reason::Repeated),
+            (false, true) => Ok(self.skip(index, &words, at, cx)),
+            (false, false) => self.speak(index, words, at, cx),
+        }
     }
 
     fn speak(&mut self, index: usize, words: Words, at: f64, cx: &mut impl Context) -> Result<Next, Reason> {

@@ -153,6 +153,10 @@ impl Context for NodeContext<'_, '_> {
     fn play(&mut self, Playback { feed, timeline, rms, skipped, cue, tape }: Playback) -> Result<(), Reason> {
         let runner = &mut *self.runner;
         let (group, node) = (runner.pools.tasks[self.id].group, runner.pools.tasks[self.id].node);
+        let is_in_mid_sound = match feed {
+            Feed::Take(_) => skipped > 0,
+            Feed::Input { feed, .. } => runner.pools.voices.sources.is_input_sounding(feed),
+        };
         let mut head = Playhead::new(feed, timeline, runner.program.quality, runner.pools.time.sample_rate);
         head.tape = tape;
         let start = Start {
@@ -166,7 +170,7 @@ impl Context for NodeContext<'_, '_> {
             at: cue.at,
             is_joined: cue.is_joined,
             strand: cue.strand,
-            fade_frames: if skipped > 0 { runner.pools.time.whole_frames(RAMP_MS) } else { 0 },
+            fade_frames: if is_in_mid_sound { runner.pools.time.whole_frames(RAMP_MS) } else { 0 },
         };
         runner.pools.tasks[self.id].voice = Some(runner.pools.voices.add(head, start).ok_or(Reason::PoolFull)?);
         runner.me.progress.has_acted = true;

@@ -80,6 +80,8 @@ pub(super) struct Inputs {
     ended: Producer<Feed>,
     sample_rate: u32,
     block: u64,
+    /// Those that have sounded in this block, and in the last. A replay has these too, although it has no feeds.
+    sounding: [Vec<u16>; 2],
     pub underruns: u64,
     /// What a replay says that inputs did in this block.
     pub recorded: Vec<journal::Input>,
@@ -93,6 +95,7 @@ impl Inputs {
             ended,
             sample_rate,
             block: 0,
+            sounding: [(); 2].map(|()| Vec::with_capacity(MAX_INPUTS)),
             underruns: 0,
             recorded: Vec::new(),
         }
@@ -100,6 +103,8 @@ impl Inputs {
 
     pub fn begin_block(&mut self, block: u64) {
         self.block = block;
+        self.sounding.swap(0, 1);
+        self.sounding[0].clear();
         // An input that was dropped plays on only if something is playing it, or is posted within a second.
         let grace = u64::from(self.sample_rate) / BLOCK as u64;
         let is_over = |feed: &mut Feed| {
@@ -129,7 +134,20 @@ impl Inputs {
         })
     }
 
+    /// Whether a voice that starts on it would join it in mid-sound.
+    pub fn is_sounding(&self, id: u16) -> bool {
+        self.sounding[1].contains(&id)
+    }
+
     pub fn read(&mut self, id: u16, step_scale: f32, window: &mut Window, out: &mut [Block]) -> Read {
+        let (read, sounding) = (self.render(id, step_scale, window, out), &mut self.sounding[0]);
+        if read == Read::Ready && sounding.len() < MAX_INPUTS && !sounding.contains(&id) {
+            sounding.push(id);
+        }
+        read
+    }
+
+    fn render(&mut self, id: u16, step_scale: f32, window: &mut Window, out: &mut [Block]) -> Read {
         out.fill(SILENCE);
         if let Some(recorded) = self.recorded.iter().find(|recorded| recorded.feed == id) {
             return facts::read_recorded(recorded, out);

@@ -103,6 +103,11 @@ impl Sources {
         self.inputs.channels(feed)
     }
 
+    /// Whether an input was played in the last block.
+    pub fn is_input_sounding(&self, feed: u16) -> bool {
+        self.inputs.is_sounding(feed)
+    }
+
     /// The streams that are open, and the underruns of streams and inputs so far.
     pub fn counters(&self) -> (u32, u64) {
         (self.streams.open, self.streams.underruns + self.inputs.underruns)

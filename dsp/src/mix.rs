@@ -14,14 +14,14 @@ impl Kernels {
         self.mix_each(source, from, to, targets);
     }
 
-    /// [`mix_many`](Self::mix_many) for two targets.
-    #[inline]
-    pub fn mix_pair(self, source: &Block, from: [f32; 2], to: [f32; 2], targets: &mut [Block; 2]) {
+    /// [`mix_many`](Self::mix_many) for two targets. `gains` are `from` and `to`.
+    #[inline(always)]
+    pub fn mix_pair(self, source: &Block, gains: &[[f32; 2]; 2], targets: &mut [Block; 2]) {
         #[cfg(target_arch = "x86_64")]
-        if self.wide_mix(source, &from, &to, targets) {
+        if self.wide_mix(source, &gains[0], &gains[1], targets) {
             return;
         }
-        self.mix_both(source, (from[0], to[0]), (from[1], to[1]), targets);
+        self.mix_both(source, gains, targets);
     }
 }
 
@@ -29,7 +29,7 @@ dispatch! {
     /// Adds `source` to `target`, with a gain that runs from `from` at index 0 towards `to` at index [`BLOCK`].
     pub fn mix(source: &Block, from: f32, to: f32, target: &mut Block);
     fn mix_each(source: &Block, from: &[f32], to: &[f32], targets: &mut [Block]);
-    fn mix_both(source: &Block, left: (f32, f32), right: (f32, f32), targets: &mut [Block; 2]);
+    fn mix_both(source: &Block, gains: &[[f32; 2]; 2], targets: &mut [Block; 2]);
     /// Adds `source` to `target` with a gain for each frame.
     pub fn mix_shaped(source: &Block, gains: &Block, target: &mut Block);
     /// Multiplies `block` by the ramp that [`mix`](Self::mix) uses.
@@ -83,16 +83,19 @@ fn mix_each<V: Lanes>(source: &Block, from: &[f32], to: &[f32], targets: &mut [B
 }
 
 #[inline(always)]
-fn mix_both<V: Lanes>(source: &Block, left: (f32, f32), right: (f32, f32), targets: &mut [Block; 2]) {
+fn mix_both<V: Lanes>(source: &Block, gains: &[[f32; 2]; 2], targets: &mut [Block; 2]) {
+    let (left, right) = ((gains[0][0], gains[1][0]), (gains[0][1], gains[1][1]));
     if left.0 == left.1 || right.0 == right.1 {
-        return mix_each::<V>(source, &[left.0, right.0], &[left.1, right.1], targets);
+        return mix_each::<V>(source, &gains[0], &gains[1], targets);
     }
     let (source, [left_sum, right_sum]) = (vectors(source), targets);
     let (left_sum, right_sum) = (vectors_mut(left_sum), vectors_mut(right_sum));
-    for i in 0..VECTORS {
-        let x = V::load(&source[i]);
-        (V::load(&left_sum[i]) + x * ramp(left.0, left.1, i)).store(&mut left_sum[i]);
-        (V::load(&right_sum[i]) + x * ramp(right.0, right.1, i)).store(&mut right_sum[i]);
+    for first in (0..VECTORS / 4).map(|quad| 4 * quad) {
+        for i in [first, first + 1, first + 2, first + 3] {
+            let x = V::load(&source[i]);
+            (V::load(&left_sum[i]) + x * ramp(left.0, left.1, i)).store(&mut left_sum[i]);
+            (V::load(&right_sum[i]) + x * ramp(right.0, right.1, i)).store(&mut right_sum[i]);
+        }
     }
 }
 

@@ -7,7 +7,7 @@ pub use fit::Fit;
 pub(crate) use tables::Tables;
 use tables::{Polyphase, SHORT_SHARP_BANDS, SINC_ONE};
 
-use crate::simd::{LANES, Lanes, PHASES, SincTable, VECTORS, Walk, dispatch, prefetch_onwards, vectors, vectors_mut};
+use crate::simd::{LANES, Lanes, PHASES, SincTable, VECTORS, Walk, dispatch, vectors, vectors_mut};
 use crate::{BLOCK, Block, Kernels, SILENCE};
 
 /// The step that plays a clip as it is.
@@ -61,10 +61,8 @@ impl Kernels {
     ///
     /// There is no delay, and a unit step from a whole position is an exact copy. `position` must be at least
     /// [`Quality::reach`] frames in; a source that is too short on either side gives silence.
-    #[inline]
+    #[inline(always)]
     pub fn resample_i16(self, quality: Quality, source: &[i16], position: u64, step: u64, scale: f32, out: &mut Block) {
-        // A clip plays on from here in the next block, and hundreds of clips are more than the processor can foresee.
-        prefetch_onwards(source, (position >> 32) as usize, ((step.min(MAX_STEP) * BLOCK as u64) >> 32) as usize);
         if self.try_i16(quality, source, Span { position, step: step.min(MAX_STEP), scale }, out).is_none() {
             *out = SILENCE;
         }
@@ -77,31 +75,50 @@ impl Kernels {
         }
     }
 
-    #[inline]
+    /// The two filters that most voices use are reached with no call in between.
+    #[inline(always)]
     fn try_i16(self, quality: Quality, source: &[i16], span: Span, out: &mut Block) -> Option<()> {
-        let Span { position, step, scale } = span;
+        let (tables, scale) = (self.tables, span.scale / SINC_ONE);
         match quality {
-            _ if span.is_copy() => self.widen(span.under_taps(source, 1)?, scale, out),
-            Quality::Low => self.linear(Walk::new(source, position, step)?, scale / SINC_ONE, out),
-            Quality::Medium => self.sinc_8(span.walk(source)?, &self.tables.sinc, scale / SINC_ONE, out),
-            Quality::Sharp(band) => match usize::from(band).checked_sub(SHORT_SHARP_BANDS) {
-                None => {
-                    self.sinc_16(span.walk(source)?, &self.tables.short_sharp[usize::from(band)], scale / SINC_ONE, out)
-                }
-                Some(long) => {
-                    self.sinc_24(span.walk(source)?, self.tables.long_sharp.get(long)?, scale / SINC_ONE, out)
-                }
-            },
-            Quality::High => self.high_i16(source, span, out)?,
+            Quality::Medium if !span.is_copy() => self.sinc_8(span.walk(source)?, &tables.sinc, scale, out),
+            Quality::Sharp(band) if usize::from(band) < SHORT_SHARP_BANDS && !span.is_copy() => {
+                self.sinc_16(span.walk(source)?, &tables.short_sharp[usize::from(band)], scale, out);
+            }
+            _ => self.try_other_i16(quality, source, span.position, span.step, span.scale, out)?,
         }
         Some(())
     }
 
     #[inline(never)]
-    fn high_i16(self, source: &[i16], span: Span, out: &mut Block) -> Option<()> {
+    fn try_other_i16(
+        self,
+        quality: Quality,
+        source: &[i16],
+        position: u64,
+        step: u64,
+        scale: f32,
+        out: &mut Block,
+    ) -> Option<()> {
+        let span = Span { position, step, scale };
+        match quality {
+            _ if span.is_copy() => self.widen(span.under_taps(source, 1)?, scale, out),
+            Quality::Low => self.linear(Walk::new(source, position, step)?, scale / SINC_ONE, out),
+            Quality::Sharp(band) => {
+                let table = self.tables.long_sharp.get(usize::from(band).checked_sub(SHORT_SHARP_BANDS)?)?;
+                self.sinc_24(span.walk(source)?, table, scale / SINC_ONE, out);
+            }
+            // Clearing room for the widest window would take a tenth of the time.
+            _ if Quality::High.window(step) <= 4 * BLOCK => self.high_i16::<{ 4 * BLOCK }>(source, span, out)?,
+            _ => self.high_i16::<MAX_WINDOW>(source, span, out)?,
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    fn high_i16<const WINDOW: usize>(self, source: &[i16], span: Span, out: &mut Block) -> Option<()> {
         let filter = self.tables.high(span.step);
         let source = span.under_taps(source, filter.taps)?;
-        let mut floats = [0.0; MAX_WINDOW];
+        let mut floats = [0.0; WINDOW];
         self.widen(source, 1.0, &mut floats);
         self.polyphase(&floats, filter, span, out);
         Some(())

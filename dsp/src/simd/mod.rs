@@ -20,7 +20,6 @@ use std::str::FromStr;
 
 pub(crate) use lanes::{LANES, Lanes, VECTORS, from_frames, sum_lanes, to_frames, vectors, vectors_mut};
 pub use prefetch::prefetch;
-pub(crate) use prefetch::prefetch_onwards;
 pub(crate) use walk::{PHASES, SincTable, Walk};
 
 use crate::resample::Tables;

@@ -51,7 +51,7 @@ fn mixing_agrees() {
         kernels.mix_many(&block(4), &[0.3, 0.0, 0.7], &[0.3, 0.0, 0.1], &mut targets);
         for (from, to) in [([0.3, 0.9], [0.5, 0.2]), ([0.0, 0.4], [0.0, 0.6])] {
             let (mut pair, mut many) = ([block(10), block(11)], [block(10), block(11)]);
-            kernels.mix_pair(&block(4), from, to, &mut pair);
+            kernels.mix_pair(&block(4), &[from, to], &mut pair);
             kernels.mix_many(&block(4), &from, &to, &mut many);
             assert_eq!(pair, many);
         }

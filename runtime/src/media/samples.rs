@@ -72,7 +72,8 @@ pub(super) fn zeros<T: Clone + Default>(count: u64) -> Result<Box<[T]>, FormatEr
 pub(crate) trait Sample: Copy + Default + 'static {
     fn all(samples: &Samples) -> &[Self];
     fn all_mut(samples: &mut Samples) -> &mut [Self];
-    const RESAMPLE: fn(Kernels, Quality, &[Self], u64, u64, f32, &mut Block);
+    /// `walk` is a position and a step.
+    fn resample(kernels: Kernels, quality: Quality, source: &[Self], walk: (u64, u64), scale: f32, out: &mut Block);
 }
 
 impl Sample for i16 {
@@ -84,7 +85,10 @@ impl Sample for i16 {
         &mut samples.integers
     }
 
-    const RESAMPLE: fn(Kernels, Quality, &[Self], u64, u64, f32, &mut Block) = Kernels::resample_i16;
+    #[inline(always)]
+    fn resample(kernels: Kernels, quality: Quality, source: &[Self], walk: (u64, u64), scale: f32, out: &mut Block) {
+        kernels.resample_i16(quality, source, walk.0, walk.1, scale, out);
+    }
 }
 
 impl Sample for f32 {
@@ -96,5 +100,8 @@ impl Sample for f32 {
         &mut samples.floats
     }
 
-    const RESAMPLE: fn(Kernels, Quality, &[Self], u64, u64, f32, &mut Block) = Kernels::resample_f32;
+    #[inline(always)]
+    fn resample(kernels: Kernels, quality: Quality, source: &[Self], walk: (u64, u64), scale: f32, out: &mut Block) {
+        kernels.resample_f32(quality, source, walk.0, walk.1, scale, out);
+    }
 }

@@ -158,7 +158,7 @@ impl Mixer {
             if self.switch.revives(before, now) {
                 pools.buses.strips.iter_mut().for_each(|strip| strip.chain.reset());
             }
-            pools.buses.speakers = now;
+            pools.buses.set_speakers(now);
             pools.voices.set_speakers(now, pools.time.ramp_blocks);
         }
     }

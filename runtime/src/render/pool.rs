@@ -56,8 +56,27 @@ macro_rules! linked {
 }
 pub(super) use linked;
 
+/// An `Option` whose tag is in the same cache line as the start of its item.
+#[repr(u8)]
+enum Slot<T> {
+    Vacant,
+    Taken(T),
+}
+
+impl<T> Slot<T> {
+    #[inline(always)]
+    fn as_ref(&self) -> Option<&T> {
+        if let Self::Taken(item) = self { Some(item) } else { None }
+    }
+
+    #[inline(always)]
+    fn as_mut(&mut self) -> Option<&mut T> {
+        if let Self::Taken(item) = self { Some(item) } else { None }
+    }
+}
+
 pub(super) struct Pool<I, T> {
-    items: Box<[Option<T>]>,
+    items: Box<[Slot<T>]>,
     /// The place freed last is used first, while it is still in the cache.
     free: Vec<I>,
     span: usize,
@@ -65,7 +84,11 @@ pub(super) struct Pool<I, T> {
 
 impl<I: Id, T> Pool<I, T> {
     pub fn new(capacity: usize) -> Self {
-        Self { items: (0..capacity).map(|_| None).collect(), free: (0..capacity).rev().map(I::new).collect(), span: 0 }
+        Self {
+            items: (0..capacity).map(|_| Slot::Vacant).collect(),
+            free: (0..capacity).rev().map(I::new).collect(),
+            span: 0,
+        }
     }
 
     pub fn capacity(&self) -> usize {
@@ -89,7 +112,7 @@ impl<I: Id, T> Pool<I, T> {
     #[inline(always)]
     pub fn add(&mut self, item: T) -> Option<I> {
         let id = self.free.pop()?;
-        self.items[id.index()] = Some(item);
+        self.items[id.index()] = Slot::Taken(item);
         self.span = self.span.max(id.index() + 1);
         Some(id)
     }
@@ -97,8 +120,8 @@ impl<I: Id, T> Pool<I, T> {
     #[inline]
     pub fn remove(&mut self, id: I) {
         let item = &mut self.items[id.index()];
-        if item.is_some() {
-            *item = None;
+        if item.as_ref().is_some() {
+            *item = Slot::Vacant;
             self.free.push(id);
         }
     }
@@ -108,17 +131,23 @@ impl<I: Id, T> Pool<I, T> {
         self.items.get(id.index())?.as_ref()
     }
 
+    /// Asks for the first cache lines of an item that will soon be used.
+    #[inline(always)]
+    pub fn prefetch(&self, id: I, lines: usize) {
+        self.items.get(id.index()).into_iter().for_each(|item| audiograph_dsp::prefetch(item, lines));
+    }
+
     pub fn pair_mut(&mut self, ids: [I; 2]) -> Option<[&mut T; 2]> {
         let [a, b] = self.items.get_disjoint_mut(ids.map(I::index)).ok()?;
         Some([a.as_mut()?, b.as_mut()?])
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.items[..self.span].iter().flatten()
+        self.items[..self.span].iter().filter_map(Slot::as_ref)
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.items[..self.span].iter_mut().flatten()
+        self.items[..self.span].iter_mut().filter_map(Slot::as_mut)
     }
 }
 
@@ -239,6 +268,12 @@ impl<I: Id> Worklist<I> {
     #[inline]
     pub fn pop(&mut self) -> Option<I> {
         self.queue.pop_front().inspect(|&id| self.is_queued[id] = false)
+    }
+
+    /// The one that is this many places from the front.
+    #[inline]
+    pub fn peek(&self, place: usize) -> Option<I> {
+        self.queue.get(place).copied()
     }
 
     pub fn sort_by_key(&mut self, key: impl Fn(I) -> u64) {

@@ -15,7 +15,8 @@ impl Ramp {
     /// Whether it has arrived at `target`.
     #[inline(always)]
     pub fn is_at(&self, target: f32) -> bool {
-        (self.value, self.target, self.blocks_left) == (target, target, 0)
+        // With no blocks left, the value is the target.
+        self.blocks_left == 0 && self.target.to_bits() == target.to_bits()
     }
 
     /// The same ramp, of something `factor` times as large that is heading for `target`.

@@ -77,6 +77,11 @@ impl Tasks {
         let (holds, requests) = (Vec::with_capacity(MAX_HOLDS), VecDeque::with_capacity(MAX_REQUESTS));
         Self { pool: Pool::new(capacity), holds, requests, run_up_fuel: 0 }
     }
+
+    #[inline(always)]
+    pub fn prefetch(&self, id: TaskId) {
+        self.pool.prefetch(id, 3);
+    }
 }
 
 impl Task {

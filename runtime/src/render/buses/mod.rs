@@ -22,8 +22,13 @@ use super::{
 };
 use crate::linked::Mix;
 
+/// The share by which a gain can change in a block, and be followed only on each sound's turn: 0.1 dB.
+const GRADUAL: f32 = 0.0116;
+
 pub(super) struct Buses {
     pub speakers: Speakers,
+    /// Those of `speakers`, which every lane asks for.
+    channels: usize,
     pub strips: Vec<Strip>,
     /// Each bus's last block, for sidechains.
     pub levels: Vec<Level>,
@@ -33,6 +38,8 @@ pub(super) struct Buses {
     pub snapshots: Vec<Hold>,
     /// Grows whenever a bus's gain or solo has changed.
     revision: u64,
+    /// The revision of the last change that was not gradual.
+    last_jump: u64,
     paths: SendPaths,
     /// Whether any bus [is retimed](Strip::is_retimed).
     pub has_retimed: bool,
@@ -46,12 +53,14 @@ impl Buses {
     pub fn new(speakers: Speakers) -> Self {
         Self {
             speakers,
+            channels: speakers.channels(),
             strips: Vec::new(),
             levels: Vec::new(),
             order: Vec::new(),
             ducks: Vec::new(),
             snapshots: Vec::new(),
             revision: 1,
+            last_jump: 1,
             paths: SendPaths::new(),
             has_retimed: false,
             is_steered: false,
@@ -59,10 +68,14 @@ impl Buses {
         }
     }
 
+    pub fn set_speakers(&mut self, speakers: Speakers) {
+        (self.speakers, self.channels) = (speakers, speakers.channels());
+    }
+
     /// The channels of a bus, to add to.
     #[inline]
     pub fn input(&mut self, bus: u32) -> &mut [Block] {
-        self.strips[bus as usize].input(self.speakers.channels())
+        self.strips[bus as usize].input(self.channels)
     }
 
     /// The last block of a bus, after its fader; `None` if it was silent.
@@ -81,11 +94,21 @@ impl Buses {
         self.revision
     }
 
+    #[inline(always)]
+    pub fn last_jump(&self) -> u64 {
+        self.last_jump
+    }
+
     /// Brings `revision` up to date.
     fn note_gains(&mut self) {
         for strip in &mut self.strips {
             let now = (strip.target, strip.reach, strip.takes_voices);
-            self.revision += u64::from(std::mem::replace(&mut strip.noted, now) != now);
+            let before = std::mem::replace(&mut strip.noted, now);
+            self.revision += u64::from(before != now);
+            let jumps = |from: f32, to: f32| (to - from).abs() > GRADUAL * from;
+            if jumps(before.0, now.0) || jumps(before.1, now.1) || before.2 != now.2 {
+                self.last_jump = self.revision;
+            }
         }
     }
 

@@ -52,6 +52,11 @@ impl Groups {
         self.0.vacancy().is_some()
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, id: GroupId) {
+        self.0.prefetch(id, 3);
+    }
+
     /// One that changes nothing.
     pub fn add(&mut self, parent: Option<GroupId>, part: PartId) -> Option<GroupId> {
         let (driven, driver, fades) = (Drive::NEUTRAL, Driver::default(), Fades::NONE);

@@ -331,7 +331,7 @@ impl Instance {
         pools.voices.sweep_parts(&mut me.family.parts);
         if pools.tasks[me.root].is_empty() {
             self.life = Life::Ringing;
-            if !pools.voices.parts(me.family.parts).any(|(_, part)| part.is_listed()) {
+            if !pools.voices.parts(me.family.parts).any(|(_, part)| part.has_lanes()) {
                 self.finish(pools);
             }
         }

@@ -37,6 +37,8 @@ use crate::linked::{IdTable, Mix};
 const SPARE_INSTANCES: usize = 256;
 /// How many actions are carried out in one block, so that events which post each other cannot hang the mixer.
 const ACTIONS_A_BLOCK: u32 = 1024;
+/// How many of the instances that wake in a block are loaded ahead.
+const PREFETCHED: usize = 24;
 
 pub(super) struct Instances {
     pub event_ids: IdTable,
@@ -134,6 +136,7 @@ impl Instances {
     #[inline(never)]
     pub fn steer(&mut self, mix: &Mix, pools: &mut Pools) {
         while let Some(id) = self.stale.pop() {
+            self.stale.peek(1).into_iter().for_each(|later| self.roster.prefetch(later));
             let instance = &mut self.roster.pool[id];
             if instance.has_begun() && !instance.is_new && instance.life != Life::Over {
                 instance.steer(mix, pools, &mut self.shared);
@@ -152,6 +155,7 @@ impl Instances {
             watching.for_each(|(index, _)| self.waking.push(InstanceId::new(index)));
         }
         self.waking.sort_by_key(|id| self.roster.tags[id].serial);
+        self.prefetch_waking(pools);
         // Actions post and change instances, which are attended to in this block too.
         while let Some(id) = self.waking.pop() {
             self.begin_if_due(id, mix, pools);
@@ -166,6 +170,27 @@ impl Instances {
                 pools.voices.changed.push(id);
             }
             self.carry_out_requests(mix, pools);
+        }
+    }
+
+    /// Those that wake have mostly left the caches. Loading them step by step, side by side, lets the loads overlap.
+    fn prefetch_waking(&self, pools: &Pools) {
+        let ids = (0..PREFETCHED).map_while(|place| self.waking.peek(place));
+        ids.clone().for_each(|id| self.roster.prefetch(id));
+        let mut tasks = [None; PREFETCHED];
+        for (task, instance) in tasks.iter_mut().zip(ids.filter_map(|id| self.roster.pool.get(id))) {
+            let me = &instance.performance;
+            pools.tasks.prefetch(me.root);
+            pools.groups.prefetch(me.family.root);
+            pools.voices.prefetch_part(me.family.root_part);
+            *task = Some(me.root);
+        }
+        while tasks.iter().any(Option::is_some) {
+            for place in &mut tasks {
+                let task = place.and_then(|id| pools.tasks.pool.get(id));
+                task.and_then(|task| task.voice).inspect(|&voice| pools.voices.prefetch_voice(voice));
+                *place = task.and_then(|task| task.children).inspect(|&child| pools.tasks.prefetch(child));
+            }
         }
     }
 

@@ -53,6 +53,11 @@ impl Roster {
         }
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, id: InstanceId) {
+        self.pool.prefetch(id, size_of::<Instance>().div_ceil(64) + 1);
+    }
+
     /// That of the next instance. It is never zero.
     pub fn next_serial(&self) -> u32 {
         (self.serial as u32).wrapping_add(1).max(1)

@@ -1,4 +1,4 @@
-use audiograph_dsp::{Block, Kernels, MAX_REACH, MAX_STEP, Quality};
+use audiograph_dsp::{Block, Kernels, MAX_STEP, Quality};
 
 use crate::media::Sample;
 
@@ -87,9 +87,7 @@ impl Cursor {
         scale: f32,
         out: &mut Block,
     ) {
-        // A position has only 32 bits of whole frames.
-        let skipped = index.saturating_sub(MAX_REACH);
-        let position = ((index - skipped) as u64) << 32 | u64::from(self.fraction);
-        T::RESAMPLE(kernels, self.quality, samples.get(skipped..).unwrap_or_default(), position, self.step, scale, out);
+        let position = (index as u64) << 32 | u64::from(self.fraction);
+        T::resample(kernels, self.quality, samples, (position, self.step), scale, out);
     }
 }

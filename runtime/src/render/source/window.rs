@@ -1,6 +1,6 @@
 //! Puts the frames under one block side by side, across edges, wraps and pages, and resamples them.
 
-use audiograph_dsp::{BLOCK, Block, Kernels, MAX_REACH, MAX_WINDOW, adpcm};
+use audiograph_dsp::{BLOCK, Block, Kernels, MAX_REACH, MAX_WINDOW, adpcm, prefetch};
 use audiograph_schema::bank::Codec;
 
 use super::{Cursor, Timeline};
@@ -63,6 +63,9 @@ impl Window {
 /// What any resampler reads on either side of a block, at most.
 const MARGIN: i64 = MAX_REACH as i64 + 3;
 
+/// The cache lines under a block of 16-bit samples, up to a few semitones above their pitch.
+const BLOCK_LINES: usize = 6;
+
 /// Frames of a timeline that lie side by side in a decoded clip, so that block after block is read with no search.
 #[derive(Clone, Copy)]
 pub(crate) struct Stretch {
@@ -71,10 +74,12 @@ pub(crate) struct Stretch {
     /// The frames between which a block may lie.
     start: i64,
     end: i64,
+    /// The sound's.
+    scale: f32,
 }
 
 impl Stretch {
-    pub const NONE: Self = Self { offset: 0, start: i64::MAX, end: i64::MIN };
+    pub const NONE: Self = Self { offset: 0, start: i64::MAX, end: i64::MIN, scale: 0.0 };
 
     /// The one that the block at `cursor` begins in.
     pub fn new(sound: &Sound, timeline: Timeline, cursor: Cursor) -> Self {
@@ -82,36 +87,44 @@ impl Stretch {
             offset: run.source as i64 - run.at,
             start: run.at + MARGIN,
             end: run.at + run.count as i64 - MARGIN,
+            scale: sound.blob.scale,
         })
     }
 
-    /// Writes the block at `cursor`, unless it needs frames from outside.
+    /// Asks for the samples of the block at `cursor`. Hundreds of clips are more than the processor can foresee.
     #[inline(always)]
-    pub fn read(self, sound: &Sound, cursor: Cursor, kernels: Kernels, out: &mut [Block]) -> bool {
+    pub fn prefetch(&self, sound: &Sound, cursor: &Cursor) {
+        let Body::Decoded(samples) = &sound.body else { return };
+        let (all, first) = (i16::all(samples), cursor.frame.wrapping_add(self.offset) as usize);
+        all.get(first).inspect(|left| prefetch(*left, BLOCK_LINES));
+        all.get(first.wrapping_add(samples.frames())).inspect(|right| prefetch(*right, BLOCK_LINES));
+    }
+
+    /// Writes the block at `cursor` times `gain`, unless it needs frames from outside.
+    #[inline(always)]
+    pub fn read(&self, sound: &Sound, cursor: &Cursor, gain: f32, kernels: Kernels, out: &mut [Block]) -> bool {
         let Body::Decoded(samples) = &sound.body else { return false };
         let is_inside = cursor.frame >= self.start && cursor.after(BLOCK as u64).frame <= self.end;
         if is_inside {
-            in_place(
-                samples,
-                (cursor.frame + self.offset) as usize,
-                cursor,
-                sound.blob.scale * cursor.gain,
-                kernels,
-                out,
-            );
+            let (first, scale) = ((cursor.frame + self.offset) as usize - MAX_REACH, self.scale * gain);
+            match (i16::all(samples).get(first..), out) {
+                (Some(integers @ [_, ..]), [mono]) => cursor.resample_at(MAX_REACH, kernels, integers, scale, mono),
+                (_, out) => in_place(samples, first, cursor, scale, kernels, out),
+            }
         }
         is_inside
     }
 }
 
-/// Reads the block that begins on `frame` of the clip, all of whose window is in `samples`.
-#[inline(always)]
-fn in_place(samples: &Samples, frame: usize, cursor: Cursor, scale: f32, kernels: Kernels, out: &mut [Block]) {
-    for (channel, out) in out.iter_mut().enumerate() {
-        match samples.channel::<i16>(channel) {
-            [] => cursor.resample_at(frame, kernels, samples.channel::<f32>(channel), scale, out),
-            integers => cursor.resample_at(frame, kernels, integers, scale, out),
+/// Reads each channel's window from its frame `first` on. That ends before the next channel's samples begin.
+#[inline(never)]
+fn in_place(samples: &Samples, mut first: usize, cursor: &Cursor, scale: f32, kernels: Kernels, out: &mut [Block]) {
+    for out in out {
+        match i16::all(samples).get(first..) {
+            Some(integers @ [_, ..]) => cursor.resample_at(MAX_REACH, kernels, integers, scale, out),
+            _ => cursor.resample_at(MAX_REACH, kernels, f32::all(samples).get(first..).unwrap_or_default(), scale, out),
         }
+        first += samples.frames();
     }
 }
 

@@ -100,7 +100,9 @@ fn continues(before: Vec3, after: Vec3) -> bool {
 }
 
 fn is_jump(velocity: Vec3, step: Vec3, seconds: f32) -> bool {
-    (step - velocity * seconds).length() > velocity.length() * (seconds + JITTER_S) + SUDDEN_MPS * seconds
+    let (surprise, least) = (step - velocity * seconds, SUDDEN_MPS * seconds);
+    // The first test spares nearly every step two square roots.
+    surprise.dot(surprise) > least * least && surprise.length() > velocity.length() * (seconds + JITTER_S) + least
 }
 
 /// Ends the decay of something that has stopped before it reaches denormal numbers.

@@ -54,6 +54,12 @@ impl<const N: usize> Glide<N> {
         &self.value
     }
 
+    /// How far each has yet to go.
+    #[inline(always)]
+    pub fn distances(&self) -> [f32; N] {
+        std::array::from_fn(|i| (self.target[i] - self.value[i]).abs())
+    }
+
     #[inline]
     pub fn is_moving(&self) -> bool {
         self.blocks_left > 0

@@ -38,6 +38,7 @@ impl Channel {
     pub fn of(layout: Layout, channels: usize, index: usize) -> Self {
         match layout {
             _ if channels == 1 => Self::Mono,
+            Layout::Speakers(0b11) if index < 2 => Self::Feed(Speaker::STEREO[index], Speaker::STEREO),
             Layout::Ambisonic => Self::Field { channel: index as u8, order: (channels - 1).isqrt().min(3) as u8 },
             Layout::Speakers(mask) => Self::feed(mask, index),
         }
@@ -103,6 +104,15 @@ impl Panner {
             let [left, right] = pan_pair(pan);
             return [left, right, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
         }
+        if let (
+            Channel::Feed(side @ (Speaker::Left | Speaker::Right), &[_, _]),
+            2,
+            Aim::Placed { direction, half_width },
+        ) = (channel, self.speakers.len(), aim)
+        {
+            let [left, right] = pan_pair(Channel::across(direction, half_width)[usize::from(side == Speaker::Right)]);
+            return [left, right, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+        }
         self.pan_any(channel, aim, panning, world)
     }
 
@@ -166,7 +176,7 @@ impl Channel {
 
     /// The `x` of that for the two sides of a stereo clip, which is all that two speakers need.
     #[inline(always)]
-    pub fn across(direction: Vec3, (sin, cos): (f32, f32)) -> [f32; 2] {
+    fn across(direction: Vec3, (sin, cos): (f32, f32)) -> [f32; 2] {
         let (ahead, aside, own) = (direction.x * cos, direction.z * sin, (1.0 - direction.length()).max(0.0));
         [ahead + aside - own, ahead - aside + own]
     }

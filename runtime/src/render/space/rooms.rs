@@ -32,6 +32,11 @@ impl Rooms {
         self.gains.advance(blocks, &world.pace) || is_new
     }
 
+    #[inline]
+    pub fn is_moving(&self) -> bool {
+        self.gains.is_moving()
+    }
+
     /// Each slot's bus and gain, before the tracker's send gain. A slot changes its bus only while its gain is zero.
     #[inline]
     pub fn sends(&self) -> [(u32, f32); ROOMS] {

@@ -18,6 +18,11 @@ const MUFFLING: usize = 5;
 const PITCH: usize = 6;
 const DISTANCE: usize = 7;
 
+/// How far each can be from its target in a gentle move: so much, and such a share of itself. Gains and directions are
+/// joined by straight lines, but a pitch or a cutoff moves in steps.
+const GENTLE: [(f32, f32); 8] =
+    [(0.12, 0.0), (0.12, 0.0), (0.12, 0.0), (0.0, 0.2), (0.0, 0.2), (0.02, 0.0), (0.002, 0.0), (0.0, 0.05)];
+
 /// What its place does to one sound, smoothed. Direct and send gains come from one pose and glide together.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tracker {
@@ -30,6 +35,7 @@ pub(crate) struct Tracker {
     due: u64,
     /// The block before which a further move waits to be heard.
     rests_until: u64,
+    is_gentle: bool,
     emitter: Option<Emitter>,
     /// A copy, since the emitter may go before the sound does.
     body: Body,
@@ -58,6 +64,7 @@ impl Tracker {
             seen: 0,
             due: 0,
             rests_until: 0,
+            is_gentle: true,
             emitter,
             body: Body::at(position),
             offset: offset.into(),
@@ -87,20 +94,46 @@ impl Tracker {
         true
     }
 
-    /// Moves on by `blocks`, which may be many for a sound with no voice.
+    /// Whether something has changed that it has yet to hear.
     #[inline(always)]
-    pub fn advance(&mut self, blocks: u32, world: &World, falloff: &Falloff) {
+    pub fn is_stirred(&self, world: &World) -> bool {
         let own = || self.emitter.and_then(|emitter| world.emitters.get(emitter.slot as usize));
         let has_moved = || own().map_or(0, |slot| slot.changed).max(world.changed) > self.seen;
-        if (world.now() >= self.rests_until && has_moved() || world.now() >= self.due) && self.fixed_pan.is_none() {
+        (world.now() >= self.rests_until && has_moved() || world.now() >= self.due) && self.fixed_pan.is_none()
+    }
+
+    /// Asks for its emitter, which it is about to listen to.
+    #[inline(always)]
+    pub fn prefetch(&self, world: &World) {
+        self.emitter.into_iter().for_each(|emitter| world.prefetch(emitter.slot as usize));
+    }
+
+    /// Heads for what has changed, `blocks` after it last did. Those may be many for a sound with no voice.
+    #[inline(always)]
+    pub fn listen(&mut self, blocks: u32, world: &World, falloff: &Falloff) {
+        if self.is_stirred(world) {
             let (target, shade) = self.hear(blocks, world, falloff);
             // A change that makes no difference to it must not hold up the next.
             if self.glide.aim(target, &world.pace) | self.shade.aim([shade], &world.pace) {
                 self.rests_until = world.now() + u64::from(world.pace.rest);
+                let (value, left) = (self.glide.value(), self.glide.distances());
+                let is_near = |i: usize| left[i] <= GENTLE[i].0 + GENTLE[i].1 * value[i];
+                self.is_gentle =
+                    (0..8).fold(self.shade.distances()[0] <= GENTLE[MUFFLING].0, |all, i| all & is_near(i));
             }
         }
-        self.glide.advance(blocks, &world.pace);
-        self.shade.advance(blocks, &world.pace);
+    }
+
+    /// Whether it is still, or its last move so small that a few long steps there would not be heard.
+    #[inline(always)]
+    pub fn is_gentle(&self) -> bool {
+        self.due != 0 && (self.is_gentle || !(self.glide.is_moving() || self.shade.is_moving()))
+    }
+
+    /// Moves on by `blocks`. False if it was at rest.
+    #[inline(always)]
+    pub fn advance(&mut self, blocks: u32, world: &World) -> bool {
+        self.glide.advance(blocks, &world.pace) | self.shade.advance(blocks, &world.pace)
     }
 
     #[inline(always)]

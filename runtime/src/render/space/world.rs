@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use audiograph_dsp::prefetch;
 use audiograph_dsp::spatial::{
     Basis, Vec3,
     ambisonics::{self, CHANNELS, Field},
@@ -227,6 +228,12 @@ impl World {
 
     pub(super) fn numbered_listeners(&self) -> impl Iterator<Item = (u8, &Listener)> {
         (0..).zip(&self.listeners).filter(|(index, listener)| listener.active || self.only == Some(*index))
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, slot: usize) {
+        self.emitters.get(slot).into_iter().for_each(|slot| prefetch(slot, 2));
+        self.motions.get(slot).into_iter().for_each(|motion| prefetch(motion, 1));
     }
 
     /// An emitter's slot, even after its removal, until another takes it.

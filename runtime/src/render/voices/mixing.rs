@@ -1,9 +1,10 @@
 //! The second half of the voices' block: each that sounds is resampled into its lane, and the lanes into the buses.
 
+use audiograph_dsp::{Block, Kernels};
 use audiograph_schema::Speakers;
 
 use super::{
-    GroupFades, Standing, Surroundings, Voices,
+    GroupFades, Inserts, Part, Standing, Voice, Voices,
     inserts::Loan,
     lane::{Format, Outputs},
 };
@@ -12,7 +13,8 @@ use crate::{
     render::{
         buses::Buses,
         effects::Chain,
-        pool::{InstanceId, LaneId, PartId, VoiceId, Worklist},
+        pool::{InstanceId, LaneId, PartId, Pool, VoiceId, Worklist},
+        source::Sources,
         space::World,
         time::Time,
     },
@@ -29,9 +31,66 @@ pub(in crate::render) struct Destination<'a> {
 }
 
 impl Destination<'_> {
+    fn with<'a>(&'a mut self, inserts: &'a mut [Inserts]) -> Outputs<'a> {
+        Outputs { mix: self.mix, time: self.time, world: self.world, buses: self.buses, inserts, bpm: self.bpm }
+    }
+}
+
+/// What resampling voices into their lanes takes.
+struct Reader<'a, G> {
+    rows: &'a mut Pool<VoiceId, Voice>,
+    sources: &'a mut Sources,
+    changed: &'a mut Worklist<InstanceId>,
+    groups: &'a G,
+    time: &'a Time,
+    kernels: Kernels,
+}
+
+impl<G: GroupFades> Reader<'_, G> {
+    /// Writes the next voice of a list that sounds in `lane`, and returns its standing. Those that have ceased to leave it.
     #[inline(always)]
-    fn around(&self) -> Surroundings<'_> {
-        Surroundings { mix: self.mix, time: self.time, world: self.world, buses: self.buses }
+    fn render_next(
+        &mut self,
+        list: &mut Option<VoiceId>,
+        part: &Part,
+        lane: LaneId,
+        out: &mut [Block],
+    ) -> Option<Standing> {
+        let voice = loop {
+            let voice = &mut self.rows[(*list)?];
+            *list = voice.next;
+            if voice.lane == Some(lane) {
+                if voice.is_sounding() && part.clock.is_running() {
+                    break voice;
+                }
+                voice.lane = None;
+                self.changed.push(part.owner);
+            }
+        };
+        let read = voice.head.read;
+        voice.render(part.clock.now(self.time), (self.time, self.kernels), self.groups, self.sources, out);
+        if voice.head.read != read {
+            self.changed.push(part.owner);
+        }
+        Some(voice.standing)
+    }
+
+    /// Adds all such voices to `sum`, and returns how many of them are mixed.
+    #[inline(never)]
+    fn add_rest(
+        &mut self,
+        mut list: Option<VoiceId>,
+        part: &Part,
+        lane: LaneId,
+        sum: &mut [Block],
+        scratch: &mut [Block],
+    ) -> u32 {
+        let (scratch, mut mixed) = (&mut scratch[..sum.len()], 0);
+        while let Some(standing) = self.render_next(&mut list, part, lane, scratch) {
+            mixed += u32::from(standing == Standing::Mixed);
+            scratch.iter().zip(&mut *sum).for_each(|(block, sum)| self.kernels.mix(block, 1.0, 1.0, sum));
+        }
+        mixed
     }
 }
 
@@ -47,11 +106,7 @@ impl Voices {
                 current = self.rows[voice].next;
                 self.open_lane(voice, has_effects, to.time);
             }
-            let part = &mut self.parts[id];
-            if part.has_lanes() && !std::mem::replace(&mut part.is_listed, true) {
-                self.mixed.push(id);
-            }
-            let mut current = part.lanes.filter(|_| has_effects);
+            let mut current = self.parts[id].lanes.filter(|_| has_effects);
             while let Some(lane) = current {
                 if self.lanes.pool[lane].loan.is_none() && self.is_fed(id, lane) {
                     self.lend_effects(id, lane, to);
@@ -71,7 +126,11 @@ impl Voices {
         let (layout, channels) = voice.head.format();
         // Effects can make two sides differ.
         let is_dual_mono = !has_effects && voice.head.take().is_some_and(|take| take.is_dual_mono);
-        voice.lane = self.lanes.find_or_add(&mut part.lanes, voice.part, Format { layout, channels, is_dual_mono });
+        let format = Format { layout, channels, is_dual_mono };
+        voice.lane = self
+            .lanes
+            .find(part.lanes, format)
+            .or_else(|| self.lanes.add(&mut part.lanes, format).inspect(|&lane| self.playing.push((voice.part, lane))));
         if voice.lane.is_none() {
             self.move_strand(id, Standing::NoLane, time);
         }
@@ -85,17 +144,16 @@ impl Voices {
     fn lend_effects(&mut self, part: PartId, lane: LaneId, to: &mut Destination<'_>) {
         let event = self.parts[part].event;
         let chain = self.inserts[event as usize].lend().or_else(|| {
-            let lanes = self.mixed.iter().flat_map(|&part| self.lanes.pool.list(self.parts[part].lanes));
-            let loans = lanes.filter_map(|(id, lane)| Some((id, lane.loan?, lane.part)));
+            let loans = self.playing.iter().filter_map(|&(part, id)| Some((id, self.lanes.pool[id].loan?, part)));
             let tails = loans.filter(|(id, loan, part)| loan.event == event && !self.is_fed(*part, *id));
             let (tail, _, owner) = tails.min_by(|a, b| a.1.tail.total_cmp(&b.1.tail))?;
-            self.lanes.steer(tail, &self.parts[owner], &to.around());
-            self.lanes.fade_out_tail(tail, &mut Outputs { buses: to.buses, inserts: &mut self.inserts, bpm: to.bpm });
+            self.lanes.fade_out_tail(tail, &self.parts[owner], &mut to.with(&mut self.inserts));
             self.close_lane(owner, tail);
+            self.drop_closed_lanes();
             self.inserts[event as usize].lend()
         });
         let lane = &mut self.lanes.pool[lane];
-        lane.loan = chain.map(|chain| Loan { event, chain, tail: 0.0 });
+        lane.lend(chain.map(|chain| Loan { event, chain, tail: 0.0 }));
         // A lane that was playing when its event gained its first effects has them fade in.
         if let Some(chain) = chain.filter(|_| lane.is_new) {
             self.inserts[event as usize].chains[chain].reset();
@@ -106,7 +164,12 @@ impl Voices {
         if let Some(Loan { event, chain, .. }) = self.lanes.pool[lane].loan {
             self.inserts[event as usize].take_back(chain);
         }
-        self.lanes.remove(&mut self.parts[part].lanes, lane);
+        let part = &mut self.parts[part];
+        self.lanes.remove(&mut part.lanes, lane);
+        self.has_closed_lanes = true;
+        if !part.has_lanes() {
+            self.changed.push(part.owner);
+        }
     }
 
     /// Visits the effects of each lane of a part.
@@ -118,66 +181,52 @@ impl Voices {
 
     #[inline(never)]
     pub fn mix(&mut self, groups: &impl GroupFades, to: &mut Destination<'_>) {
-        self.mixed_count = 0;
-        let mut kept = 0;
-        for index in 0..self.mixed.len() {
-            let id = self.mixed[index];
-            let mut current = self.parts[id].lanes;
-            while let Some(lane) = current {
-                current = self.lanes.pool[lane].next;
-                self.mix_lane(id, lane, groups, to);
+        let Self { rows, parts, lanes, sources, changed, silent, .. } = self;
+        let mut reader = Reader { rows, sources, changed, groups, time: to.time, kernels: lanes.kernels };
+        let (mut to, mut all_mixed) = (to.with(&mut self.inserts), 0);
+        for (index, &(id, lane)) in self.playing.iter().enumerate() {
+            // Each of these loads leads to the next, so they are spread over the turns of three lanes before.
+            if let Some(&[next, second, third]) = self.playing.get(index + 1..index + 4) {
+                parts.prefetch(third.0, 1);
+                parts[second.0].voices.inspect(|&voice| reader.rows.prefetch(voice, 4));
+                parts[next.0].voices.inspect(|&voice| reader.rows[voice].head.prefetch());
+                lanes.prefetch(next.1);
             }
-            let part = &mut self.parts[id];
-            part.is_listed = part.has_lanes();
-            if part.is_listed {
-                self.mixed[kept] = id;
-                kept += 1;
-            } else {
-                self.changed.push(part.owner);
+            let (part, mut mixed) = (&parts[id], 0);
+            let is_playing = lanes.play(lane, part, &mut to, |sum, scratch| {
+                let mut rest = part.voices;
+                let first = reader.render_next(&mut rest, part, lane, sum);
+                mixed = u32::from(first == Some(Standing::Mixed));
+                if rest.is_some() {
+                    mixed += reader.add_rest(rest, part, lane, sum, scratch);
+                }
+                first.is_some()
+            });
+            to.buses.strips[part.bus as usize].own_voices += mixed;
+            all_mixed += mixed;
+            if !is_playing {
+                silent.push((id, lane));
             }
         }
-        self.mixed.truncate(kept);
-        self.lanes.finish(&mut Outputs { buses: to.buses, inserts: &mut self.inserts, bpm: to.bpm });
+        lanes.finish(&mut to);
+        self.mixed_count = all_mixed;
+        while let Some((id, lane)) = self.silent.pop() {
+            self.close_lane(id, lane);
+        }
+        self.drop_closed_lanes();
     }
 
-    #[inline(always)]
-    fn mix_lane(&mut self, part_id: PartId, id: LaneId, groups: &impl GroupFades, to: &mut Destination<'_>) {
-        let (part, kernels) = (&self.parts[part_id], self.lanes.kernels);
-        let (clock, mut is_fed, mut mixed) = (part.clock.now(to.time), false, 0);
-        let mut current = part.voices;
-        while let Some(voice) = current.map(|voice| &mut self.rows[voice]) {
-            current = voice.next;
-            if voice.lane != Some(id) {
-                continue;
-            }
-            if !voice.is_sounding() || !part.clock.is_running() {
-                voice.lane = None;
-                self.changed.push(part.owner);
-                continue;
-            }
-            let read = voice.head.read;
-            voice.render(clock, (to.time, kernels), groups, &mut self.sources, self.lanes.input(id, is_fed));
-            if std::mem::replace(&mut is_fed, true) {
-                self.lanes.add_input(id);
-            }
-            if voice.head.read != read {
-                self.changed.push(part.owner);
-            }
-            mixed += u32::from(voice.standing == Standing::Mixed);
+    /// Keeps the order of the others, since that is the order of the sums.
+    fn drop_closed_lanes(&mut self) {
+        if std::mem::take(&mut self.has_closed_lanes) {
+            self.playing.retain(|&(_, lane)| self.lanes.pool.get(lane).is_some());
         }
-        if !self.lanes.feed(id, is_fed, &self.inserts) {
-            return self.close_lane(part_id, id);
-        }
-        self.mixed_count += mixed;
-        to.buses.strips[part.outputs()[0].bus as usize].own_voices += mixed;
-        self.lanes.steer(id, part, &to.around());
-        self.lanes.submit(id, &mut Outputs { buses: to.buses, inserts: &mut self.inserts, bpm: to.bpm });
     }
 
     /// Takes in an edit of the mix. The caller still holds the old one, and with it the head that it had.
     pub fn follow_mix(&mut self, old: &Mix, new: &Mix, blocks: u32) {
         self.lanes.headphones.set_head(new.head.as_ref().map(|(_, head)| head));
-        for part in self.mixed.iter().map(|&id| &self.parts[id]) {
+        for part in self.playing.iter().map(|&(id, _)| &self.parts[id]) {
             let is_edited = |index: u32| old.falloffs.get(index as usize) != new.falloffs.get(index as usize);
             if part.falloff.is_some_and(is_edited) || old.project.hrtf != new.project.hrtf {
                 self.lanes.soften(part.lanes, blocks);

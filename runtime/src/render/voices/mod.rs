@@ -1,7 +1,7 @@
 //! Every clip in play, and where it is heard: place, rank, ramp, mix. Nothing here knows of nodes.
 //!
-//! A [`Voice`] is a row whether it is mixed or virtual, and belongs to a [`Part`]. In each block the parts that are
-//! mixed are placed and their voices bid, as do a share of the others. The winners are resampled into lanes, which
+//! A [`Voice`] is a row whether it is mixed or virtual, and belongs to a [`Part`]. On its turn a part is placed, and
+//! its voices bid. The winners are resampled into lanes, which
 //! filter, process and pan them.
 
 mod inserts;
@@ -32,7 +32,7 @@ pub(super) use voice::{GroupFades, Inherited, Standing, Voice};
 use super::{
     buses::Buses,
     fade::Fade,
-    pool::{GroupId, InstanceId, PartId, Pool, VoiceId, Worklist},
+    pool::{GroupId, InstanceId, LaneId, PartId, Pool, VoiceId, Worklist},
     ramp::Ramp,
     source::Sources,
     space::{Aim, Tracker, World},
@@ -48,9 +48,12 @@ const FADED: f32 = 1e-3;
 pub(super) struct Voices {
     rows: Pool<VoiceId, Voice>,
     parts: Pool<PartId, Part>,
-    /// The parts that have lanes, or are about to.
-    mixed: Vec<PartId>,
-    /// Those among them with a voice that has yet to be given its lane.
+    /// Every lane with its part, in the order that they are mixed in.
+    playing: Vec<(PartId, LaneId)>,
+    /// Those among them that have fallen silent in this block, and whether any has been closed.
+    silent: Vec<(PartId, LaneId)>,
+    has_closed_lanes: bool,
+    /// The parts with a voice that has yet to be given its lane.
     opening: Worklist<PartId>,
     ranking: Ranking,
     /// The voices whose standing a contest changes.
@@ -99,14 +102,17 @@ impl Voices {
     pub fn new(project: &Project, instances: usize, speakers: Speakers, kernels: Kernels, sources: Sources) -> Self {
         let budget = project.voices as usize;
         let (voices, parts) = (Self::capacity(project, instances), instances + budget + 256);
+        let lanes = Lanes::new(budget, speakers, project.sample_rate, kernels);
         Self {
             rows: Pool::new(voices),
             parts: Pool::new(parts),
-            mixed: Vec::with_capacity(parts),
+            playing: Vec::with_capacity(lanes.pool.capacity()),
+            silent: Vec::with_capacity(lanes.pool.capacity()),
+            has_closed_lanes: false,
             opening: Worklist::new(parts),
             ranking: Ranking::new(budget, voices),
             movers: Vec::with_capacity(voices),
-            lanes: Lanes::new(budget, speakers, project.sample_rate, kernels),
+            lanes,
             strands: 0,
             mixed_count: 0,
             weakest: 0,
@@ -178,7 +184,7 @@ impl Voices {
         while let Some(id) = current {
             let part = &self.parts[id];
             current = part.next();
-            if part.group.is_none() && !part.is_listed {
+            if part.group.is_none() && !part.has_lanes() {
                 self.parts.unlink(list, id);
                 self.parts.remove(id);
             }
@@ -232,7 +238,7 @@ impl Voices {
 
     /// Makes the parts of a list a crowd's bed, heard from `aim`.
     pub fn aim_bed(&mut self, list: Option<PartId>, aim: Aim) {
-        self.parts.for_each(list, |_, part| part.bed_aim = Some(aim));
+        self.parts.for_each(list, |_, part| part.aim_bed(aim));
     }
 
     /// Gives the parts of a list their event as it is after an edit.

@@ -11,13 +11,19 @@ use crate::{
     render::{
         parameters::Watch,
         pool::{GroupId, InstanceId, LaneId, PartId, VoiceId, linked},
-        space::{Aim, Falloff, OPEN_HZ, ROOMS, Rooms, Tracker},
-        time::Clock,
+        space::{Aim, OPEN_HZ, ROOMS, Rooms, Tracker},
+        time::{Clock, Time},
     },
 };
 
 /// Its own bus, its event's sends, and the rooms that it is in.
 pub(super) const MAX_OUTPUTS: usize = 1 + MAX_SENDS + ROOMS;
+
+/// The most blocks from one turn of a part that is mixed to its next: 11 ms at 48 kHz.
+const STRIDE: u32 = 4;
+
+/// While a part moves, its voices are tuned again only when they are this far off: half a cent.
+const DOPPLER_SLACK: f32 = 0.0003;
 
 /// A bus that a part feeds.
 #[derive(Clone, Copy, Default)]
@@ -42,13 +48,23 @@ pub(in crate::render) struct Settings {
 pub(in crate::render) struct Part {
     pub(super) voices: Option<VoiceId>,
     pub(super) lanes: Option<LaneId>,
-    /// The block in which it was last placed.
-    pub(super) placed: u64,
-    pub(super) watch: Watch,
     pub(super) clock: Clock,
-    /// The revision of the buses that `outputs` were worked out for.
-    buses_seen: u64,
     pub owner: InstanceId,
+    /// Its event's.
+    pub(super) bus: u32,
+    /// Changes with anything that its lanes must follow.
+    pub(super) revision: u16,
+    /// Whether its place was still when it was last followed.
+    is_still: bool,
+    /// Whether its outputs last changed a little on its turn, and so can take until the next to arrive.
+    pub(super) is_drifting: bool,
+    /// The last block that it has been placed for. That may be yet to come.
+    pub(super) placed: u64,
+    /// The block in which `watch` was last checked.
+    pub(super) watched: u64,
+    pub(super) watch: Watch,
+    /// The revision of the buses that `outputs` were worked out for; zero if they must be again.
+    buses_seen: u64,
     pub(super) falloff: Option<u32>,
     pub(super) rank: u8,
     pub(super) is_paused: bool,
@@ -64,8 +80,6 @@ pub(in crate::render) struct Part {
     /// Changes when the buses of `outputs` do.
     pub(super) wiring: u8,
     output_count: u8,
-    /// Whether it is on the list of those that are mixed.
-    pub(super) is_listed: bool,
     /// Its own low-pass and high-pass, in octaves above 1 Hz.
     cutoffs: [f32; 2],
     /// `None` if it has no position.
@@ -91,7 +105,12 @@ impl Part {
         Self {
             voices: None,
             lanes: None,
+            bus: program.bus,
+            revision: 0,
+            is_still: true,
+            is_drifting: false,
             placed: 0,
+            watched: 0,
             watch: Watch::NONE,
             clock: Clock::UNSTARTED,
             buses_seen: 0,
@@ -106,7 +125,6 @@ impl Part {
             reaches: (0.0, 0.0),
             wiring: 0,
             output_count: 0,
-            is_listed: false,
             cutoffs: [f32::INFINITY, f32::NEG_INFINITY],
             tracker: None,
             outputs: Default::default(),
@@ -126,7 +144,7 @@ impl Part {
     pub(super) fn sibling(&self, offset: [f32; 3]) -> Self {
         let offset = [0, 1, 2].map(|axis| self.offset[axis] + offset[axis]);
         let program = self.program.clone();
-        Self { voices: None, lanes: None, is_listed: false, group: None, next: None, offset, program, ..*self }
+        Self { voices: None, lanes: None, group: None, next: None, offset, program, ..*self }
     }
 
     pub fn next(&self) -> Option<PartId> {
@@ -135,10 +153,6 @@ impl Part {
 
     pub fn has_lanes(&self) -> bool {
         self.lanes.is_some()
-    }
-
-    pub fn is_listed(&self) -> bool {
-        self.is_listed
     }
 
     pub fn drive(&self) -> Drive {
@@ -153,12 +167,24 @@ impl Part {
     pub(super) fn locate(&mut self, tracker: Option<Tracker>, block: u64) {
         self.falloff = self.program.attenuation.filter(|_| tracker.is_some());
         (self.tracker, self.has_rooms, self.placed) = (tracker, false, block);
-        self.buses_seen = 0;
+        (self.buses_seen, self.is_tuned) = (0, false);
+    }
+
+    /// Makes it a crowd's bed, heard from `aim`.
+    pub(super) fn aim_bed(&mut self, aim: Aim) {
+        self.bed_aim = Some(aim);
+        self.revise();
+    }
+
+    #[inline(always)]
+    fn revise(&mut self) {
+        self.revision = self.revision.wrapping_add(1);
     }
 
     pub(super) fn adopt(&mut self, program: Arc<Program>) {
         self.falloff = self.falloff.and(program.attenuation.or(self.falloff));
-        (self.rank, self.program, self.buses_seen) = (program.rank, program, 0);
+        (self.rank, self.bus, self.buses_seen) = (program.rank, program.bus, 0);
+        self.program = program;
     }
 
     #[inline]
@@ -168,35 +194,81 @@ impl Part {
             let low = if new.low_pass_hz.is_finite() { log2(new.low_pass_hz) } else { f32::INFINITY };
             self.cutoffs = [low, log2(new.high_pass_hz)];
         }
-        (self.drive, self.sends, self.watch, self.buses_seen) = (new, settings.sends, settings.watch, 0);
-    }
-
-    /// The speed that `ratio` should be: its instance's, with Doppler.
-    #[inline(always)]
-    pub(super) fn wanted_ratio(&self) -> f32 {
-        self.tracker.as_ref().map_or(self.drive.ratio, |tracker| self.drive.ratio * tracker.pitch_ratio())
-    }
-
-    /// Follows its source and its rooms for `blocks`, and takes in what the buses do to it.
-    #[inline(always)]
-    pub(super) fn follow(&mut self, blocks: u32, around: &Surroundings<'_>) {
-        if let (Some(tracker), Some(falloff)) = (&mut self.tracker, self.falloff) {
-            let falloff = &around.mix.falloffs[falloff as usize];
-            if blocks > 0 {
-                tracker.advance(blocks, around.world, falloff);
-            }
-            if around.mix.zones.has_rooms() || self.has_rooms {
-                self.follow_rooms(blocks, falloff, around);
-            }
+        if (old, self.sends) != (new, settings.sends) {
+            self.is_tuned &= old.ratio == new.ratio;
+            (self.drive, self.sends, self.buses_seen) = (new, settings.sends, 0);
         }
-        if self.buses_seen != around.buses.revision() {
+        self.watch = settings.watch;
+    }
+
+    /// The speed that its voices must be tuned to, if any: its instance's, with Doppler.
+    #[inline(always)]
+    pub(super) fn new_ratio(&self) -> Option<f32> {
+        let ratio = self.tracker.as_ref().map_or(self.drive.ratio, |tracker| self.drive.ratio * tracker.pitch_ratio());
+        let slack = if self.is_still { 0.0 } else { DOPPLER_SLACK * ratio };
+        (!self.is_tuned || (ratio - self.ratio).abs() > slack).then_some(ratio)
+    }
+
+    /// Whether it must be placed in this block: on its turn, and as soon as it starts to move or a bus jumps.
+    #[inline(always)]
+    pub(super) fn is_due(&mut self, around: &Surroundings<'_>) -> bool {
+        if self.is_still && self.tracker.as_ref().is_some_and(|tracker| tracker.is_stirred(around.world)) {
+            self.placed = self.placed.min(around.time.block - 1);
+        }
+        self.placed < around.time.block || self.buses_seen < around.buses.last_jump()
+    }
+
+    /// The blocks until its place is what its tracker says, this one included.
+    #[inline(always)]
+    pub(super) fn lead(&self, time: &Time) -> u32 {
+        if self.is_still { 1 } else { self.placed.saturating_sub(time.block) as u32 + 1 }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_moving(&self) -> bool {
+        !self.is_still
+    }
+
+    /// Brings its place up to this block, and takes in what the buses do to it.
+    #[inline(always)]
+    pub(super) fn follow(&mut self, around: &Surroundings<'_>) {
+        let (block, is_unset) = (around.time.block, self.buses_seen < around.buses.last_jump());
+        let is_its_turn = self.placed < block;
+        let blocks = if is_its_turn { self.move_on(around) } else { 0 };
+        if around.mix.zones.has_rooms() || self.has_rooms {
+            self.follow_rooms(blocks, around);
+        }
+        if is_unset || self.buses_seen == 0 || is_its_turn && self.buses_seen != around.buses.revision() {
+            self.is_drifting = !is_unset;
             self.route(around);
         }
     }
 
+    /// A part that is mixed and moves gently is placed a stride ahead, and its lanes go there in a straight line.
+    /// Returns the blocks by which it has moved on.
+    #[inline(always)]
+    fn move_on(&mut self, Surroundings { mix, time, world, .. }: &Surroundings<'_>) -> u32 {
+        let (behind, mut ahead) = ((time.block - self.placed) as u32, if self.has_lanes() { STRIDE - 1 } else { 0 });
+        if let (Some(tracker), Some(falloff)) = (&mut self.tracker, self.falloff) {
+            tracker.listen(behind, world, &mix.falloffs[falloff as usize]);
+            ahead = if tracker.is_gentle() { ahead } else { 0 };
+            let has_moved = tracker.advance(behind + ahead, world);
+            if has_moved || !self.is_still {
+                self.revision = self.revision.wrapping_add(1);
+            }
+            self.is_still = !has_moved && !(self.has_rooms && self.rooms.is_moving());
+        }
+        self.placed = time.block + u64::from(ahead);
+        behind + ahead
+    }
+
     #[inline]
-    fn follow_rooms(&mut self, blocks: u32, falloff: &Falloff, around: &Surroundings<'_>) {
-        let (Some(tracker), zones) = (&self.tracker, &around.mix.zones) else { return };
+    fn follow_rooms(&mut self, blocks: u32, around: &Surroundings<'_>) {
+        let (Some(tracker), Some(falloff)) = (&self.tracker, self.falloff) else { return };
+        let (falloff, zones) = (&around.mix.falloffs[falloff as usize], &around.mix.zones);
+        if blocks == 0 && self.has_rooms {
+            return;
+        }
         if !std::mem::replace(&mut self.has_rooms, zones.has_rooms()) {
             self.rooms = Rooms::NONE;
         }
@@ -231,6 +303,7 @@ impl Part {
         self.wiring = self.wiring.wrapping_add(is_rewired.into());
         self.reaches = (direct.gain * own.reach, sent);
         self.buses_seen = buses.revision();
+        self.revise();
     }
 
     /// The direct sound's, and then the sends'.

@@ -14,6 +14,8 @@ use crate::render::{
 const CROWDED: usize = 64;
 /// This many parts that lie side by side in memory take their turn together.
 const NEIGHBOURS: usize = 16;
+/// The cache lines at the start of a part that placing it reads.
+const PLACED_LINES: usize = 11;
 
 /// What has changed of the inputs that curves read.
 #[derive(Clone, Copy)]
@@ -25,8 +27,8 @@ pub(in crate::render) struct Changed {
 }
 
 impl Voices {
-    /// Places the parts that are mixed, and those of the others whose turn it is. Adds the instances among them whose
-    /// curves must be read again to `stale`.
+    /// Places the parts whose turn it is. Adds the instances among those, and among all that are mixed, whose curves must
+    /// be read again to `stale`.
     #[inline(never)]
     pub fn place(
         &mut self,
@@ -36,18 +38,25 @@ impl Voices {
         stale: &mut Worklist<InstanceId>,
     ) {
         let block = around.time.block;
-        self.ranking.begin_block();
-        let mut place = |voices: &mut Self, id: PartId| {
-            let part = &voices.parts[id];
-            if part.watch.meets(if part.placed + 1 >= block { changed.now } else { changed.lately }) {
+        let mut watch = |part: &mut Part| {
+            let was_watched = std::mem::replace(&mut part.watched, block) + 1 >= block;
+            if part.watch.meets(if was_watched { changed.now } else { changed.lately }) {
                 stale.push(part.owner);
             }
-            voices.refresh_part(id, around, alarms);
         };
-        for index in 0..self.mixed.len() {
-            place(self, self.mixed[index]);
+        let mut mixed = 0;
+        for index in 0..self.playing.len() {
+            self.playing.get(index + 4).inspect(|later| self.parts.prefetch(later.0, 2));
+            let id = self.playing[index].0;
+            let part = &mut self.parts[id];
+            // A part can have several lanes.
+            mixed += usize::from(part.lanes == Some(self.playing[index].1));
+            watch(part);
+            if part.is_due(around) {
+                self.refresh_part(id, around, alarms);
+            }
         }
-        let turn = match self.parts.len() - self.mixed.len() {
+        let turn = match self.parts.len() - mixed {
             0 => return,
             1..=CROWDED => 1,
             waiting if waiting < 16 * CROWDED => LONGEST_TURN as usize / 2,
@@ -56,12 +65,30 @@ impl Voices {
         let span = self.parts.span();
         let first = (around.time.elapsed() / BLOCK as u64) as usize % turn * NEIGHBOURS;
         for first in (first..span).step_by(turn * NEIGHBOURS) {
-            for id in (first..span.min(first + NEIGHBOURS)).map(PartId::new) {
-                if self.parts.get(id).is_some_and(|part| !part.is_listed) {
-                    place(self, id);
+            let ids = (first..span.min(first + NEIGHBOURS)).map(PartId::new);
+            // They have long left the caches, and their loads should overlap.
+            ids.clone().for_each(|id| self.prefetch_part(id));
+            for part in ids.clone().filter_map(|id| self.parts.get(id)) {
+                part.voices.into_iter().for_each(|voice| self.prefetch_voice(voice));
+                part.tracker.iter().for_each(|tracker| tracker.prefetch(around.world));
+            }
+            for id in ids {
+                if self.parts.get(id).is_some_and(|part| !part.has_lanes()) {
+                    watch(&mut self.parts[id]);
+                    self.refresh_part(id, around, alarms);
                 }
             }
         }
+    }
+
+    #[inline(always)]
+    pub fn prefetch_part(&self, id: PartId) {
+        self.parts.prefetch(id, PLACED_LINES);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_voice(&self, id: VoiceId) {
+        self.rows.prefetch(id, 6);
     }
 
     #[inline]
@@ -88,13 +115,11 @@ impl Voices {
         }
     }
 
-    #[inline(always)]
     fn refresh_part(&mut self, id: PartId, around: &Surroundings<'_>, alarms: &mut Alarms) {
         let (part, time) = (&mut self.parts[id], around.time);
-        let blocks = time.block - std::mem::replace(&mut part.placed, time.block);
-        part.follow(blocks as u32, around);
-        let (clock, ratio) = (part.clock.now(time), part.wanted_ratio());
-        if ratio != part.ratio || !part.is_tuned {
+        part.follow(around);
+        let clock = part.clock.now(time);
+        if let Some(ratio) = part.new_ratio() {
             (part.ratio, part.is_tuned) = (ratio, true);
             self.rows.for_each(part.voices, |_, voice| {
                 if voice.retune(ratio, clock.max(0) as f64) {
@@ -120,7 +145,7 @@ impl Voices {
             return true;
         }
         let (rows, parts, time) = (&self.rows, &self.parts, around.time);
-        let is_fresh = |id: VoiceId| parts[rows[id].part].placed == time.block;
+        let is_fresh = |id: VoiceId| parts[rows[id].part].placed >= time.block;
         match stale {
             None => self.ranking.contest(rows.span(), is_fresh),
             Some(stale) => {
@@ -135,7 +160,7 @@ impl Voices {
                 }
             }
         }
-        self.weakest = self.ranking.weakest().map_or(self.weakest, |id| parts[rows[id].part].event);
+        self.weakest = self.ranking.decide().map_or(self.weakest, |id| parts[rows[id].part].event);
         self.movers.extend(self.ranking.demoted().map(|id| (id, Standing::Outranked)));
         self.movers.extend(self.ranking.promoted().map(|id| (id, Standing::Mixed)));
         while let Some((id, standing)) = self.movers.pop() {

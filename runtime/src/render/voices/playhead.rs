@@ -8,6 +8,7 @@ use audiograph_schema::{Layout, limits::MAX_CLIP_CHANNELS};
 use crate::{
     boundary::What,
     linked::Take,
+    media::Sound,
     render::{
         source::{Cursor, Read, Sources, Stretch, Tape, Timeline},
         time::floor,
@@ -31,6 +32,8 @@ pub(in crate::render) struct Playhead {
     /// The frame of the instance's clock that `cursor` is for.
     since: i64,
     stretch: Stretch,
+    /// Its take's, which is then one load nearer.
+    sound: Option<Arc<Sound>>,
     feed: Feed,
     /// Set if it chooses its own resampler as its pitch changes.
     fit: Option<Fit>,
@@ -62,6 +65,7 @@ impl Playhead {
             },
             since: 0,
             stretch: Stretch::NONE,
+            sound: if let Feed::Take(take) = &feed { Some(take.sound.clone()) } else { None },
             feed,
             fit: bandwidth_hz.filter(|_| quality.is_none()).map(|hz| Fit::new(hz / own_rate as f32, output_rate)),
             former: None,
@@ -218,16 +222,22 @@ impl Playhead {
         }
     }
 
+    /// Asks for the samples that follow its last block.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        self.sound.as_ref().inspect(|sound| self.stretch.prefetch(sound, &self.cursor));
+    }
+
     /// Writes the block that begins at `clock`, times `gain`.
     #[inline(always)]
     pub fn render(&mut self, clock: i64, gain: f32, sources: &mut Sources, kernels: Kernels, out: &mut [Block]) {
         self.move_to(clock);
-        self.cursor.gain = gain;
-        let is_read = match &self.feed {
-            Feed::Take(take) if self.former.is_none() => self.stretch.read(&take.sound, self.cursor, kernels, out),
+        let is_read = match &self.sound {
+            Some(sound) if self.former.is_none() => self.stretch.read(sound, &self.cursor, gain, kernels, out),
             _ => false,
         };
         if !is_read {
+            self.cursor.gain = gain;
             self.render_at_edge(sources, kernels, out);
         }
         (self.cursor, self.since) = (self.cursor.after(BLOCK as u64), clock + BLOCK as i64);

@@ -59,11 +59,6 @@ impl Ranking {
         }
     }
 
-    /// Every voice that is mixed bids again in each block.
-    pub fn begin_block(&mut self) {
-        self.weakest_mixed = Bid(u64::MAX);
-    }
-
     #[inline(always)]
     pub fn bid(&mut self, id: VoiceId, bid: Bid) {
         let before = std::mem::replace(&mut self.bids[id], bid);
@@ -116,8 +111,12 @@ impl Ranking {
         self.contenders[..self.losers].iter().filter(|(bid, _)| bid.is_mixed()).map(|(_, id)| *id)
     }
 
-    /// The winner with the least bid.
-    pub fn weakest(&self) -> Option<VoiceId> {
-        self.contenders[self.losers..].iter().min().map(|(_, id)| *id)
+    /// Notes that the contest is acted on, and returns the winner with the least bid.
+    pub fn decide(&mut self) -> Option<VoiceId> {
+        let winners = self.contenders[self.losers..].iter();
+        // The others bid again as they are promoted.
+        let staying = winners.clone().map(|(bid, _)| *bid).filter(|bid| bid.is_mixed());
+        self.weakest_mixed = staying.min().unwrap_or(Bid(u64::MAX));
+        winners.min().map(|(_, id)| *id)
     }
 }

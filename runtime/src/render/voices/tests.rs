@@ -31,10 +31,10 @@ impl Table {
     /// Runs a block in which each has this rank and loudness, and returns those that are mixed.
     fn block(&mut self, voices: &[(u8, f32)]) -> Vec<usize> {
         self.are_mixed.iter_mut().zip(voices).for_each(|(is_mixed, voice)| *is_mixed &= voice.1 > 0.0);
-        self.ranking.begin_block();
         self.bid(voices);
         if !self.ranking.is_settled() {
             self.ranking.contest(voices.len(), |_| true);
+            self.ranking.decide();
             self.ranking.demoted().for_each(|id| self.are_mixed[id.index()] = false);
             self.ranking.promoted().for_each(|id| self.are_mixed[id.index()] = true);
             self.bid(voices);
@@ -69,7 +69,6 @@ fn a_protected_voice_is_not_taken_even_by_another() {
 fn no_contest_is_held_while_the_best_are_mixed() {
     let (mut table, voices) = (Table::new(2, 4), [(1, 0.4), (1, 0.3), (1, 0.2), (1, 0.1)]);
     table.block(&voices);
-    table.ranking.begin_block();
     table.bid(&voices);
     assert!(table.ranking.is_settled());
     table.bid(&[(1, 0.4), (1, 0.1)]);

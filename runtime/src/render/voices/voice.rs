@@ -208,23 +208,38 @@ impl Voice {
         out: &mut [Block],
     ) {
         let target = if self.standing == Standing::Mixed { self.inherited.gain } else { 0.0 };
-        if !self.level.is_at(target) && !self.has_level && self.start >= clock {
-            self.level = Ramp::at(target);
-        }
-        self.has_level = self.has_level || self.start < clock + BLOCK as i64;
-        let is_level = self.level.is_at(target);
+        let (is_level, steady) = (self.level.is_at(target), &self.inherited.steady);
+        let is_shaped = !is_level || !self.has_level || clock < steady.start || clock + BLOCK as i64 > steady.end;
+        // A gain that stands still costs nothing in the resampler.
+        let is_level = is_level || is_shaped && !self.has_level && self.start >= clock;
         self.head.render(clock, if is_level { target } else { 1.0 }, sources, kernels, out);
-        if !is_level {
+        if is_shaped {
+            self.shape(clock, (target, is_level), (time, kernels), groups, out);
+        }
+    }
+
+    /// Applies its ramp and its fades. If it `is_level`, `target` has been applied already.
+    #[inline(never)]
+    fn shape(
+        &mut self,
+        clock: i64,
+        (target, is_level): (f32, bool),
+        (time, kernels): (&Time, Kernels),
+        groups: &impl GroupFades,
+        out: &mut [Block],
+    ) {
+        self.has_level |= self.start < clock + BLOCK as i64;
+        if is_level {
+            self.level = Ramp::at(target);
+        } else {
             let (from, to) = self.level.step(target, time.ramp_blocks);
             out.iter_mut().for_each(|block| kernels.scale(block, from, to));
         }
-        let steady = &self.inherited.steady;
-        if clock < steady.start || clock + BLOCK as i64 > steady.end {
+        if clock < self.inherited.steady.start || clock + BLOCK as i64 > self.inherited.steady.end {
             self.fade(clock, kernels, groups, out);
         }
     }
 
-    #[inline(never)]
     fn fade(&self, clock: i64, kernels: Kernels, groups: &impl GroupFades, out: &mut [Block]) {
         let mut gains = [1.0; BLOCK];
         self.entry.shape_rise(clock, &mut gains);

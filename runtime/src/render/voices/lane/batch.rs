@@ -7,7 +7,7 @@ use super::{
     Lanes, Outputs,
     filter::{Crossing, HIGH_PASS, LOW_PASS, SHADE, STAGES},
 };
-use crate::render::{effects::Surroundings, pool::LaneId};
+use crate::render::{effects::Surroundings, pool::LaneId, voices::Part};
 
 /// How many channels the filter kernel runs at once.
 const WIDTH: usize = 16;
@@ -48,8 +48,8 @@ impl Batch {
 
 impl Lanes {
     /// Takes the lane whose blocks were just written to the vacancy.
-    #[inline(always)]
-    pub fn submit(&mut self, id: LaneId, to: &mut Outputs<'_>) {
+    #[inline(never)]
+    pub(super) fn submit(&mut self, id: LaneId, to: &mut Outputs<'_>) {
         let (lane, batch) = (&self.pool[id], &mut self.batch);
         let stages = lane.filters.stages_on();
         if stages == [false; STAGES] {
@@ -72,7 +72,9 @@ impl Lanes {
     }
 
     /// Mixes the last block of a lane that only rings, fading it out. Nothing is waiting in the batch.
-    pub fn fade_out_tail(&mut self, id: LaneId, to: &mut Outputs<'_>) {
+    pub fn fade_out_tail(&mut self, id: LaneId, part: &Part, to: &mut Outputs<'_>) {
+        self.pool[id].advance();
+        self.follow(id, part, &to.around());
         let lane = &mut self.pool[id];
         lane.is_fed = false;
         lane.routes.close();
@@ -137,16 +139,13 @@ impl Lanes {
     /// Adds a lane's blocks, which begin at `first`, to its buses, but for a direct sound that has yet to be shaded.
     #[inline(always)]
     fn deliver(&mut self, id: LaneId, first: usize, to: &mut Outputs<'_>) {
-        if self.pool[id].loan.is_some() {
+        let mut lane = &self.pool[id];
+        if lane.loan.is_some() {
             self.run_effects(id, first, to);
+            lane = &self.pool[id];
         }
-        let lane = &self.pool[id];
         let is_shaded = lane.filters.stages_on()[SHADE];
-        let is_plain = !lane.has_hearing && !is_shaded;
-        let blocks = &self.batch.blocks.0[first..][..lane.rows];
-        for (bus, from, until) in lane.routes.open(|is_send| is_send || is_plain) {
-            lane.pan.mix(blocks, lane.format.is_dual_mono, (from, until), to.buses.input(bus), self.kernels);
-        }
+        lane.mix(&self.batch.blocks.0[first..][..lane.rows], [!lane.has_hearing && !is_shaded, true], to, self.kernels);
         if lane.has_hearing && !is_shaded {
             self.deliver_direct(id, first, to);
         }
@@ -162,7 +161,8 @@ impl Lanes {
         let is_silent = !lane.is_fed && !lane.filters.is_ringing(lane.rows);
         to.inserts[loan.event as usize].chains[loan.chain].process(blocks, is_silent, &around);
         let peak = blocks.iter().fold(0.0, |peak, block| self.kernels.measure(block).0.max(peak));
-        let gain = lane.routes.open(|_| true).fold(0.0, |most, (.., gain)| gain.max(most));
+        let mut gain = 0.0;
+        lane.routes.for_each_open([true; 2], |_, [_, own]| gain = own.max(gain));
         loan.tail = (peak * gain).max(loan.tail * TAIL_KEPT + 1e-12);
     }
 
@@ -170,17 +170,11 @@ impl Lanes {
     #[inline(never)]
     fn deliver_direct(&mut self, id: LaneId, first: usize, to: &mut Outputs<'_>) {
         let (lane, kernels) = (&self.pool[id], self.kernels);
-        let (mut blocks, routes) = (&self.batch.blocks.0[first..][..lane.rows], lane.routes.open(|is_send| !is_send));
-        if lane.format.is_dual_mono {
-            self.scratch[..2].fill(blocks[0]);
-            blocks = &self.scratch[..2];
-        }
+        let blocks = &self.batch.blocks.0[first..][..lane.rows];
         if lane.has_hearing {
-            self.hearings[id].mix(blocks, routes, &lane.pan, (&mut self.headphones, to.buses), kernels);
+            self.hearings[id].mix(blocks, &lane.routes, &lane.pan, (&mut self.headphones, to.buses), kernels);
         } else {
-            routes.for_each(|(bus, from, until)| {
-                lane.pan.mix(blocks, false, (from, until), to.buses.input(bus), kernels)
-            });
+            lane.mix(blocks, [true, false], to, kernels);
         }
     }
 }

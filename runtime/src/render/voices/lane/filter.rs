@@ -8,7 +8,7 @@ use audiograph_dsp::{
 };
 use audiograph_schema::limits::MAX_CLIP_CHANNELS;
 
-use crate::render::{ramp::Ramp, time::Time};
+use crate::render::{ramp::Ramp, time::Time, voices::Part};
 
 /// A low-pass at this share of the sample rate does too little to be worth running.
 const OPEN_LOW_PASS: f32 = 0.49;
@@ -18,7 +18,7 @@ const EDGE: f32 = 0.42;
 const OPEN_HIGH_PASS: f32 = 0.0;
 /// A cutoff that moves faster than this leaves a kink in the bass at each block.
 const OCTAVES_A_BLOCK: f32 = 0.25;
-/// While a cutoff moves, its filter is tuned again when it is this far off: a twentieth of a semitone.
+/// While a sound moves, its filter is tuned again only when it is this far off: a twentieth of a semitone.
 const SLACK: f32 = 1.0 / 256.0;
 
 pub(super) const LOW_PASS: usize = 0;
@@ -41,6 +41,8 @@ pub(super) struct Filters {
     asked: [f32; STAGES],
     /// Whether every stage has arrived at those.
     is_at_rest: bool,
+    /// Whether some have only come within the slack.
+    is_slack: bool,
     are_on: [bool; STAGES],
     crossings: [Option<Crossing>; STAGES],
     cutoffs: [Ramp; STAGES],
@@ -78,18 +80,19 @@ impl Filters {
         (0..STAGES).any(|stage| self.are_on[stage] && self.channels[..channels].iter().any(|it| it[stage].is_ringing()))
     }
 
-    /// Moves on by a block towards each stage's cutoff.
+    /// Moves on by a block towards each stage's cutoff. True once it is at rest.
     #[inline(always)]
-    pub fn steer(&mut self, asked: [f32; STAGES], channels: usize, is_new: bool, time: &Time) {
-        if !self.is_at_rest || asked != self.asked {
-            self.move_on(asked, channels, is_new, time);
+    pub fn steer(&mut self, part: &Part, channels: usize, is_new: bool, time: &Time) -> bool {
+        let (asked, is_drifting) = (part.cutoffs(), part.is_moving());
+        if !self.is_at_rest || asked != self.asked || self.is_slack && !is_drifting {
+            self.move_on(asked, channels, (is_new, is_drifting), time);
         }
+        self.is_at_rest
     }
 
     #[inline(never)]
-    fn move_on(&mut self, asked: [f32; STAGES], channels: usize, is_new: bool, time: &Time) {
-        let before = std::mem::replace(&mut self.asked, asked);
-        self.is_at_rest = true;
+    fn move_on(&mut self, asked: [f32; STAGES], channels: usize, (is_new, is_drifting): (bool, bool), time: &Time) {
+        (self.asked, self.is_at_rest, self.is_slack) = (asked, true, false);
         for stage in 0..STAGES {
             if self.crossings[stage].take() == Some(Crossing::Off) {
                 self.are_on[stage] = false;
@@ -97,9 +100,8 @@ impl Filters {
             let is_asked_for =
                 if stage == HIGH_PASS { asked[stage] > OPEN_HIGH_PASS } else { asked[stage].is_finite() };
             if self.are_on[stage] || is_asked_for {
-                let is_moving = asked[stage] != before[stage];
-                if is_moving && self.are_on[stage] && (asked[stage] - self.tuned[stage]).abs() < SLACK {
-                    (self.cutoffs[stage], self.is_at_rest) = (Ramp::at(self.tuned[stage]), false);
+                if is_drifting && self.are_on[stage] && (asked[stage] - self.tuned[stage]).abs() < SLACK {
+                    (self.cutoffs[stage], self.is_slack) = (Ramp::at(self.tuned[stage]), true);
                 } else {
                     self.is_at_rest &= self.move_stage(stage, channels, is_new, time);
                 }

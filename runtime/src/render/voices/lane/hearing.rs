@@ -5,9 +5,9 @@ use audiograph_dsp::{
     Block, Kernels, SILENCE,
     spatial::{Vec3, ambisonics::CHANNELS},
 };
-use audiograph_schema::{Headphones as Method, Layout};
+use audiograph_schema::Headphones as Method;
 
-use super::pan::Pan;
+use super::{Format, pan::Pan, routes::Routes};
 use crate::render::{
     buses::Buses,
     ramp::Ramp,
@@ -25,7 +25,7 @@ pub(super) struct Hearing {
     shares: [(f32, Ramp); 3],
     /// Each channel's filters, and its direction.
     own: [Option<(u8, Vec3)>; OWN_CHANNELS],
-    pub field: Pan<CHANNELS>,
+    field: Pan<CHANNELS>,
 }
 
 /// The method that suits a lane: flat mono and stereo have no direction, and anything wider has too many for filters.
@@ -45,15 +45,16 @@ impl Hearing {
         self.shares[Method::Bypass as usize].1 = Ramp::at(1.0);
     }
 
-    /// Moves on by a block towards `method`. False once the lane is only panned as on speakers.
+    /// Moves on by a block towards `method`. `turn` is the blocks that a new aim takes: none for a new lane. False once the lane is only panned as on speakers.
     pub fn steer(
         &mut self,
-        (layout, channels): (Layout, usize),
+        format @ Format { layout, channels, .. }: Format,
         (aim, method): (Aim, Method),
-        is_new: bool,
+        turn: Option<u32>,
         (headphones, world): (&mut Headphones, &World),
         time: &Time,
     ) -> bool {
+        let is_new = turn == Some(0);
         let lacks_filters = method == Method::Own && self.own[0].is_none() && !self.take_filters(channels, headphones);
         let method = if lacks_filters { Method::Shared } else { method };
         for (index, (from, share)) in self.shares.iter_mut().enumerate() {
@@ -62,8 +63,10 @@ impl Hearing {
             *from = share.step(wanted, time.crossfade_blocks).0;
         }
         if self.uses(Method::Shared) {
-            let is_new = is_new || self.shares[Method::Shared as usize].0 == 0.0;
-            self.field.steer((layout, channels), aim, is_new, time, |channel| headphones.encode(channel, aim, world));
+            self.field.advance();
+            if let Some(blocks) = if self.shares[Method::Shared as usize].0 == 0.0 { Some(0) } else { turn } {
+                self.field.aim(format, blocks, |channel| headphones.encode(channel, aim, world));
+            }
         }
         if !self.uses(Method::Own) {
             self.release(headphones);
@@ -97,37 +100,38 @@ impl Hearing {
         *from != 0.0 || share.value != 0.0
     }
 
-    /// Adds a lane's blocks to each of `routes`: a bus, and the gains at the block's two ends.
+    /// Adds a lane's blocks to the direct ones of its `routes`.
     pub fn mix(
         &self,
         blocks: &[Block],
-        routes: impl Iterator<Item = (u32, f32, f32)>,
+        routes: &Routes,
         speakers: &Pan,
         (headphones, buses): (&mut Headphones, &mut Buses),
         kernels: Kernels,
     ) {
         let mut own = None;
-        for (block, &(slot, direction)) in blocks.iter().zip(self.own.iter().flatten()) {
+        // Dual mono has one block for its two sides.
+        for (block, &(slot, direction)) in blocks.iter().cycle().zip(self.own.iter().flatten()) {
             headphones.filter(slot, block, direction, kernels, own.get_or_insert([SILENCE; 2]));
         }
-        for (bus, from, to) in routes {
+        routes.for_each_open([true, false], |bus, [from, to]| {
             let gains = |method: Method| {
                 let (before, share) = &self.shares[method as usize];
-                (from * before, to * share.value)
+                [from * before, to * share.value]
             };
             if self.uses(Method::Bypass) {
-                speakers.mix(blocks, false, gains(Method::Bypass), buses.input(bus), kernels);
+                speakers.mix(blocks, gains(Method::Bypass), buses.input(bus), kernels);
             }
             if self.uses(Method::Shared) {
                 match headphones.field(bus) {
-                    Some(field) => self.field.mix(blocks, false, gains(Method::Shared), field, kernels),
-                    None => speakers.mix(blocks, false, gains(Method::Shared), buses.input(bus), kernels),
+                    Some(field) => self.field.mix(blocks, gains(Method::Shared), field, kernels),
+                    None => speakers.mix(blocks, gains(Method::Shared), buses.input(bus), kernels),
                 }
             }
             if let Some(ears) = &own {
-                let (from, to) = gains(Method::Own);
+                let [from, to] = gains(Method::Own);
                 ears.iter().zip(buses.input(bus)).for_each(|(ear, sum)| kernels.mix(ear, from, to, sum));
             }
-        }
+        });
     }
 }

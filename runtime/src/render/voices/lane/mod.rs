@@ -6,8 +6,9 @@ mod filter;
 mod hearing;
 mod pan;
 mod routes;
+mod slopes;
 
-use audiograph_dsp::{Block, Kernels, SILENCE};
+use audiograph_dsp::{Block, Kernels, SILENCE, prefetch};
 use audiograph_schema::{Headphones as Method, Layout, Speakers, limits::MAX_CLIP_CHANNELS};
 use batch::Batch;
 use filter::Filters;
@@ -16,13 +17,13 @@ use pan::Pan;
 use routes::Routes;
 
 use super::{Inserts, Part, Surroundings, inserts::Loan};
+use crate::linked::Mix;
 use crate::render::{
     buses::Buses,
-    pool::{Column, LaneId, PartId, Pool, linked},
-    space::{Aim, Headphones, Panner},
+    pool::{Column, LaneId, Pool, linked},
+    space::{Aim, Headphones, Panner, World},
+    time::Time,
 };
-
-const STEREO: Layout = Layout::Speakers(0b11);
 
 pub(super) struct Lanes {
     pub pool: Pool<LaneId, Lane>,
@@ -31,16 +32,26 @@ pub(super) struct Lanes {
     hearings: Column<LaneId, Hearing>,
     panner: &'static Panner,
     batch: Batch,
-    /// For each voice of a lane after the first, and for the two sides of one that is dual mono.
+    /// For each voice of a lane after the first.
     scratch: Box<[Block; MAX_CLIP_CHANNELS]>,
 }
 
 /// What lanes play into.
 pub(super) struct Outputs<'a> {
+    pub mix: &'a Mix,
+    pub time: &'a Time,
+    pub world: &'a World,
     pub buses: &'a mut Buses,
     /// By event.
     pub inserts: &'a mut [Inserts],
     pub bpm: Option<f32>,
+}
+
+impl Outputs<'_> {
+    #[inline(always)]
+    fn around(&self) -> Surroundings<'_> {
+        Surroundings { mix: self.mix, time: self.time, world: self.world, buses: self.buses }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,12 +62,18 @@ pub(super) struct Format {
     pub is_dual_mono: bool,
 }
 
+impl Format {
+    /// The blocks that are resampled and filtered.
+    #[inline(always)]
+    fn rows(self) -> usize {
+        if self.is_dual_mono { 1 } else { self.channels }
+    }
+}
+
 // Here and in its parts, what every block uses comes before the long tails for many routes and channels.
 #[repr(C)]
 pub(super) struct Lane {
     pub next: Option<LaneId>,
-    pub part: PartId,
-    /// The blocks that it resamples and filters.
     rows: usize,
     format: Format,
     /// Whether it has yet to play, and so starts at its final gains.
@@ -65,8 +82,18 @@ pub(super) struct Lane {
     is_fed: bool,
     /// Whether its direct sound goes through its [`Hearing`].
     has_hearing: bool,
+    /// Whether it has nothing between its voices and its pan.
+    is_bare: bool,
+    /// Whether the gain of a route is on its way.
+    is_ramping: bool,
+    /// The `revision` of its part that all else has arrived at, if it has.
+    settled: Option<u16>,
     pub loan: Option<Loan>,
     routes: Routes,
+    /// What it was last panned to, unless that must be worked out again.
+    aim: Option<Aim>,
+    /// The blocks that its next pan takes at least.
+    softness: u32,
     pan: Pan,
     filters: Filters,
 }
@@ -88,24 +115,29 @@ impl Lanes {
     }
 
     /// The lane of a part's `list` for a format.
-    pub fn find_or_add(&mut self, list: &mut Option<LaneId>, part: PartId, format: Format) -> Option<LaneId> {
-        let found = self.pool.list(*list).find(|(_, lane)| lane.format == format).map(|(id, _)| id);
-        found.or_else(|| {
-            let lane = Lane {
-                next: None,
-                part,
-                rows: if format.is_dual_mono { 1 } else { format.channels },
-                format,
-                is_new: true,
-                is_fed: false,
-                has_hearing: false,
-                loan: None,
-                routes: Routes::default(),
-                pan: Pan::default(),
-                filters: Filters::default(),
-            };
-            self.pool.add(lane).inspect(|&id| self.pool.push(list, id))
-        })
+    pub fn find(&self, list: Option<LaneId>, format: Format) -> Option<LaneId> {
+        self.pool.list(list).find(|(_, lane)| lane.format == format).map(|(id, _)| id)
+    }
+
+    pub fn add(&mut self, list: &mut Option<LaneId>, format: Format) -> Option<LaneId> {
+        let lane = Lane {
+            next: None,
+            rows: format.rows(),
+            format,
+            is_new: true,
+            is_fed: false,
+            has_hearing: false,
+            is_bare: false,
+            is_ramping: false,
+            settled: None,
+            loan: None,
+            routes: Routes::default(),
+            aim: None,
+            softness: 0,
+            pan: Pan::default(),
+            filters: Filters::default(),
+        };
+        self.pool.add(lane).inspect(|&id| self.pool.push(list, id))
     }
 
     pub fn remove(&mut self, list: &mut Option<LaneId>, id: LaneId) {
@@ -116,25 +148,48 @@ impl Lanes {
         self.pool.remove(id);
     }
 
-    /// Where a voice writes its block. One that is not the lane's first is then [added](Self::add_input).
+    /// Asks for what playing a lane reads: the starts of its routes, its pan and its filters.
     #[inline(always)]
-    pub fn input(&mut self, id: LaneId, is_fed: bool) -> &mut [Block] {
-        let rows = self.pool[id].rows;
-        if is_fed { &mut self.scratch[..rows] } else { self.batch.vacancy(rows) }
+    pub fn prefetch(&self, id: LaneId) {
+        let lane = &self.pool[id];
+        prefetch(lane, 3);
+        prefetch(&lane.pan, 2);
+        prefetch(&lane.filters, 3);
     }
 
-    pub fn add_input(&mut self, id: LaneId) {
-        let sum = self.batch.vacancy(self.pool[id].rows);
-        self.scratch.iter().zip(sum).for_each(|(block, sum)| self.kernels.mix(block, 1.0, 1.0, sum));
-    }
-
-    /// Ends a lane's input for this block. False if it had none, and has no tail either.
+    /// Plays a block of a lane. `fill` writes the sum of its voices to the first blocks that it is given, with the second
+    /// as scratch, and says whether any sounds. False if none does and the lane has no tail either.
     #[inline(always)]
-    pub fn feed(&mut self, id: LaneId, is_fed: bool, inserts: &[Inserts]) -> bool {
-        self.pool[id].is_fed = is_fed;
-        is_fed || self.ring_on(id, inserts)
+    pub fn play(
+        &mut self,
+        id: LaneId,
+        part: &Part,
+        to: &mut Outputs<'_>,
+        fill: impl FnOnce(&mut [Block], &mut [Block]) -> bool,
+    ) -> bool {
+        let mut lane = &mut self.pool[id];
+        let mut blocks = self.batch.vacancy(lane.rows);
+        lane.is_fed = fill(blocks, &mut *self.scratch);
+        lane.advance();
+        if !lane.is_fed || lane.settled != Some(part.revision) {
+            if !lane.is_fed && !self.ring_on(id, to.inserts) {
+                return false;
+            }
+            self.follow(id, part, &to.around());
+            lane = &mut self.pool[id];
+            blocks = self.batch.vacancy(lane.rows);
+        } else if lane.is_ramping {
+            lane.is_ramping = !lane.routes.ramp(part, false, to.time);
+        }
+        if lane.is_bare {
+            lane.mix(blocks, [true; 2], to, self.kernels)
+        } else {
+            self.submit(id, to)
+        }
+        true
     }
 
+    #[inline(never)]
     fn ring_on(&mut self, id: LaneId, inserts: &[Inserts]) -> bool {
         let lane = &self.pool[id];
         self.batch.vacancy(lane.rows).fill(SILENCE);
@@ -143,65 +198,81 @@ impl Lanes {
             || lane.loan.is_some_and(|loan| inserts[loan.event as usize].chains[loan.chain].is_ringing())
     }
 
-    /// Moves a lane's gains, pan and filters on by a block, towards what its part asks for.
-    #[inline(always)]
-    pub fn steer(&mut self, id: LaneId, part: &Part, around: &Surroundings<'_>) {
+    /// Takes a lane's gains, pan and filters towards what its part asks for.
+    #[inline(never)]
+    fn follow(&mut self, id: LaneId, part: &Part, around: &Surroundings<'_>) {
         let (lane, time) = (&mut self.pool[id], around.time);
         let is_new = std::mem::take(&mut lane.is_new);
-        lane.routes.steer(part, is_new, time);
-        lane.filters.steer(part.cutoffs(), lane.rows, is_new, time);
-        let is_on_pair = around.buses.speakers == Speakers::Stereo && !lane.has_hearing && !is_new;
-        match (part.aim(around), lane.format) {
-            (Aim::Placed { direction, .. }, Format { channels: 1, .. })
-                if is_on_pair && part.tracker.is_some() && lane.pan.is_sharp() =>
-            {
-                lane.pan.follow_mono(direction);
-            }
-            (Aim::Placed { direction, half_width }, Format { layout: STEREO, channels: 2, .. })
-                if is_on_pair && part.tracker.is_some() && lane.pan.is_sharp() =>
-            {
-                lane.pan.follow_stereo(direction, half_width);
-            }
-            (aim, _) => self.pan(id, aim, is_new, part, around),
-        }
-    }
+        lane.is_ramping = !lane.routes.steer(part, is_new, time);
+        let has_arrived = lane.filters.steer(part, lane.rows, is_new, time);
 
-    /// For any layout of the clip and of the speakers.
-    #[inline(never)]
-    fn pan(&mut self, id: LaneId, aim: Aim, is_new: bool, part: &Part, around: &Surroundings<'_>) {
-        let (lane, panning, time) = (&mut self.pool[id], &part.program.panning, around.time);
-        let format = (lane.format.layout, lane.format.channels);
-        // A bed's aim is not smooth, as a tracker's is.
-        let is_bed = part.bed_aim.is_some();
-        if is_bed {
-            lane.pan.soften(time.crossfade_blocks);
+        let (aim, format, panning) = (part.aim(around), lane.format, &part.program.panning);
+        // A sound field turns with the listener, whatever its aim.
+        let is_field = format.layout == Layout::Ambisonic;
+        let turn = (lane.aim.replace(aim) != Some(aim) || is_field).then(|| match (aim, is_new) {
+            (_, true) => 0,
+            // Only a tracker's aim is smooth.
+            _ if part.bed_aim.is_some() => time.crossfade_blocks,
+            (Aim::Flat(_), _) if !is_field => time.ramp_blocks.max(lane.softness),
+            _ => if is_field && part.tracker.is_none() { 1 } else { part.lead(time) }.max(lane.softness),
+        });
+        if let Some(blocks) = turn {
+            lane.pan.aim(
+                format,
+                blocks,
+                #[inline(always)]
+                |channel| self.panner.pan(channel, aim, panning, around.world),
+            );
         }
-        lane.pan.steer(format, aim, is_new, time, |channel| self.panner.pan(channel, aim, panning, around.world));
+        lane.softness = 0;
+
         let wanted = if around.buses.speakers == Speakers::Binaural { panning.headphones } else { Method::Bypass };
-        let method = hearing::suitable(wanted, format.1, aim);
+        let method = hearing::suitable(wanted, format.channels, aim);
         if lane.has_hearing || method != Method::Bypass {
             let hearing = &mut self.hearings[id];
             if !lane.has_hearing {
                 hearing.begin();
             }
-            if is_bed {
-                hearing.field.soften(time.crossfade_blocks);
-            }
-            lane.has_hearing = hearing.steer(format, (aim, method), is_new, (&mut self.headphones, around.world), time);
+            lane.has_hearing = hearing.steer(format, (aim, method), turn, (&mut self.headphones, around.world), time);
         }
+        lane.is_bare = lane.filters.stages_on() == [false; filter::STAGES] && !lane.has_hearing && lane.loan.is_none();
+        lane.settled = (has_arrived && !is_field && !lane.has_hearing).then_some(part.revision);
     }
 
     pub fn set_speakers(&mut self, speakers: Speakers, blocks: u32) {
         self.panner = Panner::of(speakers);
-        self.pool.iter_mut().for_each(|lane| lane.pan.soften(blocks));
+        self.pool.iter_mut().for_each(|lane| lane.soften(blocks));
     }
 
     pub fn soften(&mut self, first: Option<LaneId>, blocks: u32) {
-        self.pool.for_each(first, |id, lane| {
-            lane.pan.soften(blocks);
-            if lane.has_hearing {
-                self.hearings[id].field.soften(blocks);
-            }
-        });
+        self.pool.for_each(first, |_, lane| lane.soften(blocks));
+    }
+}
+
+impl Lane {
+    pub fn lend(&mut self, loan: Option<Loan>) {
+        (self.loan, self.settled) = (loan, None);
+    }
+
+    /// Moves its gains on to the next block.
+    #[inline(always)]
+    fn advance(&mut self) {
+        self.routes.advance();
+        self.pan.advance();
+    }
+
+    /// Pans its blocks into the buses of the `kinds` of route that [`Routes::for_each_open`] takes.
+    #[inline(always)]
+    fn mix(&self, blocks: &[Block], kinds: [bool; 2], to: &mut Outputs<'_>, kernels: Kernels) {
+        self.routes.for_each_open(
+            kinds,
+            #[inline(always)]
+            |bus, gain| self.pan.mix(blocks, gain, to.buses.input(bus), kernels),
+        );
+    }
+
+    /// Has it work out its pan again, and glide there.
+    fn soften(&mut self, blocks: u32) {
+        (self.aim, self.settled, self.softness) = (None, None, blocks);
     }
 }

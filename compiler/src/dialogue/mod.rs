@@ -112,7 +112,8 @@ fn load(name: &Name, table: &LineTable, request: &Request) -> Result<Vec<Page>, 
     let contents = match request.unsaved.get(&file).filter(|_| !workbook::is_workbook(&file)) {
         Some(unsaved) => Contents::Text(SourceText::new(file.clone(), unsaved.clone()), Default::default()),
         None => {
-            file::read(&on_disk(&request.files.root, &file), &file, stated).map_err(|error| about("file", error))?
+            let path = on_disk(&request.files.root, request.files.origins.get(&file).unwrap_or(&file));
+            file::read(&path, &file, stated).map_err(|error| about("file", error))?
         }
     };
     let (pages, source, is_empty) = match contents {

@@ -28,6 +28,11 @@ for name, rows in SHEETS.items():
         sheet.append(row)
 book.save(HERE / "lines.xlsx")
 
+book = openpyxl.Workbook()
+for row in [["Key", "Text"], ["hello", "Good day"]]:
+    book.active.append(row)
+book.save(HERE / "revised.xlsx")
+
 
 def cell(value):
     if isinstance(value, datetime.date):

@@ -99,7 +99,7 @@ pub fn spawn(
             }
             if let Some(changes) = &changes {
                 tell(News::Scanned(Scan::of(&root)));
-                tell(News::Scanned(Scan::of_tables(&root, &tables)));
+                tell(News::Scanned(Scan::of_tables(&root, &tables, &version.overlay.moves)));
                 session.iter_mut().for_each(|session| _ = session.catch_up(changes));
             }
             let opened = match session.take() {
@@ -130,9 +130,9 @@ pub fn spawn(
                 },
             };
             progress.clear();
-            if build.content.assets.dialogue != tables {
+            if build.content.assets.dialogue != tables || old_moves != version.overlay.moves {
                 tables = build.content.assets.dialogue.clone();
-                tell(News::Scanned(Scan::of_tables(&root, &tables)));
+                tell(News::Scanned(Scan::of_tables(&root, &tables, &version.overlay.moves)));
             }
             let build = Arc::new(build);
             unpacked = build.ok.then(|| build.clone());

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
-use audiograph_compiler::edit::{Sheet, Union};
+use audiograph_compiler::edit::{Renames, Sheet, Union};
 use audiograph_compiler::glob::normalise;
 use audiograph_compiler::on_disk;
 use audiograph_compiler::source_files;
@@ -35,11 +35,17 @@ impl Scan {
         Scan { began, files: source_files(root).into_iter().chain(scenes).map(read).collect(), is_whole: true }
     }
 
-    pub fn of_tables(root: &Path, tables: &Section<LineTable>) -> Self {
+    /// A workbook that one of the unsaved `moves` replaces is read from where its replacement waits.
+    pub fn of_tables(root: &Path, tables: &Section<LineTable>, moves: &Renames) -> Self {
         let began = Instant::now();
+        let read = |file: &Name, encoding| {
+            let waits = |(from, to): &(&Name, &Name)| *to == file && on_disk(root, from).is_file();
+            let waiting = Sheet::is_read_only(file).then(|| moves.iter().find(waits)).flatten();
+            read(root, waiting.map_or(file, |(from, _)| from), encoding).ok()
+        };
         let files = tables.values().map(|table| (Name::from(normalise(&table.file)), table.encoding.as_deref()));
         let files = files.filter(|(file, _)| FileKind::of(file) == FileKind::Table);
-        let files = files.map(|(file, encoding)| (file.clone(), read(root, &file, encoding).ok())).collect();
+        let files = files.map(|(file, encoding)| (file.clone(), read(&file, encoding))).collect();
         Scan { began, files, is_whole: false }
     }
 }
@@ -132,7 +138,10 @@ impl Document {
 
     /// The sources in which Git has marked a conflict, with their texts.
     pub fn unmerged(&self) -> impl Iterator<Item = (&Name, &str)> {
-        let is_marked = |body: &Body| matches!(body, Body::Parsed(source) if !source.is_well_formed() && source.text().contains("<<<<<<<"));
+        let is_marked = |body: &Body| match body {
+            Body::Parsed(source) => !source.is_well_formed() && source.text().contains("<<<<<<<"),
+            Body::Plain(_) => false,
+        };
         self.files
             .iter()
             .filter(move |(_, file)| is_marked(&file.source))

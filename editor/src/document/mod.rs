@@ -108,7 +108,7 @@ impl Document {
             outline_revision: 0,
         };
         document.index(&[]);
-        document.follow(Scan::of_tables(&document.root, &document.assets.dialogue));
+        document.follow(Scan::of_tables(&document.root, &document.assets.dialogue, &document.moves));
         document
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
-use audiograph_compiler::edit::{self, CellEdit, EditError, Renames};
+use audiograph_compiler::edit::{self, CellEdit, EditError, Renames, Sheet};
 use audiograph_compiler::glob::{Glob, normalise};
 use audiograph_compiler::on_disk;
 use audiograph_schema::describe::{Describe, Path, Value};
@@ -157,8 +157,8 @@ impl Document {
         let (bin, mut moves) = (new_bin(), Renames::new());
         self.change(label, |document| {
             for (from, to) in waiting {
-                // The document holds a line table's text, which may have unsaved edits.
-                if document.files.contains_key(to) {
+                // The document holds a line table's text, which may have unsaved edits. A workbook moves as audio does.
+                if document.files.contains_key(to) && !Sheet::is_read_only(to) {
                     let read = disk::read(&document.root, from, document.stated_encoding(to).as_deref());
                     let text = read.map_err(|why| format!("Cannot import {to}: {why}"))?.text;
                     document.file(to).source.set_text(text);

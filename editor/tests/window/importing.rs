@@ -1,6 +1,7 @@
 //! Importing what has been imported before.
 
 use std::fs;
+use std::path::Path;
 
 use audiograph_tests::assert_near;
 use audiograph_tests::signals::tone;
@@ -94,4 +95,23 @@ fn a_changed_line_table_replaces_the_old_one() {
     designer.drop_files(studio.path("lines.csv")).click("Replace").settle().view("Dialogue").sees("Good day").save();
     assert_eq!(studio.read("project/lines.csv"), studio.read("lines.csv"));
     assert_eq!(studio.built().dialogue.len(), 1);
+}
+
+#[test]
+fn a_changed_workbook_replaces_the_old_one_as_one_undo_step() {
+    let (studio, workbooks) = (studio(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../compiler/tests/workbooks"));
+    let [old, new] = ["lines.xlsx", "revised.xlsx"].map(|name| fs::read(workbooks.join(name)).unwrap());
+    let (outside, own) = (studio.path("lines.xlsx"), studio.path("project/lines.xlsx"));
+    let mut designer = studio.open();
+    fs::write(&outside, &old).unwrap();
+    designer.drop_files(outside.clone()).save();
+    fs::write(&outside, &new).unwrap();
+    designer.drop_files(outside).click("Replace").sees("Replaced 1 file.");
+    // Only the compiler knows that a line has no audio, so it has read the new workbook too.
+    designer.view("Dialogue").sees("Good day, no audio");
+    assert_eq!(fs::read(&own).unwrap(), old);
+    designer.save();
+    assert_eq!(fs::read(&own).unwrap(), new);
+    designer.undo().sees("Two lines").save();
+    assert_eq!(fs::read(&own).unwrap(), old);
 }

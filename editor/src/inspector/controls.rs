@@ -238,6 +238,7 @@ impl<'f> Form<'f, '_> {
         let add = Icon::Add.button(ui, &format!("Add to {name}"));
         let (count, assets) = (part.children().len(), self.cx.assets());
         let summary = match count {
+            _ if self.is_mixed(path, Value::clone) => MIXED.to_owned(),
             0 => "None".to_owned(),
             _ => words::count(count, if figures::points::is_points(part) { "point" } else { "item" }),
         };

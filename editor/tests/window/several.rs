@@ -41,7 +41,8 @@ fn a_drag_moves_each_value_by_as_much_even_by_way_of_the_end_of_its_range() {
 fn values_that_differ_show_as_mixed_until_one_is_typed_for_all() {
     let (studio, mut designer) = three();
     let mixed = |designer: &Designer| designer.values().iter().filter(|value| *value == "Mixed").count();
-    assert_eq!(mixed(&designer), 2, "{:?}", designer.values());
+    // The volume, the bus and the list of effects.
+    assert_eq!(mixed(&designer), 3, "{:?}", designer.values());
     designer
         .click("Volume")
         .press(Modifiers::NONE, Key::Enter)
@@ -49,7 +50,7 @@ fn values_that_differ_show_as_mixed_until_one_is_typed_for_all() {
         .sees("Nothing to save");
     // The one on show has this value already.
     designer.set("Volume", "0").set("Bus", "cave").save();
-    assert_eq!((volumes(&studio), mixed(&designer)), ([0.0; 3], 0));
+    assert_eq!((volumes(&studio), mixed(&designer)), ([0.0; 3], 1));
 }
 
 #[test]

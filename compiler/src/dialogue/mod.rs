@@ -14,6 +14,7 @@ mod table;
 mod workbook;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use audiograph_schema::{Assets, ImportRule, Kind, LineId, LineTable, Name, Section};
@@ -56,17 +57,16 @@ pub(crate) struct Dialogue {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-type Locales<'a> = BTreeMap<Name, Vec<Line<'a>>>;
+type Locales = BTreeMap<Name, Vec<Line>>;
 
 impl Dialogue {
     pub fn compile(request: &Request, importer: &mut Importer) -> Self {
         let (mut diagnostics, mut locales) = (audit::check_locales(request.assets), Locales::new());
-        let tables: Vec<_> = request.tables.iter().map(|(name, table)| (table, load(name, table, request))).collect();
         let mut recordings = Recordings::new(request.files);
-        for (table, pages) in &tables {
-            match pages {
+        for (name, table) in request.tables {
+            match load(name, table, request) {
                 Ok(pages) => read(table, pages, &mut recordings, &mut locales).report(&table.file, &mut diagnostics),
-                Err(error) => diagnostics.push(error.clone()),
+                Err(error) => diagnostics.push(error),
             }
         }
         let mut found = Findings::default();
@@ -137,7 +137,8 @@ fn load(name: &Name, table: &LineTable, request: &Request) -> Result<Vec<Page>, 
 }
 
 /// Adds the lines of one table to `locales`.
-fn read<'a>(table: &LineTable, pages: &'a [Page], recordings: &mut Recordings, locales: &mut Locales<'a>) -> Findings {
+fn read(table: &LineTable, pages: Vec<Page>, recordings: &mut Recordings, locales: &mut Locales) -> Findings {
+    let pages = Vec::from_iter(pages.into_iter().map(Rc::new));
     let (mut found, first) = (Findings::default(), &pages[0]);
     let at_headings = |severity, message: &str| first.grid.report(first.headings, 0, severity, message);
     for heading in first.lacking.iter().filter(|heading| pages.iter().all(|page| page.lacking.contains(heading))) {
@@ -152,7 +153,7 @@ fn read<'a>(table: &LineTable, pages: &'a [Page], recordings: &mut Recordings, l
         found.push(at_headings(severity, "the table has no column of text").hint(hint));
     }
     let mut has_lines = false;
-    for page in pages {
+    for page in &pages {
         has_lines |= Reader { page, recordings, found: &mut found }.read(locales);
     }
     if !has_lines && found.is_empty() {
@@ -181,7 +182,7 @@ fn remove_duplicates(lines: &mut Vec<Line>, found: &mut Findings) {
 }
 
 /// The key of every line of any locale.
-fn keys<'a>(locales: &Locales<'a>) -> BTreeMap<LineId, &'a str> {
+fn keys(locales: &Locales) -> BTreeMap<LineId, &str> {
     let mut keys = BTreeMap::new();
     for line in locales.values().flatten() {
         keys.entry(line.id).or_insert_with(|| line.key());

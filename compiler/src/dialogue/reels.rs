@@ -12,7 +12,7 @@ use crate::media::{Blob, ImportedClip, ImportedLine, Importer, Joined, Problem};
 /// A reel holds from half this many lines to about this many. Changing a line builds and sends its reel again.
 const LINES_PER_REEL: usize = 64;
 
-type Member<'a> = (&'a Line<'a>, Option<&'a ImportedLine>);
+type Member<'a> = (&'a Line, Option<&'a ImportedLine>);
 
 pub(super) fn wind(
     mut locales: Locales,

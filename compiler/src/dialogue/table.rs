@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
+use std::rc::Rc;
 
 use audiograph_schema::limits::MAX_NAME_BYTES;
 use audiograph_schema::{LineId, Name};
@@ -19,9 +20,11 @@ const MAX_TEXT_BYTES: usize = 16_384;
 const QUOTING: &str = r#"end the cell with a quote, and double each quote inside it, as in "He said ""go"".""#;
 
 /// One row, as one locale reads it. There can be a million, so their words stay in the page.
-pub(super) struct Line<'a> {
-    page: &'a Page,
-    reading: &'a Reading,
+pub(super) struct Line {
+    /// It is freed with the last of its lines, which makes room for the next locale's reels.
+    page: Rc<Page>,
+    /// Which of the page's readings this is.
+    reading: u32,
     row: u32,
     pub id: LineId,
     pub recording: Option<Name>,
@@ -33,23 +36,27 @@ pub(super) struct Line<'a> {
     pub is_lone_key: bool,
 }
 
-impl<'a> Line<'a> {
-    pub fn cell(&self, role: Role) -> &'a str {
-        self.page.cell(self.row as usize, self.reading, role)
+impl Line {
+    fn reading(&self) -> &Reading {
+        &self.page.readings[self.reading as usize]
     }
 
-    pub fn key(&self) -> &'a str {
+    pub fn cell(&self, role: Role) -> &str {
+        self.page.cell(self.row as usize, self.reading(), role)
+    }
+
+    pub fn key(&self) -> &str {
         self.cell(Role::Key)
     }
 
     /// The path that its audio should have, if the table gives one.
     pub fn audio_path(&self) -> Option<String> {
-        self.page.audio_path(self.row as usize, self.reading, self.cell(Role::File))
+        self.page.audio_path(self.row as usize, self.reading(), self.cell(Role::File))
     }
 
     /// The column of `role`, or else of the key.
     fn column(&self, role: Role) -> usize {
-        self.reading.column(role).or(self.reading.column(Role::Key)).unwrap_or(0)
+        self.reading().column(role).or(self.reading().column(Role::Key)).unwrap_or(0)
     }
 
     pub fn report(&self, role: Role, severity: Severity, message: impl Display) -> Diagnostic {
@@ -62,15 +69,15 @@ impl<'a> Line<'a> {
     }
 }
 
-pub(super) struct Reader<'a, 'b, 'f> {
-    pub page: &'a Page,
-    pub recordings: &'b mut Recordings<'f>,
-    pub found: &'b mut Findings,
+pub(super) struct Reader<'a, 'f> {
+    pub page: &'a Rc<Page>,
+    pub recordings: &'a mut Recordings<'f>,
+    pub found: &'a mut Findings,
 }
 
-impl<'a> Reader<'a, '_, '_> {
+impl Reader<'_, '_> {
     /// Adds the page's lines to `locales`, and says whether there are any.
-    pub fn read(mut self, locales: &mut Locales<'a>) -> bool {
+    pub fn read(mut self, locales: &mut Locales) -> bool {
         let page = self.page;
         for &twin in &page.twins {
             let message = format!("a second column is headed `{}`", page.grid.cell(page.headings, twin));
@@ -80,11 +87,11 @@ impl<'a> Reader<'a, '_, '_> {
         let width = page.grid.sheet.is_none().then(|| page.grid.spans(page.headings).len());
         let rows: Vec<usize> = page.body().filter(|&row| self.is_sound(row, width)).collect();
         let (mut has_lines, mut speakers) = (false, HashSet::new());
-        for reading in page.readings.iter().filter(|reading| reading.is_served) {
+        for (index, reading) in page.readings.iter().enumerate().filter(|(_, reading)| reading.is_served) {
             let lines = locales.entry(reading.locale.clone()).or_default();
             let before = lines.len();
             lines.reserve(rows.len());
-            lines.extend(rows.iter().filter_map(|&row| self.line(row, reading)));
+            lines.extend(rows.iter().filter_map(|&row| self.line(row, index)));
             has_lines |= lines.len() > before;
             if let Some(column) = reading.column(Role::Speaker).filter(|column| speakers.insert(*column)) {
                 self.check_speakers(&rows, column);
@@ -132,8 +139,9 @@ impl<'a> Reader<'a, '_, '_> {
         false
     }
 
-    fn line(&mut self, row: usize, reading: &'a Reading) -> Option<Line<'a>> {
+    fn line(&mut self, row: usize, reading_index: usize) -> Option<Line> {
         let page = self.page;
+        let reading = &page.readings[reading_index];
         let [key, speaker, text, file] = Role::ALL.map(|role| page.cell(row, reading, role));
         let audio = page.audio_path(row, reading, file);
         // A lone cell is the title of a section, unless it is a key that has a recording.
@@ -147,9 +155,16 @@ impl<'a> Reader<'a, '_, '_> {
         if is_lone_key && !matches!(recording, Ok(Some(_))) {
             return None;
         }
-        let (id, names_audio) = (LineId::new(key), audio.is_some());
-        let mut line =
-            Line { page, reading, row: row as u32, id, recording: None, names_audio, is_blank: false, is_lone_key };
+        let mut line = Line {
+            page: page.clone(),
+            reading: reading_index as u32,
+            row: row as u32,
+            id: LineId::new(key),
+            recording: None,
+            names_audio: audio.is_some(),
+            is_blank: false,
+            is_lone_key,
+        };
         if key.is_empty() || key.len() > MAX_NAME_BYTES || key.contains(char::is_control) {
             let message = if key.is_empty() {
                 "this line has no key".into()

@@ -46,7 +46,11 @@ pub struct Line<'a> {
 impl Reel {
     /// Packs lines.
     pub fn new<'a>(locale: Name, lines: impl IntoIterator<Item = Line<'a>>) -> Self {
-        let (mut words, mut mouths) = (String::new(), Vec::new());
+        // Growing and then shrinking would leave a hole in the heap beside each of thousands of reels.
+        let lines = Vec::from_iter(lines);
+        let mut words =
+            String::with_capacity(lines.iter().map(|it| it.key.len() + it.speaker.len() + it.text.len()).sum());
+        let mut mouths = Vec::with_capacity(lines.iter().map(|line| line.mouth.len()).sum());
         let row = |line: Line<'_>| {
             let [key, speaker, text] = [line.key, line.speaker, line.text].map(|part| {
                 words.push_str(part);
@@ -55,7 +59,7 @@ impl Reel {
             mouths.extend_from_slice(line.mouth);
             Row(line.start, line.frames, line.rms, [key, speaker, text, mouths.len() as u32])
         };
-        let rows = lines.into_iter().map(row).collect();
+        let rows = lines.iter().copied().map(row).collect();
         Self { locale, rows, words: words.into(), mouths: mouths.into() }
     }
 

@@ -55,6 +55,16 @@ impl Fade {
         if other.end() < self.end() { other } else { self }
     }
 
+    /// The fade out that ends as the sooner of the two does. `other` takes over at the gain that this has reached.
+    pub fn hastened_by(self, other: Self) -> Self {
+        let gain = self.falling(other.start);
+        if other.end() >= self.end() || gain == 1.0 {
+            return self.or_sooner(other);
+        }
+        let frames = (other.frames as f32 / gain).min(1e9) as u32;
+        Self::straight(other.end() - i64::from(frames), frames)
+    }
+
     /// The gain `frames` after its start.
     #[inline(always)]
     fn gain(self, frames: i32, is_falling: bool) -> f32 {

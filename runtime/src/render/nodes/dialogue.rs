@@ -45,7 +45,7 @@ pub(super) struct Turn {
     /// Who speaks it, as the table has that.
     name: Option<LineId>,
     state: TurnState,
-    /// Where the run-up ends in which it was last judged, or infinity.
+    /// Where the run-up ends that it was last in, or infinity.
     lands_at: f64,
     /// Set when it has to stop.
     cut: Option<Cut>,
@@ -162,11 +162,15 @@ impl Turn {
 
     /// Whether the pause after it is over on the frame `now`.
     fn is_forgotten(&self, now: i64) -> bool {
-        matches!(self.state, TurnState::Over { free_at, .. } if free_at <= now)
+        self.cut.is_none() && matches!(self.state, TurnState::Over { free_at, .. } if free_at <= now)
     }
 
-    fn is_speaking(&self) -> bool {
-        matches!(self.state, TurnState::Speaking(_))
+    fn note(&mut self, span: Span) {
+        self.lands_at = if span.is_run_up() { span.lands_at } else { f64::INFINITY };
+    }
+
+    fn has_floor(&self) -> bool {
+        matches!(self.state, TurnState::Speaking(_) | TurnState::Waiting(Wait { is_skipping: true, .. }))
     }
 }
 
@@ -180,8 +184,9 @@ impl Dialogue {
         self.script.find(line, self.locale).map_err(|absent| absent.map_or(Reason::UnknownLine, Reason::LinesNotLoaded))
     }
 
-    /// Joins the queue in the span that begins on the frame `now`, and returns the ticket.
-    pub(super) fn enter(&mut self, turn: Turn, now: i64) -> Option<u64> {
+    /// Joins the queue in a span, which begins on the frame `now`. Returns the ticket.
+    pub(super) fn enter(&mut self, mut turn: Turn, span: Span, now: i64) -> Option<u64> {
+        turn.note(span);
         let is_own = |other: &Turn| other.speaker.instance == turn.speaker.instance;
         let place = self.turns.iter().find(|other| is_own(other)).map(|own| own.place);
         // A run-up can pass any number of lines within one block.
@@ -212,13 +217,13 @@ impl Dialogue {
 
     /// Decides about the waiting line at `index`, and cuts off the lines that give way to it.
     pub(super) fn judge(&mut self, index: usize, span: Span) -> Verdict {
-        self.turns[index].lands_at = if span.is_run_up() { span.lands_at } else { f64::INFINITY };
+        self.turns[index].note(span);
         let me = &self.turns[index];
         let others = self.turns.iter().filter(|other| me.shares_floor_with(other));
         let mut ahead = others.clone().filter(|other| me.must_wait_for(other)).peekable();
         let verdict = match ahead.peek() {
             Some(first) => Verdict::Behind(first.speaker.event),
-            None if others.clone().any(Turn::is_speaking) => Verdict::Clearing,
+            None if others.clone().any(Turn::has_floor) => Verdict::Clearing,
             None => {
                 let pauses = others.filter_map(|other| Some((me.follows(other)?, other.speaker.event)));
                 let (frame, event) = pauses.max().unwrap_or((i64::MIN, 0));
@@ -237,7 +242,7 @@ impl Dialogue {
     fn clear_for(&mut self, index: usize) {
         for other in 0..self.turns.len() {
             let (me, turn) = (&self.turns[index], &self.turns[other]);
-            if turn.is_speaking() && me.shares_floor_with(turn) && me.may_cut(turn) {
+            if turn.has_floor() && me.shares_floor_with(turn) && me.may_cut(turn) {
                 (self.turns[other].cut, self.has_cuts) = (Some(Cut::Interrupted(me.speaker.event)), true);
             }
         }
@@ -265,7 +270,7 @@ impl Dialogue {
     /// Takes a line out of the queue, or off the floor from the frame `quiet_at`. True if it was being spoken.
     pub(super) fn leave(&mut self, ticket: u64, quiet_at: i64, time: &Time, sources: &mut Sources) -> bool {
         let Some(index) = self.find(ticket) else { return false };
-        let was_speaking = self.turns[index].is_speaking();
+        let was_speaking = matches!(self.turns[index].state, TurnState::Speaking(_));
         match &mut self.turns[index].state {
             TurnState::Waiting(Wait { is_skipping: false, tape, .. }) => {
                 sources.release(tape);
@@ -294,7 +299,7 @@ impl Dialogue {
                 let goes_on = std::mem::replace(&mut turn.speaker.is_frozen, is_frozen) && !is_frozen;
                 turn.speaker.bus = bus;
                 // Barks may have begun meanwhile.
-                if goes_on && turn.is_speaking() {
+                if goes_on && turn.has_floor() {
                     self.clear_for(index);
                 }
             }
@@ -319,10 +324,12 @@ impl Dialogue {
 
     /// The next line that has to stop, which is taken off the floor from the frame `quiet_at`.
     pub fn take_cut(&mut self, quiet_at: i64, time: &Time) -> Option<(Instance, Cut)> {
-        let turn = self.turns.iter_mut().find(|turn| turn.cut.is_some() && turn.is_speaking());
+        let turn = self.turns.iter_mut().find(|turn| turn.cut.is_some());
         self.has_cuts = turn.is_some();
         let turn = turn?;
-        turn.end(quiet_at, time);
+        if turn.has_floor() {
+            turn.end(quiet_at, time);
+        }
         Some((turn.speaker.instance, turn.cut.take()?))
     }
 

@@ -84,7 +84,7 @@ impl Line {
             return Ok(Next::Done(Cue::at(at)));
         }
         let (turn, frame) = (Turn::new(line, speech, cx.speaker(), &words), cx.frame_of(span.from));
-        self.ticket = Some(cx.dialogue().0.enter(turn, frame).ok_or(Reason::PoolFull)?);
+        self.ticket = Some(cx.dialogue().0.enter(turn, span, frame).ok_or(Reason::PoolFull)?);
         Ok(Next::at(at))
     }
 
@@ -93,7 +93,7 @@ impl Line {
         // A clip would say that it is over ahead of time.
         let (pace, lead) = if words.audio.is_some() { (Pace::Pitch, LOOKAHEAD) } else { (Pace::Bus, 0.0) };
         let (frame_s, lands_at) = (cx.speed(pace) / f64::from(cx.time().sample_rate), cx.span().lands_at);
-        let end = Some(at + (words.length_s() - self.at_s) / frame_s).filter(|end| *end <= lands_at);
+        let end = Some(at + (words.length_s() - self.at_s) / frame_s).filter(|end| *end <= lands_at + lead);
         cx.dialogue().0.waiting(index).into_iter().for_each(|wait| (wait.is_skipping, wait.frames) = (true, 0.0));
         (self.phase, self.at_s) = (Phase::Skipping(end), self.at_s + (lands_at - at) * frame_s);
         Next::at(end.map_or(lands_at, |end| end - lead))
@@ -150,6 +150,9 @@ impl Line {
             // The voice takes over the stream that was opened while the line waited.
             let tape = cx.dialogue().0.waiting(index).map(|wait| std::mem::take(&mut wait.tape)).unwrap_or_default();
             let (feed, skipped) = (Feed::Take(audio.take.clone()), reel_frames(audio, self.at_s));
+            // It starts on a whole frame of the reel, and still ends when it would have.
+            let ahead_s = skipped as f64 / f64::from(audio.take.clip.sample_rate) - self.at_s;
+            let at = at + cx.time().frames(1000.0 * ahead_s) / cx.speed(Pace::Pitch).max(1.0);
             cx.play(Playback {
                 feed,
                 timeline: timeline(audio),

@@ -159,7 +159,7 @@ impl Voice {
     }
 
     pub(super) fn exit_by(&mut self, fade: Fade) {
-        self.exit = self.exit.or_sooner(fade);
+        self.exit = self.exit.hastened_by(fade);
         self.inherit(self.inherited.clone());
     }
 

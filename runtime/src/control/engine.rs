@@ -19,7 +19,7 @@ use super::{
 use crate::{
     banks::Registry,
     boundary::{self, Shared},
-    journal::witness::Witness,
+    journal::blocks::BlockLog,
     media::Update,
     render::{
         Renderer, Setup,
@@ -67,12 +67,12 @@ impl Engine {
             speakers: options.speakers.unwrap_or(project.speakers),
             first_frame: options.first_frame,
         };
-        let (witness, seats) = Witness::new(options.offline);
-        let renderer = Renderer::new(&setup, sources, audio_end, witness);
+        let (block_log, log_readers) = BlockLog::new(options.offline);
+        let renderer = Renderer::new(&setup, sources, audio_end, block_log);
         let linker = Linker::new(kernels, project.sample_rate, setup.speakers, options.effects.clone(), shared.clone());
         let habits = Habits::new(shared.slots());
         let engine = Self {
-            hub: Arc::new(Hub::new(project.clone(), options, setup.seed, shared, game_end, linker, seats)),
+            hub: Arc::new(Hub::new(project.clone(), options, setup.seed, shared, game_end, linker, log_readers)),
             sources: sources_control,
             banks: Arc::default(),
             #[cfg(feature = "device")]
@@ -201,7 +201,7 @@ impl Engine {
 
     /// Hands over a journal's batch as it is, and lets [`hints`](Self::hints) judge it.
     #[doc(hidden)]
-    pub fn relive_batch(&mut self, commands: Vec<Command>) {
+    pub fn replay_batch(&mut self, commands: Vec<Command>) {
         let mut batch = Batch::new();
         batch.commands = commands;
         let pools = &self.hub.project;

@@ -27,7 +27,7 @@ use super::{
 };
 use crate::{
     boundary::{GameEnd, Parcel, Shared},
-    journal::witness::{SEATS, Seats},
+    journal::blocks::{LogReaders, MAX_JOURNALS},
 };
 
 /// How many names of events that were posted but do not exist are kept for tools.
@@ -44,7 +44,7 @@ pub(crate) struct Hub {
     /// The settings that the engine started with.
     pub project: Project,
     pub options: Options,
-    pub seats: Seats,
+    pub log_readers: LogReaders,
     desk: Mutex<Desk>,
     /// Held through a whole update, which is slow, so no game call takes it. Taken before `desk`.
     linker: Mutex<Linker>,
@@ -62,7 +62,7 @@ pub(super) struct Desk {
     /// What senders have queued for the next commit.
     pub sent: Batch,
     retired: Vec<Retired>,
-    pub taps: [Option<Tap>; SEATS],
+    pub taps: [Option<Tap>; MAX_JOURNALS],
     pub missed: Missed,
     pub unknown_names: ByEvent<Name>,
     pub emitter_slots: Slots,
@@ -80,7 +80,7 @@ impl Hub {
         shared: Arc<Shared>,
         end: GameEnd,
         linker: Linker,
-        seats: Seats,
+        log_readers: LogReaders,
     ) -> Self {
         let desk = Desk {
             end,
@@ -102,7 +102,7 @@ impl Hub {
             seed,
             project,
             options,
-            seats,
+            log_readers,
             desk: desk.into(),
             linker: linker.into(),
             emitters,

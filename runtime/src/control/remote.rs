@@ -151,10 +151,10 @@ impl Remote {
         self.hub.pumped().end.outstanding()
     }
 
-    /// Replaces the tap of the journal in one seat.
-    pub(crate) fn set_tap(&self, seat: usize, tap: Option<Tap>) -> Missed {
+    /// Replaces the tap of the journal with this number.
+    pub(crate) fn set_tap(&self, number: usize, tap: Option<Tap>) -> Missed {
         let mut desk = self.hub.pumped();
-        desk.taps[seat] = tap;
+        desk.taps[number] = tap;
         desk.missed
     }
 }

@@ -12,12 +12,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub(crate) mod blocks;
 #[cfg(feature = "live")]
 mod memory;
 mod queue;
-mod relive;
-mod scribe;
-pub(crate) mod witness;
+mod recorder;
+mod replay;
 
 use std::{
     fs::File,
@@ -29,7 +29,7 @@ use std::{
 
 #[cfg(feature = "live")]
 pub(crate) use memory::MemoryJournal;
-use scribe::Scribe;
+use recorder::Recorder;
 
 use crate::{Engine, control::Remote, macros::setters};
 
@@ -71,7 +71,7 @@ pub enum JournalError {
     #[error("a journal must start before the first commit")]
     TooLate,
     /// The engine has as many journals as it can keep. A live link counts as one.
-    #[error("this engine already keeps {} journals", witness::SEATS)]
+    #[error("this engine already keeps {} journals", blocks::MAX_JOURNALS)]
     TooMany,
     /// Writing could not keep up. The journal replays up to this block, and says so.
     #[error("the journal could not keep up, and ends at block {0}")]
@@ -118,9 +118,9 @@ impl<W: Write + Send + 'static> Journal<W> {
         options: JournalOptions,
         open: impl FnOnce() -> io::Result<W>,
     ) -> Result<Self, JournalError> {
-        let scribe = Scribe::new(remote, options, open)?;
+        let recorder = Recorder::new(remote, options, open)?;
         let (stop, stopped) = mpsc::channel();
-        let thread = thread::Builder::new().name("audiograph journal".into()).spawn(move || scribe.run(&stopped))?;
+        let thread = thread::Builder::new().name("audiograph journal".into()).spawn(move || recorder.run(&stopped))?;
         Ok(Self { stop, thread: Some(thread) })
     }
 

@@ -58,12 +58,12 @@ pub(super) use linked;
 
 /// An `Option` whose tag is in the same cache line as the start of its item.
 #[repr(u8)]
-enum Slot<T> {
+enum Entry<T> {
     Vacant,
     Taken(T),
 }
 
-impl<T> Slot<T> {
+impl<T> Entry<T> {
     #[inline(always)]
     fn as_ref(&self) -> Option<&T> {
         if let Self::Taken(item) = self { Some(item) } else { None }
@@ -76,7 +76,7 @@ impl<T> Slot<T> {
 }
 
 pub(super) struct Pool<I, T> {
-    items: Box<[Slot<T>]>,
+    items: Box<[Entry<T>]>,
     /// The place freed last is used first, while it is still in the cache.
     free: Vec<I>,
     span: usize,
@@ -85,7 +85,7 @@ pub(super) struct Pool<I, T> {
 impl<I: Id, T> Pool<I, T> {
     pub fn new(capacity: usize) -> Self {
         Self {
-            items: (0..capacity).map(|_| Slot::Vacant).collect(),
+            items: (0..capacity).map(|_| Entry::Vacant).collect(),
             free: (0..capacity).rev().map(I::new).collect(),
             span: 0,
         }
@@ -112,7 +112,7 @@ impl<I: Id, T> Pool<I, T> {
     #[inline(always)]
     pub fn add(&mut self, item: T) -> Option<I> {
         let id = self.free.pop()?;
-        self.items[id.index()] = Slot::Taken(item);
+        self.items[id.index()] = Entry::Taken(item);
         self.span = self.span.max(id.index() + 1);
         Some(id)
     }
@@ -121,7 +121,7 @@ impl<I: Id, T> Pool<I, T> {
     pub fn remove(&mut self, id: I) {
         let item = &mut self.items[id.index()];
         if item.as_ref().is_some() {
-            *item = Slot::Vacant;
+            *item = Entry::Vacant;
             self.free.push(id);
         }
     }
@@ -143,11 +143,11 @@ impl<I: Id, T> Pool<I, T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.items[..self.span].iter().filter_map(Slot::as_ref)
+        self.items[..self.span].iter().filter_map(Entry::as_ref)
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.items[..self.span].iter_mut().filter_map(Slot::as_mut)
+        self.items[..self.span].iter_mut().filter_map(Entry::as_mut)
     }
 }
 

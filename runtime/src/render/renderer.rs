@@ -8,7 +8,7 @@ use super::{
     source::Sources,
     space::refold,
 };
-use crate::{boundary::AudioEnd, journal::witness::Witness, linked::MASTER};
+use crate::{boundary::AudioEnd, journal::blocks::BlockLog, linked::MASTER};
 
 /// The audio thread's side of the mixer. A host with a callback of its own calls [`render`](Self::render) from it.
 ///
@@ -23,11 +23,11 @@ pub struct Renderer {
     folded: Ceiling,
     /// How many frames of the last block have been handed out.
     taken: usize,
-    witness: Witness,
+    block_log: BlockLog,
 }
 
 impl Renderer {
-    pub(crate) fn new(setup: &Setup<'_>, sources: Sources, end: AudioEnd, witness: Witness) -> Self {
+    pub(crate) fn new(setup: &Setup<'_>, sources: Sources, end: AudioEnd, block_log: BlockLog) -> Self {
         let ceiling = || Ceiling::new(setup.kernels, setup.project.sample_rate, Limiting::of(setup.project));
         Self {
             mixer: Box::new(Mixer::new(setup, sources, end)),
@@ -35,7 +35,7 @@ impl Renderer {
             mixed: ceiling(),
             folded: ceiling(),
             taken: BLOCK,
-            witness,
+            block_log,
         }
     }
 
@@ -87,7 +87,7 @@ impl Renderer {
         let output =
             self.mixed.process(pools.buses.output(MASTER), pools.buses.speakers.channels(), Limiting::of(&mix.project));
         switch.dip(output, *kernels);
-        self.witness.testify(pools.time.block - 1, output, &pools.voices.sources);
+        self.block_log.write_block(pools.time.block - 1, output, &pools.voices.sources);
         output
     }
 
@@ -116,8 +116,8 @@ impl Renderer {
     /// Gives the next blocks a journal's answers to what depends on timing: which reads from streams find no data,
     /// and what inputs play. It frees memory, so it is for offline replay only.
     #[doc(hidden)]
-    pub fn relive(&mut self, starved: Vec<u32>, inputs: Vec<Input>) {
-        self.mixer.pools.voices.sources.relive(starved, inputs);
+    pub fn replay(&mut self, starved: Vec<u32>, inputs: Vec<Input>) {
+        self.mixer.pools.voices.sources.replay(starved, inputs);
     }
 
     /// How many channels [`render`](Self::render) writes: those of the layout that the engine started with.

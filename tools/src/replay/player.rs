@@ -232,16 +232,16 @@ impl Take for Player {
         while let Some(due) = self.due.first_entry().filter(|due| *due.key() <= block) {
             for entry in due.remove() {
                 match entry {
-                    Entry::Batch(_, commands) => self.engine.relive_batch(commands),
+                    Entry::Batch(_, commands) => self.engine.replay_batch(commands),
                     Entry::Note(_, Note::Change(change)) => self.change(*change)?,
-                    Entry::Note(_, note) => self.engine.relive_note(&note),
+                    Entry::Note(_, note) => self.engine.replay_note(&note),
                     Entry::Starved(_, reads) if self.is_exact() => starved = reads,
                     Entry::Input(_, input) => inputs.push(input),
                     _ => {}
                 }
             }
         }
-        self.renderer.relive(starved, inputs);
+        self.renderer.replay(starved, inputs);
         Ok(1)
     }
 

@@ -17,7 +17,7 @@ pub(super) use snapshots::Hold;
 pub(super) use strip::Strip;
 
 use super::{
-    effects::{Level, Surroundings},
+    effects::{Level, MixState},
     time::Time,
 };
 use crate::linked::Mix;
@@ -128,7 +128,7 @@ impl Buses {
         ducks::advance(&mut self.ducks, &mut self.strips, mix, time);
 
         let (channels, mut lost_route) = (self.speakers.channels(), false);
-        let around = Surroundings { speakers: self.speakers, bpm, buses: &self.levels, is_timed };
+        let around = MixState { speakers: self.speakers, bpm, buses: &self.levels, is_timed };
         for &bus in &self.order {
             let was_silent = self.strips[bus as usize].run_inserts(channels, &around);
             routing::feed(&mut self.strips, bus, true, was_silent, channels, time, kernels);

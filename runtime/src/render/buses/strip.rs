@@ -8,7 +8,7 @@ use super::routing::Routes;
 use crate::{
     boundary::BusState,
     render::{
-        effects::{Chain, Level, Surroundings},
+        effects::{Chain, Level, MixState},
         ramp::Ramp,
         time::Time,
     },
@@ -127,7 +127,7 @@ impl Strip {
     }
 
     /// Returns whether the last block was silent, in which case nothing needs a ramp.
-    pub(super) fn run_inserts(&mut self, channels: usize, around: &Surroundings<'_>) -> bool {
+    pub(super) fn run_inserts(&mut self, channels: usize, around: &MixState<'_>) -> bool {
         let (was_silent, is_fed) = (!self.is_sounding, self.is_fed);
         self.is_sounding = is_fed;
         if !self.chain.is_empty() && (is_fed || self.chain.is_ringing()) {

@@ -39,7 +39,7 @@ pub(crate) struct Context<'a> {
 }
 
 /// What effects may know of the rest of the mix.
-pub(crate) struct Surroundings<'a> {
+pub(crate) struct MixState<'a> {
     pub speakers: Speakers,
     pub bpm: Option<f32>,
     /// Each bus's previous block.
@@ -105,17 +105,17 @@ impl Chain {
     }
 
     /// Runs a block, which is zeroed if `is_silent`. Returns false if it is still silent.
-    pub fn process(&mut self, io: &mut [Block], mut is_silent: bool, surroundings: &Surroundings<'_>) -> bool {
+    pub fn process(&mut self, io: &mut [Block], mut is_silent: bool, mix: &MixState<'_>) -> bool {
         let channels = io.len().min(MAX_CHANNELS);
         for stage in self.slots.chunk_by_mut(|_, next| next.is_beside_last) {
             if is_silent && !stage.iter().any(|slot| slot.is_ringing()) {
                 stage.iter_mut().for_each(|slot| slot.rest());
                 continue;
             }
-            let stopwatch = Stopwatch::start(surroundings.is_timed);
+            let stopwatch = Stopwatch::start(mix.is_timed);
             match &mut *stage {
-                [slot] if slot.is_plain() => slot.run(&mut io[..channels], surroundings),
-                _ => blend(stage, &mut io[..channels], is_silent, surroundings),
+                [slot] if slot.is_plain() => slot.run(&mut io[..channels], mix),
+                _ => blend(stage, &mut io[..channels], is_silent, mix),
             }
             stopwatch.stop(&mut stage[0].cost_s);
             is_silent = false;
@@ -154,14 +154,14 @@ impl Chain {
 
 /// Shares the input among effects that stand side by side, and lets the rest of it past.
 #[inline(never)]
-fn blend(stage: &mut [Box<Slot>], io: &mut [Block], is_silent: bool, surroundings: &Surroundings<'_>) {
+fn blend(stage: &mut [Box<Slot>], io: &mut [Block], is_silent: bool, mix: &MixState<'_>) {
     let mut input = [SILENCE; MAX_CHANNELS];
     let input = &mut input[..io.len()];
     input.copy_from_slice(io);
     io.fill(SILENCE);
     let (mut from, mut to) = (1.0, 1.0);
     for slot in stage.iter_mut() {
-        let share = slot.add_output(input, is_silent, io, surroundings);
+        let share = slot.add_output(input, is_silent, io, mix);
         (from, to) = (from - share.from, to - share.to);
     }
     if from != 0.0 || to != 0.0 {

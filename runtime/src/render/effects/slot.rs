@@ -7,7 +7,7 @@ use audiograph_schema::Effect;
 use audiograph_schema::telemetry::EffectFault;
 
 use super::unit::Unit;
-use super::{Context, Surroundings};
+use super::{Context, MixState};
 use crate::boundary::EffectState;
 
 /// How long a setting takes to reach a new value, and an effect to come or go.
@@ -238,11 +238,11 @@ impl Slot {
     }
 
     /// Replaces a block with the wet sound.
-    pub fn run(&mut self, io: &mut [Block], surroundings: &Surroundings<'_>) {
+    pub fn run(&mut self, io: &mut [Block], mix: &MixState<'_>) {
         self.state.is_awake = true;
         if self.fault.is_none() {
-            let key = self.sidechain.map(|bus| surroundings.buses.get(bus).copied().unwrap_or_default());
-            self.fault = self.state.unit.process(&self.effect, io, key, surroundings).err();
+            let key = self.sidechain.map(|bus| mix.buses.get(bus).copied().unwrap_or_default());
+            self.fault = self.state.unit.process(&self.effect, io, key, mix).err();
         }
         if self.fault.is_some() {
             io.fill(SILENCE);
@@ -252,13 +252,7 @@ impl Slot {
     /// Adds its wet and dry sound to `output`, and returns the share of the input that it took.
     ///
     /// Bypassing fades the input rather than the output, so a tail rings out, and a delay joins without a click.
-    pub fn add_output(
-        &mut self,
-        input: &[Block],
-        is_silent: bool,
-        output: &mut [Block],
-        surroundings: &Surroundings<'_>,
-    ) -> Ramp {
+    pub fn add_output(&mut self, input: &[Block], is_silent: bool, output: &mut [Block], mix: &MixState<'_>) -> Ramp {
         let was_ringing = self.is_ringing();
         self.advance_knobs();
         self.state.level.advance();
@@ -286,7 +280,7 @@ impl Slot {
         } else if !dry.is(0.0) {
             add(taken, dry);
         }
-        self.run(taken, surroundings);
+        self.run(taken, mix);
         add(taken, wet);
         share
     }

@@ -9,7 +9,7 @@ use audiograph_schema::telemetry::EffectFault;
 
 use super::custom::Hosted;
 use super::room::{self, MeasuredRoom};
-use super::{Context, Surroundings, translate};
+use super::{Context, MixState, translate};
 
 pub(super) struct Unit {
     kernels: Kernels,
@@ -102,10 +102,10 @@ impl Unit {
         effect: &Effect,
         io: &mut [Block],
         key: Option<Key>,
-        surroundings: &Surroundings<'_>,
+        mix: &MixState<'_>,
     ) -> Result<(), EffectFault> {
-        let (kernels, rate, bpm) = (self.kernels, self.sample_rate, surroundings.bpm);
-        let ears = room::Ears::of(surroundings.speakers, io.len());
+        let (kernels, rate, bpm) = (self.kernels, self.sample_rate, mix.bpm);
+        let ears = room::Ears::of(mix.speakers, io.len());
         match (&mut self.processor, effect) {
             (Processor::Filter(cascade), _) => cascade.process(io),
             (Processor::Compressor(compressor), Effect::Compressor(settings)) => {

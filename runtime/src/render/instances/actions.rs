@@ -67,7 +67,7 @@ impl Instances {
             return;
         };
         let actor = &self.roster.pool[request.by];
-        let (me, mut cover) = (&actor.performance, actor.cover);
+        let (performance, mut cover) = (&actor.performance, actor.cover);
         let frame = actor.clock().frame_of(request.at, &pools.time).max(0);
         let is_named = cover.names(event, program.bus, mix);
         let fade = Some(request.leave).filter(|fade| is_named && *fade != Fade::NEVER);
@@ -75,7 +75,8 @@ impl Instances {
             let Some(handed_on) = cover.handed_on().filter(|_| !program.tree.node(0).endless) else { return };
             cover = handed_on;
         }
-        let (instance, place, line, input) = (self.roster.own_handle(), me.subject.place, me.line, me.input);
+        let (instance, place, line, input) =
+            (self.roster.own_handle(), performance.subject.place, performance.line, performance.input);
         let post = PostCommand {
             instance,
             event: program.id,

@@ -36,13 +36,14 @@ impl Audibility {
     /// Takes in the block that has been mixed. True if it must look again in the next, whether or not anything changes.
     pub fn review(
         &mut self,
-        me: &Performance,
+        performance: &Performance,
         controls: &Controls,
         (mix, program, tree): (&Mix, &Program, &Tree),
         (is_paused, is_stopped): (bool, bool),
         pools: &mut Pools,
     ) -> bool {
-        let mixed = pools.voices.of(me.family.parts).filter(|(_, voice, _)| voice.standing() == Standing::Mixed);
+        let mixed =
+            pools.voices.of(performance.family.parts).filter(|(_, voice, _)| voice.standing() == Standing::Mixed);
         let read = mixed.map(|(_, voice, _)| voice.head.read).reduce(|a, b| if a == Read::Ready { a } else { b });
         self.is_mixed = read.is_some();
         self.was_heard |= self.is_mixed;
@@ -53,10 +54,10 @@ impl Audibility {
             Some(Read::NoStream) => Some(Reason::PoolFull),
             Some(Read::Starved) => Some(Reason::Starved),
             Some(_) => Some(Reason::Waiting),
-            None => Some(why_unmixed(me, program.bus, mix, pools)),
+            None => Some(why_unmixed(performance, program.bus, mix, pools)),
         };
-        if let Some(what) = self.report(silence, me.progress.running == 0 || is_stopped) {
-            pools.end.notify(Note { frame: pools.time.frame(), instance: me.handle, event: program.id, what });
+        if let Some(what) = self.report(silence, performance.progress.running == 0 || is_stopped) {
+            pools.end.notify(Note { frame: pools.time.frame(), instance: performance.handle, event: program.id, what });
         }
         if program.source.when_virtual == WhenVirtual::KeepTime && !self.is_held || is_paused || is_stopped {
             return false;
@@ -64,12 +65,12 @@ impl Audibility {
         use Reason::*;
         let lost = silence.filter(|why| matches!(why, OverBudget { .. } | InCrowd | OutOfRange | TooQuiet | Muted(_)));
         let is_too_faint = matches!(lost, Some(OverBudget { .. } | InCrowd | TooQuiet));
-        let is_spared = is_too_faint && is_rising(me, controls, (mix, program, tree), pools);
-        let (was_held, clock) = (self.is_held, me.subject.clock);
+        let is_spared = is_too_faint && is_rising(performance, controls, (mix, program, tree), pools);
+        let (was_held, clock) = (self.is_held, performance.subject.clock);
         let has_played = controls.position(clock.now(&pools.time)) > 0.0;
         self.go_virtual(program.source.when_virtual, lost.filter(|_| !is_spared), !clock.is_running() && has_played);
         if self.is_held != was_held || self.verdict.is_some() {
-            pools.alarms.bring_forward(me.id, pools.time.block + 1);
+            pools.alarms.bring_forward(performance.id, pools.time.block + 1);
         }
         is_spared
     }
@@ -98,9 +99,9 @@ impl Audibility {
     }
 }
 
-fn why_unmixed(me: &Performance, bus: u32, mix: &Mix, pools: &Pools) -> Reason {
+fn why_unmixed(performance: &Performance, bus: u32, mix: &Mix, pools: &Pools) -> Reason {
     let mut playing = None;
-    for (_, voice, part) in pools.voices.of(me.family.parts) {
+    for (_, voice, part) in pools.voices.of(performance.family.parts) {
         match voice.standing() {
             Standing::Outranked => return Reason::OverBudget { by: pools.voices.weakest() },
             Standing::Folded => return Reason::InCrowd,
@@ -112,7 +113,7 @@ fn why_unmixed(me: &Performance, bus: u32, mix: &Mix, pools: &Pools) -> Reason {
     let strips = &pools.buses.strips;
     let is_lasting = |why: &Reason| matches!(why, Reason::NoSwitchCase(_) | Reason::Queued { .. } | Reason::NoAudio);
     match playing {
-        None => me.progress.excuse.filter(is_lasting).unwrap_or(Reason::Waiting),
+        None => performance.progress.excuse.filter(is_lasting).unwrap_or(Reason::Waiting),
         Some(part) if part.gains().0 == 0.0 => Reason::OutOfRange,
         _ if !strips[bus as usize].takes_voices => Reason::Muted(bus),
         _ => mix.lineage(bus).find(|&bus| strips[bus as usize].target == 0.0).map_or(Reason::TooQuiet, Reason::Muted),
@@ -121,14 +122,18 @@ fn why_unmixed(me: &Performance, bus: u32, mix: &Mix, pools: &Pools) -> Reason {
 
 /// Whether its own envelope, automation or fade is still bringing it in from silence.
 fn is_rising(
-    me: &Performance,
+    performance: &Performance,
     controls: &Controls,
     (mix, program, tree): (&Mix, &Program, &Tree),
     pools: &Pools,
 ) -> bool {
-    let reader = Reader::global(mix, &pools.values, &pools.time).of(&me.subject, &pools.events);
+    let reader = Reader::global(mix, &pools.values, &pools.time).of(&performance.subject, &pools.events);
     controls.has_rising_stem
         || program.source.fade_in_ms > 0.0
-            && me.subject.clock.now(&pools.time) < pools.groups[me.family.root].fades.enter.end()
-        || program.curves.iter().chain(pools.groups.curves(&me.family, tree)).any(|curve| reader.is_rising(curve))
+            && performance.subject.clock.now(&pools.time) < pools.groups[performance.family.root].fades.enter.end()
+        || program
+            .curves
+            .iter()
+            .chain(pools.groups.curves(&performance.family, tree))
+            .any(|curve| reader.is_rising(curve))
 }

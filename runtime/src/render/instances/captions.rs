@@ -31,9 +31,9 @@ impl Captions {
     /// Waits for nothing: if the game is reading, the lists stay as they are until next time. Notifications never do.
     pub fn publish(&mut self, instances: &mut Instances, pools: &mut Pools) {
         for instance in instances.newly_captioned.drain(..).filter_map(|id| instances.roster.alive(id)) {
-            let me = &instance.performance;
+            let performance = &instance.performance;
             if self.followed.len() < self.followed.capacity() {
-                self.followed.push((me.handle, is_in_range(pools.bearing(me.family.root_part))));
+                self.followed.push((performance.handle, is_in_range(pools.bearing(performance.family.root_part))));
             }
         }
         let is_due = (!self.followed.is_empty() || self.has_listed_captions) && pools.time.block.is_multiple_of(PERIOD);

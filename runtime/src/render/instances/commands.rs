@@ -93,10 +93,10 @@ impl Instances {
                 continue;
             }
             self.change(id, pools, |instance, pools, _| {
-                let me = &mut instance.performance;
-                pools.values.inherit(emitter, &mut me.subject.locals);
-                me.subject.place = Place::At(pools.world.position_of(emitter));
-                pools.voices.keep_bodies(me.family.parts, &pools.world);
+                let performance = &mut instance.performance;
+                pools.values.inherit(emitter, &mut performance.subject.locals);
+                performance.subject.place = Place::At(pools.world.position_of(emitter));
+                pools.voices.keep_bodies(performance.family.parts, &pools.world);
                 let is_stopped = instance.is_endless(mix, pools) || instance.audibility.is_held;
                 instance.cover.widen(Cover { all: is_stopped, loops: true, ..Cover::default() });
                 if is_stopped {

@@ -59,15 +59,15 @@ impl SharedCurves {
     }
 
     #[inline]
-    fn of(&mut self, me: &Performance, program: &Program, mix: &Mix, pools: &Pools) -> Curves {
-        let key = (me.subject.event, pools.time.block, pools.values.changes.revision);
+    fn of(&mut self, performance: &Performance, program: &Program, mix: &Mix, pools: &Pools) -> Curves {
+        let key = (performance.subject.event, pools.time.block, pools.values.changes.revision);
         let place = &mut self.0[key.0 as usize % SHARED];
-        let may_share = program.curves.is_empty() || !pools.values.has_own(&me.subject);
+        let may_share = program.curves.is_empty() || !pools.values.has_own(&performance.subject);
         if let Some((_, curves)) = place.as_ref().filter(|(known, _)| *known == key && may_share) {
             return *curves;
         }
-        let reader = Reader::global(mix, &pools.values, &pools.time).of(&me.subject, &pools.events);
-        reader.move_to(pools.voices.part(me.family.root_part).tracker.as_ref());
+        let reader = Reader::global(mix, &pools.values, &pools.time).of(&performance.subject, &pools.events);
+        reader.move_to(pools.voices.part(performance.family.root_part).tracker.as_ref());
         let read = |input| reader.read(input);
         let mut sends = [0.0; MAX_SENDS];
         for (gain, send) in sends.iter_mut().zip(&program.sends) {
@@ -112,28 +112,33 @@ impl Controls {
     }
 
     /// Tells the game where it is, and how fast that moves.
-    pub fn publish(&self, me: &Performance, pools: &Pools) {
-        let (clock, time) = (me.subject.clock, &pools.time);
+    pub fn publish(&self, performance: &Performance, pools: &Pools) {
+        let (clock, time) = (performance.subject.clock, &pools.time);
         let now = clock.now(time).max(0);
         let speed = if clock.is_running() { self.ratio } else { 0.0 };
-        pools.end.shared.set_position(me.handle, self.position(now), clock.frame_of(now as f64, time) as u64, speed);
+        pools.end.shared.set_position(
+            performance.handle,
+            self.position(now),
+            clock.frame_of(now as f64, time) as u64,
+            speed,
+        );
     }
 
     /// Reads every curve of the instance, and sets its parts and voices. True if its timers must be moved.
     #[inline]
     pub fn steer(
         &mut self,
-        me: &mut Performance,
+        performance: &mut Performance,
         (mix, program, tree): (&Mix, &Program, &Tree),
         is_new: bool,
         pools: &mut Pools,
         shared: &mut SharedCurves,
     ) -> bool {
-        me.progress.is_stale = false;
-        let Curves { mut drive, mut sends, mut watch } = shared.of(me, program, mix, pools);
+        performance.progress.is_stale = false;
+        let Curves { mut drive, mut sends, mut watch } = shared.of(performance, program, mix, pools);
         let bus_ratio = pools.buses.strips[program.bus as usize].ratio;
         self.curves_gain = drive.gain * self.bed_gain.unwrap_or(1.0);
-        self.gain = self.curves_gain * (program.drive.gain * me.volume);
+        self.gain = self.curves_gain * (program.drive.gain * performance.volume);
         (drive.gain, drive.ratio) = (self.gain, drive.ratio * (self.pitch * bus_ratio));
         sends
             .iter_mut()
@@ -141,44 +146,44 @@ impl Controls {
             .filter(|(_, send)| !send.pre_fader)
             .for_each(|(gain, _)| *gain *= drive.gain);
 
-        let now = me.subject.clock.now(&pools.time);
+        let now = performance.subject.clock.now(&pools.time);
         let mut is_quick = drive.ratio != self.ratio && !is_new;
         if drive.ratio != self.ratio {
             (self.position, self.ratio) = ((self.position(now), now.max(0)), drive.ratio);
-            self.publish(me, pools);
+            self.publish(performance, pools);
         }
         let mut is_retimed = std::mem::replace(&mut self.pace, (bus_ratio, drive.rate)) != (bus_ratio, drive.rate);
         if is_retimed || drive.strength != self.strength {
             self.strength = drive.strength;
-            pools.groups[me.family.root].driven =
+            pools.groups[performance.family.root].driven =
                 Drive { rate: drive.rate, strength: drive.strength, ..Drive::NEUTRAL };
         }
         self.has_rising_stem = false;
-        if me.family.driven.is_some() {
+        if performance.family.driven.is_some() {
             let Pools { groups, values, time, events, voices, pulse, .. } = pools;
-            let reader = Reader::global(mix, values, time).of(&me.subject, events);
+            let reader = Reader::global(mix, values, time).of(&performance.subject, events);
             let steering = Steering { tree, reader: &reader, voices, time, next_point: &|point| (*pulse)?.next(point) };
-            let steered = groups.steer_all(&me.family, is_new, &steering);
+            let steered = groups.steer_all(&performance.family, is_new, &steering);
             watch |= reader.watch() | if steered.is_settling { Watch::MOVING } else { Watch::NONE };
             is_quick |= steered.has_changed_pitch || steered.is_settling;
             (is_retimed, self.has_rising_stem) = (is_retimed || steered.has_changed_rate, steered.is_rising);
             if steered.has_changed {
-                voices.inherit(me.family.parts, |group| groups.inherited(group, None));
+                voices.inherit(performance.family.parts, |group| groups.inherited(group, None));
             }
         }
         if !program.dials.is_empty() {
-            watch |= turn_dials(me, program, mix, pools);
+            watch |= turn_dials(performance, program, mix, pools);
         }
         // A gain takes two blocks to arrive in any case, so reading it in each would only round its corners.
         if !is_quick && pools.time.ramp_blocks > 1 {
             watch = watch.every_second(pools.time.block.wrapping_sub(now.div_euclid(BLOCK as i64) as u64) % 2);
         }
-        let mut current = me.family.parts;
+        let mut current = performance.family.parts;
         while let Some(id) = current {
             let part = pools.voices.part(id);
             current = part.next();
             match part.group {
-                _ if id == me.family.root_part => pools.voices.set(id, &Settings { drive, sends, watch }),
+                _ if id == performance.family.root_part => pools.voices.set(id, &Settings { drive, sends, watch }),
                 Some(group) => pools
                     .voices
                     .set(id, &Settings { drive: drive.coloured_by(&pools.groups.colour(group)), sends, watch }),
@@ -193,11 +198,11 @@ impl Controls {
 }
 
 /// Sets the effects of each of an instance's lanes, and returns what their curves read.
-pub(super) fn turn_dials(me: &Performance, program: &Program, mix: &Mix, pools: &mut Pools) -> Watch {
-    let (mut current, mut watch) = (me.family.parts, Watch::NONE);
+pub(super) fn turn_dials(performance: &Performance, program: &Program, mix: &Mix, pools: &mut Pools) -> Watch {
+    let (mut current, mut watch) = (performance.family.parts, Watch::NONE);
     while let Some(id) = current {
         let (part, mut values) = (pools.voices.part(id), [0.0; MAX_CURVES]);
-        let reader = Reader::global(mix, &pools.values, &pools.time).of(&me.subject, &pools.events);
+        let reader = Reader::global(mix, &pools.values, &pools.time).of(&performance.subject, &pools.events);
         reader.move_to(part.tracker.as_ref());
         for (number, (dial, value)) in program.dials.iter().zip(&mut values).enumerate() {
             *value = dial.driven(number, &program.curves, |input| reader.read(input));

@@ -69,15 +69,15 @@ impl Instance {
 
     /// Starts its nodes, on a frame of this block.
     pub fn begin(&mut self, frame: u64, mix: &Mix, pools: &mut Pools, shared: &mut SharedCurves) {
-        let me = &mut self.performance;
-        let event = &mut pools.events[me.subject.event as usize];
-        me.subject.seed = pools.values.random.fork(self.program.id.0).fork(event.posts);
+        let performance = &mut self.performance;
+        let event = &mut pools.events[performance.subject.event as usize];
+        performance.subject.seed = pools.values.random.fork(self.program.id.0).fork(event.posts);
         (event.posts, event.last_start) = (event.posts + 1, Some(frame));
-        me.subject.clock = Clock::starting_at(frame);
-        pools.voices.set_clock(me.family.parts, me.subject.clock, false);
+        performance.subject.clock = Clock::starting_at(frame);
+        pools.voices.set_clock(performance.family.parts, performance.subject.clock, false);
         if self.program.source.fade_in_ms > 0.0 {
             let frames = pools.time.whole_frames(self.program.source.fade_in_ms);
-            pools.groups[me.family.root].fades.enter = Fade::straight(0, frames);
+            pools.groups[performance.family.root].fades.enter = Fade::straight(0, frames);
         }
         (self.life, self.is_new) = (Life::Running, true);
         if let Some(fade) = self.joins_fade {
@@ -142,10 +142,10 @@ impl Instance {
 
     /// Starts following its parts from where they are now. False if it is a `Classic` sound too far away to start.
     pub fn locate(&self, mix: &Mix, pools: &mut Pools) -> bool {
-        let ((voices, around, _), me) = (pools.voices_in(mix), &self.performance);
-        let (mut current, mut starts) = (me.family.parts, true);
+        let ((voices, around, _), performance) = (pools.voices_in(mix), &self.performance);
+        let (mut current, mut starts) = (performance.family.parts, true);
         while let Some(part) = current {
-            starts &= voices.locate(part, me.subject.place, me.volume, &around);
+            starts &= voices.locate(part, performance.subject.place, performance.volume, &around);
             current = voices.part(part).next();
         }
         starts
@@ -161,10 +161,10 @@ impl Instance {
             self.locate(mix, pools);
         }
         self.performance.progress.is_stale = true;
-        let (me, frame) = (&self.performance, self.clock().frame_of(0.0, &pools.time) as u64);
-        if me.progress.running > 0 || me.progress.has_acted || me.progress.excuse.is_none() {
+        let (performance, frame) = (&self.performance, self.clock().frame_of(0.0, &pools.time) as u64);
+        if performance.progress.running > 0 || performance.progress.has_acted || performance.progress.excuse.is_none() {
             self.notify(frame, What::Started, pools);
-            let bearing = self.program.source.caption.as_ref().map(|_| pools.bearing(me.family.root_part));
+            let bearing = self.program.source.caption.as_ref().map(|_| pools.bearing(performance.family.root_part));
             if let Some(bearing) = bearing.filter(|bearing| bearing.is_none_or(|bearing| bearing.in_range)) {
                 self.notify(frame, What::Caption(Captioned { program: self.program.clone(), bearing }), pools);
             }
@@ -173,7 +173,7 @@ impl Instance {
             || self.tree.nodes.iter().any(|node| matches!(&node.op, Op::Repeat(it) if it.scatter_m.is_some()));
         if self.program.attenuation.is_some()
             && !self.controls.is_bed()
-            && me.subject.place == Place::Flat
+            && performance.subject.place == Place::Flat
             && !scatters()
         {
             self.notify(frame, What::PlaysFlat, pools);
@@ -192,13 +192,13 @@ impl Instance {
         }
         let is_silenced = is_paused && now >= self.pause.silent_from;
         let is_running = !is_silenced && (!self.audibility.is_held || is_sounding);
-        let me = &mut self.performance;
-        me.subject.clock.set_running(is_running, &pools.time);
-        pools.voices.set_clock(parts, me.subject.clock, is_silenced);
+        let performance = &mut self.performance;
+        performance.subject.clock.set_running(is_running, &pools.time);
+        pools.voices.set_clock(parts, performance.subject.clock, is_silenced);
         if is_running != clock.is_running() {
-            pools.dialogue.update_speaker(me.handle, self.program.bus, !is_running);
-            self.controls.publish(me, pools);
-            me.progress.is_stale = true;
+            pools.dialogue.update_speaker(performance.handle, self.program.bus, !is_running);
+            self.controls.publish(performance, pools);
+            performance.progress.is_stale = true;
         }
         if is_silenced && self.pause.ends_it {
             self.runner(mix, pools).cut();
@@ -327,11 +327,11 @@ impl Instance {
 
     /// Moves it on to the last stages of its life, if it has no tasks left.
     fn ring_out(&mut self, pools: &mut Pools) {
-        let me = &mut self.performance;
-        pools.voices.sweep_parts(&mut me.family.parts);
-        if pools.tasks[me.root].is_empty() {
+        let performance = &mut self.performance;
+        pools.voices.sweep_parts(&mut performance.family.parts);
+        if pools.tasks[performance.root].is_empty() {
             self.life = Life::Ringing;
-            if !pools.voices.parts(me.family.parts).any(|(_, part)| part.has_lanes()) {
+            if !pools.voices.parts(performance.family.parts).any(|(_, part)| part.has_lanes()) {
                 self.finish(pools);
             }
         }
@@ -352,15 +352,15 @@ impl Instance {
             (None, None) => (self.last_frame(pools), What::Finished),
         };
         self.notify(frame, what, pools);
-        let me = &mut self.performance;
-        pools.end.release(me.handle);
-        pools.dialogue.update_speaker(me.handle, self.program.bus, false);
-        pools.values.clear(&mut me.subject.locals);
-        pools.voices.set_group_of_part(me.family.root_part, None);
-        pools.voices.sweep_parts(&mut me.family.parts);
-        pools.tasks.pool.remove(me.root);
-        pools.groups.remove(me.family.root, &mut me.family);
-        pools.alarms.set(me.id, u64::MAX);
+        let performance = &mut self.performance;
+        pools.end.release(performance.handle);
+        pools.dialogue.update_speaker(performance.handle, self.program.bus, false);
+        pools.values.clear(&mut performance.subject.locals);
+        pools.voices.set_group_of_part(performance.family.root_part, None);
+        pools.voices.sweep_parts(&mut performance.family.parts);
+        pools.tasks.pool.remove(performance.root);
+        pools.groups.remove(performance.family.root, &mut performance.family);
+        pools.alarms.set(performance.id, u64::MAX);
         self.life = Life::Over;
     }
 }

@@ -179,11 +179,11 @@ impl Instances {
         ids.clone().for_each(|id| self.roster.prefetch(id));
         let mut tasks = [None; PREFETCHED];
         for (task, instance) in tasks.iter_mut().zip(ids.filter_map(|id| self.roster.pool.get(id))) {
-            let me = &instance.performance;
-            pools.tasks.prefetch(me.root);
-            pools.groups.prefetch(me.family.root);
-            pools.voices.prefetch_part(me.family.root_part);
-            *task = Some(me.root);
+            let performance = &instance.performance;
+            pools.tasks.prefetch(performance.root);
+            pools.groups.prefetch(performance.family.root);
+            pools.voices.prefetch_part(performance.family.root_part);
+            *task = Some(performance.root);
         }
         while tasks.iter().any(Option::is_some) {
             for place in &mut tasks {

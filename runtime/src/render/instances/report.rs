@@ -33,14 +33,14 @@ impl Instances {
 
 impl Instance {
     fn report(&self, frame: u64, is_observed: bool, mix: &Mix, pools: &Pools, report: &mut Report) {
-        let (me, program, clock) = (&self.performance, &self.program, self.clock());
+        let (performance, program, clock) = (&self.performance, &self.program, self.clock());
         let clock = clock.now(&pools.time) + if clock.is_running() { (frame - pools.time.frame()) as i64 } else { 0 };
-        let fade = pools.groups[me.family.root].fades.gain(clock);
+        let fade = pools.groups[performance.family.root].fades.gain(clock);
         let nodes_gain = |voice: &Voice| {
             voice.gain() * if voice.is_steady(clock) { 1.0 } else { pools.groups.faded_below_root(voice.group, clock) }
         };
         let (first_clip, mut loudest) = (report.clips.len(), None::<(f32, &Voice, &Part)>);
-        for (_, voice, part) in pools.voices.of(me.family.parts) {
+        for (_, voice, part) in pools.voices.of(performance.family.parts) {
             let level = voice.rms * nodes_gain(voice) * part.gains().0;
             loudest = loudest.filter(|loudest| loudest.0 > level).or(Some((level, voice, part)));
             if report.clips.len() < first_clip + MAX_CLIPS {
@@ -52,13 +52,13 @@ impl Instance {
                 });
             }
         }
-        let tracker = loudest.map_or(pools.voices.part(me.family.root_part), |it| it.2).tracker.as_ref();
-        let reader = Reader::global(mix, &pools.values, &pools.time).of(&me.subject, &pools.events);
+        let tracker = loudest.map_or(pools.voices.part(performance.family.root_part), |it| it.2).tracker.as_ref();
+        let reader = Reader::global(mix, &pools.values, &pools.time).of(&performance.subject, &pools.events);
         report.instances.push(InstanceState {
-            handle: me.handle,
-            event: me.subject.event,
+            handle: performance.handle,
+            event: performance.subject.event,
             bus: program.bus,
-            emitter: me.subject.emitter(),
+            emitter: performance.subject.emitter(),
             attenuation: program.attenuation.filter(|_| tracker.is_some()),
             position: tracker.map(|tracker| tracker.position()),
             distance_m: tracker.map_or(0.0, |tracker| tracker.distance_m()),
@@ -69,7 +69,7 @@ impl Instance {
             own_gains: [
                 ("nodes", loudest.map_or(1.0, |it| nodes_gain(it.1))),
                 ("event volume", program.drive.gain),
-                ("post volume", me.volume),
+                ("post volume", performance.volume),
                 ("curves", self.controls.curves_gain),
                 ("fade", fade),
             ],

@@ -12,7 +12,7 @@ use crate::{
     render::{
         source::{Read, Tape, Timeline},
         time::floor,
-        voices::Feed,
+        voices::Material,
     },
 };
 
@@ -36,7 +36,7 @@ pub(super) fn step(take: &Arc<Take>, signal: Signal, cx: &mut impl Context) -> N
             if timeline.start >= timeline.end {
                 return Next::Done(cue);
             }
-            let next = play(Feed::Take(take.clone()), timeline, take.clip.rms, cue, cx);
+            let next = play(Material::Take(take.clone()), timeline, take.clip.rms, cue, cx);
             if cue.pass == Pass::Offset {
                 finish_pass(cx.span().lands_at.max(cue.at), cx);
             }
@@ -55,9 +55,9 @@ pub(super) fn step(take: &Arc<Take>, signal: Signal, cx: &mut impl Context) -> N
 pub(super) fn step_input(signal: Signal, cx: &mut impl Context) -> Next {
     match signal {
         Signal::Start(cue) => {
-            let Some(feed) = cx.input() else { return come_up_empty(Reason::Starved, cue, cx) };
+            let Some(material) = cx.input() else { return come_up_empty(Reason::Starved, cue, cx) };
             let timeline = Timeline { looped: None, start: 0, end: i64::MAX };
-            match play(feed, timeline, SPEECH_RMS, Cue::at(cue.at), cx) {
+            match play(material, timeline, SPEECH_RMS, Cue::at(cue.at), cx) {
                 Next::Done(cue) => Next::Done(cue),
                 _ => Next::at(cx.span().until.max(cx.span().lands_at)),
             }
@@ -74,8 +74,8 @@ pub(super) fn step_input(signal: Signal, cx: &mut impl Context) -> Next {
 }
 
 #[inline]
-fn play(feed: Feed, timeline: Timeline, rms: f32, cue: Cue, cx: &mut impl Context) -> Next {
-    match cx.play(Playback { feed, timeline, rms, skipped: 0, cue, tape: Tape::default() }) {
+fn play(material: Material, timeline: Timeline, rms: f32, cue: Cue, cx: &mut impl Context) -> Next {
+    match cx.play(Playback { material, timeline, rms, skipped: 0, cue, tape: Tape::default() }) {
         Ok(()) => Next::WAIT,
         Err(why) => come_up_empty(why, cue, cx),
     }

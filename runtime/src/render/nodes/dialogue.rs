@@ -218,14 +218,14 @@ impl Dialogue {
     /// Decides about the waiting line at `index`, and cuts off the lines that give way to it.
     pub(super) fn judge(&mut self, index: usize, span: Span) -> Verdict {
         self.turns[index].note(span);
-        let me = &self.turns[index];
-        let others = self.turns.iter().filter(|other| me.shares_floor_with(other));
-        let mut ahead = others.clone().filter(|other| me.must_wait_for(other)).peekable();
+        let asker = &self.turns[index];
+        let others = self.turns.iter().filter(|other| asker.shares_floor_with(other));
+        let mut ahead = others.clone().filter(|other| asker.must_wait_for(other)).peekable();
         let verdict = match ahead.peek() {
             Some(first) => Verdict::Behind(first.speaker.event),
             None if others.clone().any(Turn::has_floor) => Verdict::Clearing,
             None => {
-                let pauses = others.filter_map(|other| Some((me.follows(other)?, other.speaker.event)));
+                let pauses = others.filter_map(|other| Some((asker.follows(other)?, other.speaker.event)));
                 let (frame, event) = pauses.max().unwrap_or((i64::MIN, 0));
                 Verdict::From(frame, event)
             }
@@ -241,9 +241,9 @@ impl Dialogue {
     /// Cuts off the lines that are in the way of the one at `index`.
     fn clear_for(&mut self, index: usize) {
         for other in 0..self.turns.len() {
-            let (me, turn) = (&self.turns[index], &self.turns[other]);
-            if turn.has_floor() && me.shares_floor_with(turn) && me.may_cut(turn) {
-                (self.turns[other].cut, self.has_cuts) = (Some(Cut::Interrupted(me.speaker.event)), true);
+            let (asker, turn) = (&self.turns[index], &self.turns[other]);
+            if turn.has_floor() && asker.shares_floor_with(turn) && asker.may_cut(turn) {
+                (self.turns[other].cut, self.has_cuts) = (Some(Cut::Interrupted(asker.speaker.event)), true);
             }
         }
     }

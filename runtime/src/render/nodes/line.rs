@@ -13,7 +13,7 @@ use crate::{
     render::{
         source::{Read, Timeline},
         time::{LOOKAHEAD, floor, nearest},
-        voices::Feed,
+        voices::Material,
     },
 };
 
@@ -149,12 +149,12 @@ impl Line {
         if let Some(audio) = &words.audio {
             // The voice takes over the stream that was opened while the line waited.
             let tape = cx.dialogue().0.waiting(index).map(|wait| std::mem::take(&mut wait.tape)).unwrap_or_default();
-            let (feed, skipped) = (Feed::Take(audio.take.clone()), reel_frames(audio, self.at_s));
+            let (material, skipped) = (Material::Take(audio.take.clone()), reel_frames(audio, self.at_s));
             // It starts on a whole frame of the reel, and still ends when it would have.
             let ahead_s = skipped as f64 / f64::from(audio.take.clip.sample_rate) - self.at_s;
             let at = at + cx.time().frames(1000.0 * ahead_s) / cx.speed(Pace::Pitch).max(1.0);
             cx.play(Playback {
-                feed,
+                material,
                 timeline: timeline(audio),
                 rms: audio.line().rms,
                 skipped,

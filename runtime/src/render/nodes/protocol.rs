@@ -12,7 +12,7 @@ use crate::{
         fade::Fade,
         source::{Sources, Tape, Timeline},
         time::Time,
-        voices::{Feed, Playhead},
+        voices::{Material, Playhead},
     },
 };
 
@@ -122,7 +122,7 @@ pub(in crate::render) enum Children {
 
 /// What a leaf plays.
 pub(in crate::render) struct Playback {
-    pub feed: Feed,
+    pub material: Material,
     pub timeline: Timeline,
     pub rms: f32,
     /// The frames of its timeline that it leaves out. It then fades in.
@@ -182,7 +182,7 @@ pub(in crate::render) trait Context {
     /// Fades its own clip or input out.
     fn cut(&mut self);
     /// The instance's input, if it has one that still exists.
-    fn input(&mut self) -> Option<Feed>;
+    fn input(&mut self) -> Option<Material>;
 
     /// The next number of the instance's random stream, from 0 up to 1.
     fn draw(&mut self) -> f64;

@@ -18,7 +18,7 @@ use crate::{
         source::Sources,
         tasks::Request,
         time::{RAMP_MS, Time, nearest},
-        voices::{Feed, Playhead, Start},
+        voices::{Material, Playhead, Start},
     },
 };
 
@@ -67,7 +67,7 @@ impl<'r, 'a> NodeContext<'r, 'a> {
 impl Runner<'_> {
     /// What the event's nodes remember, if they are still the instance's own.
     pub(super) fn memory(&mut self) -> &mut [u32] {
-        let event = &mut self.pools.events[self.me.subject.event as usize];
+        let event = &mut self.pools.events[self.performance.subject.event as usize];
         let is_own = event.program.as_ref().is_some_and(|program| std::ptr::eq(&*program.tree, self.tree));
         if is_own { &mut event.memory } else { &mut [] }
     }
@@ -85,7 +85,7 @@ impl Context for NodeContext<'_, '_> {
     }
 
     fn frame_of(&self, at: f64) -> i64 {
-        self.runner.me.subject.clock.frame_of(at, self.time())
+        self.runner.performance.subject.clock.frame_of(at, self.time())
     }
 
     fn speed(&self, pace: Pace) -> f64 {
@@ -142,7 +142,7 @@ impl Context for NodeContext<'_, '_> {
     }
 
     fn is_stopping(&self) -> bool {
-        self.runner.me.subject.stopped_at.is_some()
+        self.runner.performance.subject.stopped_at.is_some()
     }
 
     #[inline]
@@ -150,14 +150,14 @@ impl Context for NodeContext<'_, '_> {
         self.runner.shape(self.id, gain, ratio).then_some(()).ok_or(Reason::PoolFull)
     }
 
-    fn play(&mut self, Playback { feed, timeline, rms, skipped, cue, tape }: Playback) -> Result<(), Reason> {
+    fn play(&mut self, Playback { material, timeline, rms, skipped, cue, tape }: Playback) -> Result<(), Reason> {
         let runner = &mut *self.runner;
         let (group, node) = (runner.pools.tasks[self.id].group, runner.pools.tasks[self.id].node);
-        let is_in_mid_sound = match feed {
-            Feed::Take(_) => skipped > 0,
-            Feed::Input { feed, .. } => runner.pools.voices.sources.is_input_sounding(feed),
+        let is_in_mid_sound = match material {
+            Material::Take(_) => skipped > 0,
+            Material::Input { feed, .. } => runner.pools.voices.sources.is_input_sounding(feed),
         };
-        let mut head = Playhead::new(feed, timeline, runner.program.quality, runner.pools.time.sample_rate);
+        let mut head = Playhead::new(material, timeline, runner.program.quality, runner.pools.time.sample_rate);
         head.tape = tape;
         let start = Start {
             part: runner.pools.groups[group].part,
@@ -173,7 +173,7 @@ impl Context for NodeContext<'_, '_> {
             fade_frames: if is_in_mid_sound { runner.pools.time.whole_frames(RAMP_MS) } else { 0 },
         };
         runner.pools.tasks[self.id].voice = Some(runner.pools.voices.add(head, start).ok_or(Reason::PoolFull)?);
-        runner.me.progress.has_acted = true;
+        runner.performance.progress.has_acted = true;
         Ok(())
     }
 
@@ -188,28 +188,29 @@ impl Context for NodeContext<'_, '_> {
         pools.tasks[self.id].voice.into_iter().for_each(|voice| pools.voices.dismiss(voice, fade));
     }
 
-    fn input(&mut self) -> Option<Feed> {
-        let feed = self.runner.me.input?;
+    fn input(&mut self) -> Option<Material> {
+        let feed = self.runner.performance.input?;
         let channels = self.runner.pools.voices.sources.input_channels(feed) as u8;
-        (channels > 0).then_some(Feed::Input { feed, channels })
+        (channels > 0).then_some(Material::Input { feed, channels })
     }
 
     #[inline]
     fn draw(&mut self) -> f64 {
-        self.runner.me.progress.random.unit()
+        self.runner.performance.progress.random.unit()
     }
 
     fn choose(&mut self) -> Option<Slot> {
         let (draw, node) = (self.draw(), self.node());
-        let (mut picks, tree, serial) = (self.runner.me.progress.picks, self.runner.tree, self.runner.me.serial);
+        let (mut picks, tree, serial) =
+            (self.runner.performance.progress.picks, self.runner.tree, self.runner.performance.serial);
         let slot = picks.choose(tree, node, draw, self.runner.memory(), serial);
-        self.runner.me.progress.picks = picks;
+        self.runner.performance.progress.picks = picks;
         slot
     }
 
     fn label(&self, parameter: u32) -> Option<LabelId> {
-        let Runner { mix, pools, me, .. } = &*self.runner;
-        let reader = Reader::global(mix, &pools.values, &pools.time).of(&me.subject, &pools.events);
+        let Runner { mix, pools, performance, .. } = &*self.runner;
+        let reader = Reader::global(mix, &pools.values, &pools.time).of(&performance.subject, &pools.events);
         mix.parameters[parameter as usize].labels.get(reader.read(Input::Parameter(parameter)) as usize).copied()
     }
 
@@ -221,10 +222,10 @@ impl Context for NodeContext<'_, '_> {
     fn act(&mut self, action: Action, at: f64) {
         let (leave, runner) = (self.leave(), &mut *self.runner);
         if runner.is_heard(at) && nearest(at) < leave.end() {
-            runner.me.progress.has_acted = true;
+            runner.performance.progress.has_acted = true;
             let requests = &mut runner.pools.tasks.requests;
             if requests.len() < requests.capacity() {
-                requests.push_back(Request { by: runner.me.id, action, at, leave });
+                requests.push_back(Request { by: runner.performance.id, action, at, leave });
             }
         }
     }
@@ -240,17 +241,17 @@ impl Context for NodeContext<'_, '_> {
             NewValue::Label(label) => ParameterValue::Label(label),
         };
         let is_heard = self.runner.is_heard(at);
-        let Runner { mix, pools, me, .. } = &mut *self.runner;
-        let owner = match (setting.on, me.subject.emitter()) {
+        let Runner { mix, pools, performance, .. } = &mut *self.runner;
+        let owner = match (setting.on, performance.subject.emitter()) {
             // What a seek passes over happens only to the instance itself.
             (Reach::Global | Reach::Emitter, _) if !is_heard => return,
             (Reach::Global, _) => Owner::Global,
             (Reach::Emitter, Some(emitter)) => Owner::Emitter(emitter),
-            (Reach::Emitter | Reach::Instance, _) => Owner::List(&mut me.subject.locals),
+            (Reach::Emitter | Reach::Instance, _) => Owner::List(&mut performance.subject.locals),
         };
         pools.values.set(owner, setting.parameter, value, mix, &pools.time);
         pools.buses.is_steered = false;
-        (me.progress.has_acted, me.progress.is_stale) = (true, true);
+        (performance.progress.has_acted, performance.progress.is_stale) = (true, true);
     }
 
     fn hold(&mut self, snapshot: u32) -> Result<(), Reason> {
@@ -266,7 +267,7 @@ impl Context for NodeContext<'_, '_> {
     }
 
     fn excuse(&mut self, why: Option<Reason>) {
-        let progress = &mut self.runner.me.progress;
+        let progress = &mut self.runner.performance.progress;
         progress.excuse = why;
         progress.has_acted |= why.is_none();
     }
@@ -276,7 +277,7 @@ impl Context for NodeContext<'_, '_> {
     }
 
     fn restored_position(&mut self) -> Option<MusicPosition> {
-        self.runner.me.music_from.take()
+        self.runner.performance.music_from.take()
     }
 
     fn event(&self) -> EventId {
@@ -284,14 +285,14 @@ impl Context for NodeContext<'_, '_> {
     }
 
     fn speaker(&self) -> Speaker {
-        let Runner { pools, me, program, .. } = &*self.runner;
+        let Runner { pools, performance, program, .. } = &*self.runner;
         Speaker {
-            instance: me.handle,
-            event: me.subject.event,
+            instance: performance.handle,
+            event: performance.subject.event,
             bus: program.bus,
-            emitter: me.subject.emitter(),
+            emitter: performance.subject.emitter(),
             bearing: pools.bearing(pools.groups[pools.tasks[self.id].group].part),
-            is_frozen: !me.subject.clock.is_running(),
+            is_frozen: !performance.subject.clock.is_running(),
         }
     }
 
@@ -300,6 +301,6 @@ impl Context for NodeContext<'_, '_> {
     }
 
     fn posted_line(&self) -> Option<LineId> {
-        self.runner.me.line
+        self.runner.performance.line
     }
 }

@@ -18,16 +18,16 @@ impl Runner<'_> {
     pub fn edit(&mut self, succession: &Succession) {
         (self.span.is_edit, self.span.is_replay) = (true, true);
         let crossfade = Fade::straight(self.span.now(), self.pools.time.whole_frames(CROSSFADE_MS));
-        let restored = self.me.music_from;
+        let restored = self.performance.music_from;
         // No curve may be read until every group has a number of the new tree.
-        self.for_each_child(self.me.root, |runner, child| runner.renumber(child, None, succession));
-        self.edit_children(self.me.root, succession, crossfade);
-        self.me.music_from = restored;
-        self.me.progress.picks = Default::default();
-        if self.me.subject.clock.is_running() {
+        self.for_each_child(self.performance.root, |runner, child| runner.renumber(child, None, succession));
+        self.edit_children(self.performance.root, succession, crossfade);
+        self.performance.music_from = restored;
+        self.performance.progress.picks = Default::default();
+        if self.performance.subject.clock.is_running() {
             self.run_block();
         }
-        self.pools.voices.carry_over(self.me.family.parts, crossfade);
+        self.pools.voices.carry_over(self.performance.family.parts, crossfade);
         self.has_regrouped = true;
         self.regroup();
     }
@@ -43,7 +43,7 @@ impl Runner<'_> {
             let before = self.pools.groups[group].driver();
             let with = before.with.and(kept).map(|(node, _)| node);
             let layer = before.layer.and(parent).zip(kept).map(|(blend, (_, slot))| (blend, slot));
-            self.pools.groups.drive(group, Driver::of(with, layer, before), &mut self.me.family);
+            self.pools.groups.drive(group, Driver::of(with, layer, before), &mut self.performance.family);
         }
         self.for_each_child(id, |runner, child| runner.renumber(child, kept.map(|it| it.0), succession));
     }
@@ -85,7 +85,7 @@ impl Runner<'_> {
                 let launch = self.relaunch(parent, id).filter(|_| was_running);
                 self.retire(id, crossfade);
                 let Some(launch) = launch else { return was_running.then_some(now) };
-                let node = if parent == self.me.root {
+                let node = if parent == self.performance.root {
                     0
                 } else {
                     self.tree.children(self.pools.tasks[parent].node)[slot as usize]
@@ -123,10 +123,11 @@ impl Runner<'_> {
             let task = &mut runner.pools.tasks[id];
             task.is_outdated = true;
             if task.is_running {
-                runner.me.music_from = task.state.music_position(&runner.pools.scores).or(runner.me.music_from);
+                runner.performance.music_from =
+                    task.state.music_position(&runner.pools.scores).or(runner.performance.music_from);
             }
             runner.dismiss(id, crossfade);
         });
-        self.pools.dialogue.forgive(self.me.handle);
+        self.pools.dialogue.forgive(self.performance.handle);
     }
 }

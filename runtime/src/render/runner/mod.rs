@@ -93,7 +93,7 @@ pub(super) struct Runner<'a> {
     pools: &'a mut Pools,
     program: &'a Program,
     tree: &'a Tree,
-    me: &'a mut Performance,
+    performance: &'a mut Performance,
     span: Span,
     /// In a run-up: the group from which, upwards, pitch does not count.
     floor: Option<GroupId>,
@@ -113,9 +113,9 @@ impl<'a> Runner<'a> {
         pools: &'a mut Pools,
         program: &'a Program,
         tree: &'a Tree,
-        me: &'a mut Performance,
+        performance: &'a mut Performance,
     ) -> Self {
-        let (from, never) = (me.subject.clock.now(&pools.time) as f64, f64::NEG_INFINITY);
+        let (from, never) = (performance.subject.clock.now(&pools.time) as f64, f64::NEG_INFINITY);
         let span = Span {
             from,
             until: from + BLOCK as f64,
@@ -129,7 +129,7 @@ impl<'a> Runner<'a> {
             pools,
             program,
             tree,
-            me,
+            performance,
             span,
             floor: None,
             fuel: FUEL,
@@ -142,16 +142,17 @@ impl<'a> Runner<'a> {
     /// Starts the event's root, `skip_s` into it, with the first draws of the instance's stream.
     pub fn begin(&mut self, skip_s: f64) {
         let cue = Cue::at(self.span.from.max(0.0));
-        (self.me.progress.random, self.me.progress.last_end) = (self.me.subject.seed, cue.at);
-        _ = self.start(self.me.root, 0, 0, Launch { skip_s, ..cue.into() });
+        (self.performance.progress.random, self.performance.progress.last_end) =
+            (self.performance.subject.seed, cue.at);
+        _ = self.start(self.performance.root, 0, 0, Launch { skip_s, ..cue.into() });
         self.regroup();
     }
 
     /// Runs the tasks through the block, and returns the time at which they next have something to do.
     #[inline]
     pub fn run_block(&mut self) -> f64 {
-        (self.due, self.me.progress.labels) = (f64::INFINITY, Watch::NONE);
-        self.run(self.me.root);
+        (self.due, self.performance.progress.labels) = (f64::INFINITY, Watch::NONE);
+        self.run(self.performance.root);
         self.regroup();
         self.due
     }
@@ -224,10 +225,12 @@ impl<'a> Runner<'a> {
         if !span.is_run_up() && self.pools.voices.voice(voice_id).head.cue_time() < span.until {
             let Pools { voices, end, time, groups, .. } = &mut *self.pools;
             // What a node is fading out of has no more to announce, although a stopped instance has.
-            let is_told = groups.leave(group) == groups.leave(self.me.family.root);
+            let is_told = groups.leave(group) == groups.leave(self.performance.family.root);
             voices.head_mut(voice_id).pass_cues(span.until as i64, |at, what| {
-                let frame = self.me.subject.clock.frame_of(at, time).max(0) as u64;
-                is_told.then(|| end.notify(Note { frame, instance: self.me.handle, event: self.program.id, what }));
+                let frame = self.performance.subject.clock.frame_of(at, time).max(0) as u64;
+                is_told.then(|| {
+                    end.notify(Note { frame, instance: self.performance.handle, event: self.program.id, what })
+                });
             });
         }
         let voice = self.pools.voices.voice(voice_id);
@@ -257,7 +260,7 @@ impl<'a> Runner<'a> {
             due = due.min((leave.end() + BLOCK as i64 - 1) as f64);
         }
         self.due = self.due.min(due);
-        task.watch.into_iter().for_each(|parameter| self.me.progress.labels |= Watch::parameter(parameter));
+        task.watch.into_iter().for_each(|parameter| self.performance.progress.labels |= Watch::parameter(parameter));
     }
 
     /// Steps a task's node, if it is running. Returns the cue for what follows if that ends it.
@@ -303,17 +306,17 @@ impl<'a> Runner<'a> {
             ..Task::remnant(group)
         };
         let Some(id) = self.spend().then(|| self.pools.tasks.pool.add(task)).flatten() else {
-            self.me.progress.excuse = Some(Reason::PoolFull);
+            self.performance.progress.excuse = Some(Reason::PoolFull);
             return Err(launch.cue);
         };
         let holder = &mut self.pools.tasks[parent];
         (holder.children, holder.news.is_fresh) = (Some(id), true);
-        self.me.progress.running += 1;
+        self.performance.progress.running += 1;
 
         let is_layer = is_running && matches!(self.tree.node(parent_node).op, Op::Blend(_));
         let needs_group = is_layer || launch.fade_in.is_some() || launch.offset.is_some();
         let done = if needs_group && !self.equip(id, is_layer.then_some((parent_node, slot)), &launch) {
-            self.me.progress.excuse = Some(Reason::PoolFull);
+            self.performance.progress.excuse = Some(Reason::PoolFull);
             self.finish(id, launch.cue.at);
             Some(launch.cue)
         } else if launch.skip_s > 0.0 {
@@ -340,8 +343,8 @@ impl<'a> Runner<'a> {
             buses.snapshots[tasks.holds.swap_remove(index).1 as usize].holders -= 1;
             buses.is_steered = false;
         }
-        self.me.progress.running -= 1;
-        self.me.progress.last_end = self.me.progress.last_end.max(at);
+        self.performance.progress.running -= 1;
+        self.performance.progress.last_end = self.performance.progress.last_end.max(at);
     }
 
     /// How fast a pace runs for a task. In a run-up, the instance's own pitch and its bus's do not count.
@@ -368,8 +371,8 @@ impl<'a> Runner<'a> {
     /// Tells the game of something that happens at a time, unless a run-up passes over that.
     pub fn notify(&mut self, at: f64, what: What) {
         if self.is_heard(at) {
-            let frame = self.me.subject.clock.frame_of(at, &self.pools.time).max(0) as u64;
-            self.pools.end.notify(Note { frame, instance: self.me.handle, event: self.program.id, what });
+            let frame = self.performance.subject.clock.frame_of(at, &self.pools.time).max(0) as u64;
+            self.pools.end.notify(Note { frame, instance: self.performance.handle, event: self.program.id, what });
         }
     }
 
@@ -381,7 +384,7 @@ impl<'a> Runner<'a> {
     /// Moves the timers whose pace has changed. The time that they have run for stays as it was.
     pub fn retime(&mut self) {
         let from = self.span.from.max(0.0);
-        self.for_each_under(self.me.root, &mut |runner, id| runner.retime_task(id, from));
+        self.for_each_under(self.performance.root, &mut |runner, id| runner.retime_task(id, from));
     }
 
     fn retime_task(&mut self, id: TaskId, from: f64) {

@@ -24,12 +24,12 @@ impl Runner<'_> {
     /// Fades out what is playing, and starts the nodes again `skip_s` from their beginning, with the same choices.
     pub fn seek(&mut self, skip_s: f64) {
         let fade = Fade::straight(self.span.now(), self.pools.time.whole_frames(RAMP_MS));
-        self.for_each_under(self.me.root, &mut |runner, id| runner.dismiss(id, fade));
+        self.for_each_under(self.performance.root, &mut |runner, id| runner.dismiss(id, fade));
         self.prune(self.span.now());
-        self.pools.dialogue.forgive(self.me.handle);
-        let (mut picks, tree, serial) = (self.me.progress.picks, self.tree, self.me.serial);
+        self.pools.dialogue.forgive(self.performance.handle);
+        let (mut picks, tree, serial) = (self.performance.progress.picks, self.tree, self.performance.serial);
         picks.rewind(tree, self.memory(), serial);
-        self.me.progress.picks = picks;
+        self.performance.progress.picks = picks;
         // What has yet to be heard is not being played again.
         self.span.is_replay = self.span.from > 0.0;
         self.begin(skip_s);
@@ -38,7 +38,7 @@ impl Runner<'_> {
     /// Moves each piece of music that is playing. False if there is none.
     pub fn restore_music(&mut self, position: MusicPosition) -> bool {
         let mut is_restored = false;
-        self.for_each_under(self.me.root, &mut |runner, id| {
+        self.for_each_under(self.performance.root, &mut |runner, id| {
             let task = &runner.pools.tasks[id];
             if task.is_running && matches!(runner.tree.node(task.node).op, Op::Music(_)) {
                 runner.signal(id, Signal::Restore(position));
@@ -64,7 +64,7 @@ impl Runner<'_> {
         loop {
             self.due = f64::INFINITY;
             done = self.run(id).or(done);
-            let visited = self.me.progress.running / 4 + 1;
+            let visited = self.performance.progress.running / 4 + 1;
             self.fuel = self.fuel.saturating_sub(visited);
             if self.due >= lands_at || self.span.until >= lands_at || self.fuel == 0 {
                 break;

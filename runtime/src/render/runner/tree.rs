@@ -89,14 +89,14 @@ impl Runner<'_> {
     /// Says which `With` and which layer of a `Blend` move a group, and reads their inputs.
     pub(super) fn drive(&mut self, group: GroupId, with: Option<u32>, layer: Option<(u32, u32)>) {
         let driver = Driver::of(with, layer, self.pools.groups[group].driver());
-        self.pools.groups.drive(group, driver, &mut self.me.family);
+        self.pools.groups.drive(group, driver, &mut self.performance.family);
         self.steering(|groups, steering| groups.steer(group, steering));
-        self.me.progress.is_stale = true;
+        self.performance.progress.is_stale = true;
     }
 
     pub(super) fn steering<T>(&mut self, work: impl FnOnce(&mut Groups, &Steering<'_, '_>) -> T) -> T {
         let Pools { groups, values, time, events, voices, pulse, .. } = &mut *self.pools;
-        let reader = Reader::global(self.mix, values, time).of(&self.me.subject, events);
+        let reader = Reader::global(self.mix, values, time).of(&self.performance.subject, events);
         work(
             groups,
             &Steering { tree: self.tree, reader: &reader, voices, time, next_point: &|point| (*pulse)?.next(point) },
@@ -110,10 +110,10 @@ impl Runner<'_> {
             return;
         }
         let (voices, around, _) = self.pools.voices_in(self.mix);
-        let Some(part) = voices.add_part_beside(outer, offset, &mut self.me.family.parts) else { return };
+        let Some(part) = voices.add_part_beside(outer, offset, &mut self.performance.family.parts) else { return };
         voices.set_group_of_part(part, Some(group));
         if offset != [0.0; 3] {
-            voices.locate(part, self.me.subject.place, self.me.volume, &around);
+            voices.locate(part, self.performance.subject.place, self.performance.volume, &around);
         }
         self.pools.groups[group].part = part;
     }
@@ -123,7 +123,7 @@ impl Runner<'_> {
     pub(super) fn regroup(&mut self) {
         if std::mem::take(&mut self.has_regrouped) {
             let Pools { voices, groups, .. } = &mut *self.pools;
-            voices.inherit(self.me.family.parts, |group| groups.inherited(group, None));
+            voices.inherit(self.performance.family.parts, |group| groups.inherited(group, None));
         }
     }
 
@@ -162,7 +162,7 @@ impl Runner<'_> {
             if voices.part(part).group == Some(group) {
                 voices.set_group_of_part(part, None);
             }
-            groups.remove(group, &mut self.me.family);
+            groups.remove(group, &mut self.performance.family);
         }
         let mut children = tasks[parent].children;
         tasks.pool.unlink(&mut children, id);
@@ -172,7 +172,7 @@ impl Runner<'_> {
 
     /// Frees the voices that are spent by the time `clock`, and the remnants that were there for those.
     pub fn prune(&mut self, clock: i64) {
-        self.prune_under(self.me.root, clock);
+        self.prune_under(self.performance.root, clock);
     }
 
     fn prune_under(&mut self, id: TaskId, clock: i64) {
@@ -187,7 +187,7 @@ impl Runner<'_> {
 
     /// Whether any of its tasks could last until stopped.
     pub fn is_endless(&self) -> bool {
-        self.is_endless_from(self.me.root)
+        self.is_endless_from(self.performance.root)
     }
 
     pub(super) fn is_endless_from(&self, id: TaskId) -> bool {

@@ -9,9 +9,9 @@ use crate::{
 impl Runner<'_> {
     /// Releases each `Sustain` that is playing, and fades whatever else is. False, with nothing done, if there is none.
     pub fn release(&mut self, fade: Fade) -> bool {
-        let sustains = self.plays_sustain(self.me.root);
+        let sustains = self.plays_sustain(self.performance.root);
         if sustains {
-            self.wind_down(self.me.root, Some(fade));
+            self.wind_down(self.performance.root, Some(fade));
             self.regroup();
         }
         sustains
@@ -19,14 +19,14 @@ impl Runner<'_> {
 
     /// Fades the whole instance out. Its nodes go on meanwhile.
     pub fn fade_out(&mut self, fade: Fade) {
-        self.pools.groups[self.me.family.root].fades.leave_by(fade, self.span.now());
-        self.tell_of_fade(self.me.root);
+        self.pools.groups[self.performance.family.root].fades.leave_by(fade, self.span.now());
+        self.tell_of_fade(self.performance.root);
         self.regroup();
     }
 
     /// Turns the whole instance down for a pause or up again, over `frames`. Returns the time at which it arrives.
     pub fn dip(&mut self, is_falling: bool, frames: u32) -> i64 {
-        let arrives = self.pools.groups[self.me.family.root].fades.dip(is_falling, frames, self.span.now());
+        let arrives = self.pools.groups[self.performance.family.root].fades.dip(is_falling, frames, self.span.now());
         self.has_regrouped = true;
         self.regroup();
         arrives
@@ -34,7 +34,7 @@ impl Runner<'_> {
 
     /// Ends all of its tasks and voices, with no fade.
     pub fn cut(&mut self) {
-        self.silence(self.me.root);
+        self.silence(self.performance.root);
     }
 
     /// The nodes above a `Sustain` become remnants, so that they start nothing more.

@@ -37,7 +37,7 @@ impl Destination<'_> {
 }
 
 /// What resampling voices into their lanes takes.
-struct Reader<'a, G> {
+struct VoiceReader<'a, G> {
     rows: &'a mut Pool<VoiceId, Voice>,
     sources: &'a mut Sources,
     changed: &'a mut Worklist<InstanceId>,
@@ -46,7 +46,7 @@ struct Reader<'a, G> {
     kernels: Kernels,
 }
 
-impl<G: GroupFades> Reader<'_, G> {
+impl<G: GroupFades> VoiceReader<'_, G> {
     /// Writes the next voice of a list that sounds in `lane`, and returns its standing. Those that have ceased to leave it.
     #[inline(always)]
     fn render_next(
@@ -182,7 +182,7 @@ impl Voices {
     #[inline(never)]
     pub fn mix(&mut self, groups: &impl GroupFades, to: &mut Destination<'_>) {
         let Self { rows, parts, lanes, sources, changed, silent, .. } = self;
-        let mut reader = Reader { rows, sources, changed, groups, time: to.time, kernels: lanes.kernels };
+        let mut reader = VoiceReader { rows, sources, changed, groups, time: to.time, kernels: lanes.kernels };
         let (mut to, mut all_mixed) = (to.with(&mut self.inserts), 0);
         for (index, &(id, lane)) in self.playing.iter().enumerate() {
             // Each of these loads leads to the next, so they are spread over the turns of three lanes before.

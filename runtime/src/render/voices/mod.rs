@@ -24,7 +24,7 @@ use lane::Lanes;
 pub(super) use mixing::Destination;
 pub(super) use part::{Part, Settings};
 pub(super) use placing::Changed;
-pub(super) use playhead::{Feed, Playhead};
+pub(super) use playhead::{Material, Playhead};
 pub(super) use ranking::Bid;
 use ranking::Ranking;
 pub(super) use voice::{GroupFades, Inherited, Standing, Voice};

@@ -20,8 +20,9 @@ const MIN_STEP: u64 = UNIT_STEP >> 10;
 /// How many markers and loop wraps one playhead reports at a time.
 const MAX_CUES: usize = 8;
 
+/// What a voice plays.
 #[derive(Clone)]
-pub(in crate::render) enum Feed {
+pub(in crate::render) enum Material {
     Take(Arc<Take>),
     Input { feed: u16, channels: u8 },
 }
@@ -34,7 +35,7 @@ pub(in crate::render) struct Playhead {
     stretch: Stretch,
     /// Its take's, which is then one load nearer.
     sound: Option<Arc<Sound>>,
-    feed: Feed,
+    material: Material,
     /// Set if it chooses its own resampler as its pitch changes.
     fit: Option<Fit>,
     /// The resampler that it last sounded with, if that is not the cursor's.
@@ -50,10 +51,10 @@ pub(in crate::render) struct Playhead {
 
 impl Playhead {
     /// `quality` overrules the clip's own, and `output_rate` is the project's.
-    pub fn new(feed: Feed, timeline: Timeline, quality: Option<Quality>, output_rate: u32) -> Self {
-        let (own_rate, own_quality, bandwidth_hz) = match &feed {
-            Feed::Take(take) => (take.clip.sample_rate, take.quality, take.clip.bandwidth_hz),
-            Feed::Input { .. } => (output_rate, Quality::Medium, None),
+    pub fn new(material: Material, timeline: Timeline, quality: Option<Quality>, output_rate: u32) -> Self {
+        let (own_rate, own_quality, bandwidth_hz) = match &material {
+            Material::Take(take) => (take.clip.sample_rate, take.quality, take.clip.bandwidth_hz),
+            Material::Input { .. } => (output_rate, Quality::Medium, None),
         };
         Self {
             cursor: Cursor {
@@ -65,8 +66,8 @@ impl Playhead {
             },
             since: 0,
             stretch: Stretch::NONE,
-            sound: if let Feed::Take(take) = &feed { Some(take.sound.clone()) } else { None },
-            feed,
+            sound: if let Material::Take(take) = &material { Some(take.sound.clone()) } else { None },
+            material,
             fit: bandwidth_hz.filter(|_| quality.is_none()).map(|hz| Fit::new(hz / own_rate as f32, output_rate)),
             former: None,
             read: Read::Ready,
@@ -79,15 +80,15 @@ impl Playhead {
 
     #[inline]
     pub fn take(&self) -> Option<&Arc<Take>> {
-        if let Feed::Take(take) = &self.feed { Some(take) } else { None }
+        if let Material::Take(take) = &self.material { Some(take) } else { None }
     }
 
     #[inline]
     pub fn format(&self) -> (Layout, usize) {
-        match &self.feed {
-            Feed::Take(take) => (take.clip.layout, take.clip.channels.into()),
-            Feed::Input { channels: 1, .. } => (Layout::MONO, 1),
-            Feed::Input { channels, .. } => (Layout::Speakers((1 << channels) - 1), usize::from(*channels)),
+        match &self.material {
+            Material::Take(take) => (take.clip.layout, take.clip.channels.into()),
+            Material::Input { channels: 1, .. } => (Layout::MONO, 1),
+            Material::Input { channels, .. } => (Layout::Speakers((1 << channels) - 1), usize::from(*channels)),
         }
     }
 
@@ -246,9 +247,9 @@ impl Playhead {
     /// For a stream or an input, or at the end of a stretch.
     #[inline(never)]
     fn render_at_edge(&mut self, sources: &mut Sources, kernels: Kernels, out: &mut [Block]) {
-        let take = match &self.feed {
-            Feed::Take(take) => take,
-            Feed::Input { feed, .. } => {
+        let take = match &self.material {
+            Material::Take(take) => take,
+            Material::Input { feed, .. } => {
                 self.read = sources.read_input(*feed, self.speed() as f32, out);
                 return out.iter_mut().for_each(|block| kernels.scale(block, self.cursor.gain, self.cursor.gain));
             }
@@ -271,14 +272,14 @@ impl Playhead {
     /// that it can return at once. True if it must be called again in the next block.
     pub fn rest(&mut self, clock: i64, stays_ready: bool, sources: &mut Sources) -> bool {
         (self.read, self.former) = (Read::Ready, None);
-        match &self.feed {
-            Feed::Input { feed, .. } => self.read = sources.read_input(*feed, self.speed() as f32, &mut []),
-            Feed::Take(take) if !take.sound.is_streamed() => return false,
-            Feed::Take(take) if stays_ready => {
+        match &self.material {
+            Material::Input { feed, .. } => self.read = sources.read_input(*feed, self.speed() as f32, &mut []),
+            Material::Take(take) if !take.sound.is_streamed() => return false,
+            Material::Take(take) if stays_ready => {
                 let frame = self.frame_at(clock);
                 sources.prefetch(&mut self.tape, &take.sound, self.timeline, frame);
             }
-            Feed::Take(_) => {
+            Material::Take(_) => {
                 sources.release(&mut self.tape);
                 return false;
             }

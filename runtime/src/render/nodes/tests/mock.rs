@@ -10,7 +10,7 @@ use crate::{
         nodes::{Children, Context, Cue, Dialogue, Launch, Pace, Playback, Scores, Slot, Span, Speaker},
         source::Sources,
         time::Time,
-        voices::{Feed, Playhead},
+        voices::{Material, Playhead},
     },
 };
 
@@ -149,7 +149,7 @@ impl Context for Mock {
 
     fn cut(&mut self) {}
 
-    fn input(&mut self) -> Option<Feed> {
+    fn input(&mut self) -> Option<Material> {
         None
     }
 

@@ -7,7 +7,7 @@ use super::{
     Lanes, Outputs,
     filter::{Crossing, HIGH_PASS, LOW_PASS, SHADE, STAGES},
 };
-use crate::render::{effects::Surroundings, pool::LaneId, voices::Part};
+use crate::render::{effects::MixState, pool::LaneId, voices::Part};
 
 /// How many channels the filter kernel runs at once.
 const WIDTH: usize = 16;
@@ -145,8 +145,8 @@ impl Lanes {
             lane = &self.pool[id];
         }
         let is_shaded = lane.filters.stages_on()[SHADE];
-        lane.mix(&self.batch.blocks.0[first..][..lane.rows], [!lane.has_hearing && !is_shaded, true], to, self.kernels);
-        if lane.has_hearing && !is_shaded {
+        lane.mix(&self.batch.blocks.0[first..][..lane.rows], [!lane.is_binaural && !is_shaded, true], to, self.kernels);
+        if lane.is_binaural && !is_shaded {
             self.deliver_direct(id, first, to);
         }
     }
@@ -156,8 +156,7 @@ impl Lanes {
         let lane = &mut self.pool[id];
         let Some(loan) = &mut lane.loan else { return };
         let blocks = &mut self.batch.blocks.0[first..][..lane.rows];
-        let around =
-            Surroundings { speakers: to.buses.speakers, bpm: to.bpm, buses: &to.buses.levels, is_timed: false };
+        let around = MixState { speakers: to.buses.speakers, bpm: to.bpm, buses: &to.buses.levels, is_timed: false };
         let is_silent = !lane.is_fed && !lane.filters.is_ringing(lane.rows);
         to.inserts[loan.event as usize].chains[loan.chain].process(blocks, is_silent, &around);
         let peak = blocks.iter().fold(0.0, |peak, block| self.kernels.measure(block).0.max(peak));
@@ -171,8 +170,8 @@ impl Lanes {
     fn deliver_direct(&mut self, id: LaneId, first: usize, to: &mut Outputs<'_>) {
         let (lane, kernels) = (&self.pool[id], self.kernels);
         let blocks = &self.batch.blocks.0[first..][..lane.rows];
-        if lane.has_hearing {
-            self.hearings[id].mix(blocks, &lane.routes, &lane.pan, (&mut self.headphones, to.buses), kernels);
+        if lane.is_binaural {
+            self.binaurals[id].mix(blocks, &lane.routes, &lane.pan, (&mut self.headphones, to.buses), kernels);
         } else {
             lane.mix(blocks, [true, false], to, kernels);
         }

@@ -2,8 +2,8 @@
 //! Its state outlasts each clip, so a filter or a ramp runs on unbroken across a join.
 
 mod batch;
+mod binaural;
 mod filter;
-mod hearing;
 mod pan;
 mod routes;
 mod slopes;
@@ -11,8 +11,8 @@ mod slopes;
 use audiograph_dsp::{Block, Kernels, SILENCE, prefetch};
 use audiograph_schema::{Headphones as Method, Layout, Speakers, limits::MAX_CLIP_CHANNELS};
 use batch::Batch;
+use binaural::Binaural;
 use filter::Filters;
-use hearing::Hearing;
 use pan::Pan;
 use routes::Routes;
 
@@ -29,7 +29,7 @@ pub(super) struct Lanes {
     pub pool: Pool<LaneId, Lane>,
     pub kernels: Kernels,
     pub headphones: Headphones,
-    hearings: Column<LaneId, Hearing>,
+    binaurals: Column<LaneId, Binaural>,
     panner: &'static Panner,
     batch: Batch,
     /// For each voice of a lane after the first.
@@ -80,8 +80,8 @@ pub(super) struct Lane {
     pub is_new: bool,
     /// Whether a voice sounds in it in this block.
     is_fed: bool,
-    /// Whether its direct sound goes through its [`Hearing`].
-    has_hearing: bool,
+    /// Whether its direct sound goes through its [`Binaural`].
+    is_binaural: bool,
     /// Whether it has nothing between its voices and its pan.
     is_bare: bool,
     /// Whether the gain of a route is on its way.
@@ -104,7 +104,7 @@ impl Lanes {
     pub fn new(voices: usize, speakers: Speakers, sample_rate: u32, kernels: Kernels) -> Self {
         let pool = Pool::new(3 * voices + 16 + crate::linked::MAX_CHAINS);
         Self {
-            hearings: Column::new(pool.capacity(), Hearing::default),
+            binaurals: Column::new(pool.capacity(), Binaural::default),
             pool,
             kernels,
             headphones: Headphones::new(sample_rate),
@@ -126,7 +126,7 @@ impl Lanes {
             format,
             is_new: true,
             is_fed: false,
-            has_hearing: false,
+            is_binaural: false,
             is_bare: false,
             is_ramping: false,
             settled: None,
@@ -141,8 +141,8 @@ impl Lanes {
     }
 
     pub fn remove(&mut self, list: &mut Option<LaneId>, id: LaneId) {
-        if self.pool[id].has_hearing {
-            self.hearings[id].release(&mut self.headphones);
+        if self.pool[id].is_binaural {
+            self.binaurals[id].release(&mut self.headphones);
         }
         self.pool.unlink(list, id);
         self.pool.remove(id);
@@ -194,7 +194,7 @@ impl Lanes {
         let lane = &self.pool[id];
         self.batch.vacancy(lane.rows).fill(SILENCE);
         lane.filters.is_ringing(lane.rows)
-            || lane.has_hearing && self.hearings[id].is_ringing(&self.headphones)
+            || lane.is_binaural && self.binaurals[id].is_ringing(&self.headphones)
             || lane.loan.is_some_and(|loan| inserts[loan.event as usize].chains[loan.chain].is_ringing())
     }
 
@@ -227,16 +227,16 @@ impl Lanes {
         lane.softness = 0;
 
         let wanted = if around.buses.speakers == Speakers::Binaural { panning.headphones } else { Method::Bypass };
-        let method = hearing::suitable(wanted, format.channels, aim);
-        if lane.has_hearing || method != Method::Bypass {
-            let hearing = &mut self.hearings[id];
-            if !lane.has_hearing {
-                hearing.begin();
+        let method = binaural::suitable(wanted, format.channels, aim);
+        if lane.is_binaural || method != Method::Bypass {
+            let binaural = &mut self.binaurals[id];
+            if !lane.is_binaural {
+                binaural.begin();
             }
-            lane.has_hearing = hearing.steer(format, (aim, method), turn, (&mut self.headphones, around.world), time);
+            lane.is_binaural = binaural.steer(format, (aim, method), turn, (&mut self.headphones, around.world), time);
         }
-        lane.is_bare = lane.filters.stages_on() == [false; filter::STAGES] && !lane.has_hearing && lane.loan.is_none();
-        lane.settled = (has_arrived && !is_field && !lane.has_hearing).then_some(part.revision);
+        lane.is_bare = lane.filters.stages_on() == [false; filter::STAGES] && !lane.is_binaural && lane.loan.is_none();
+        lane.settled = (has_arrived && !is_field && !lane.is_binaural).then_some(part.revision);
     }
 
     pub fn set_speakers(&mut self, speakers: Speakers, blocks: u32) {

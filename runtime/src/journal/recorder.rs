@@ -20,8 +20,8 @@ use audiograph_schema::{
 
 use super::{
     Embed, JournalError, JournalOptions,
+    blocks::{LogReader, LoggedBlock},
     queue::{MAX_QUEUED, Queue, Queued, lock},
-    witness::{Seat, Testimony},
 };
 use crate::{
     control::Consumed,
@@ -38,20 +38,20 @@ const RUN_BLOCKS: usize = 32;
 /// A journal's hold on the engine, which it gives up however it ends.
 struct Hold {
     remote: Remote,
-    seat: Option<Seat>,
+    log_reader: Option<LogReader>,
 }
 
 impl Drop for Hold {
     fn drop(&mut self) {
-        if let Some(seat) = self.seat.take() {
-            self.remote.set_tap(seat.number, None);
-            self.remote.hub.seats.give_back(seat);
+        if let Some(log_reader) = self.log_reader.take() {
+            self.remote.set_tap(log_reader.number, None);
+            self.remote.hub.log_readers.give_back(log_reader);
         }
     }
 }
 
 /// Gathers what the two threads have seen.
-pub(super) struct Scribe<W> {
+pub(super) struct Recorder<W> {
     hold: Hold,
     queue: Arc<Mutex<Queue>>,
     pen: Pen<W>,
@@ -70,14 +70,14 @@ struct Pen<W> {
     next_block: Option<u64>,
 }
 
-impl<W: Write> Scribe<W> {
+impl<W: Write> Recorder<W> {
     pub fn new(
         remote: &Remote,
         options: JournalOptions,
         open: impl FnOnce() -> io::Result<W>,
     ) -> Result<Self, JournalError> {
-        let seat = remote.hub.seats.take().ok_or(JournalError::TooMany)?;
-        let (number, hold) = (seat.number, Hold { remote: remote.clone(), seat: Some(seat) });
+        let log_reader = remote.hub.log_readers.take().ok_or(JournalError::TooMany)?;
+        let (number, hold) = (log_reader.number, Hold { remote: remote.clone(), log_reader: Some(log_reader) });
         let queue = Arc::<Mutex<Queue>>::default();
         let (shared, limit) = (queue.clone(), if remote.hub.options.offline { usize::MAX } else { MAX_QUEUED });
         let missed =
@@ -121,9 +121,11 @@ impl<W: Write> Scribe<W> {
     }
 
     fn catch_up(&mut self) -> Result<(), JournalError> {
-        let (Hold { remote, seat: Some(seat) }, pen) = (&mut self.hold, &mut self.pen) else { return Ok(()) };
+        let (Hold { remote, log_reader: Some(log_reader) }, pen) = (&mut self.hold, &mut self.pen) else {
+            return Ok(());
+        };
         // Counted before the pump, so that every batch that reached these blocks is in hand.
-        let words = seat.waiting();
+        let words = log_reader.waiting();
         remote.pump();
         std::mem::swap(&mut *lock(&self.queue), &mut pen.taken);
 
@@ -131,7 +133,7 @@ impl<W: Write> Scribe<W> {
         if std::mem::replace(&mut self.has_device, has_device) != has_device {
             pen.note(&Note::Device(has_device))?;
         }
-        let outcome = seat.read(words, |testimony| pen.write_block(testimony));
+        let outcome = log_reader.read(words, |logged| pen.write_block(logged));
         pen.write_run()?;
         pen.write_calls(u64::MAX)?;
         outcome?;
@@ -144,7 +146,7 @@ impl<W: Write> Pen<W> {
         self.writer.note(self.next_block.unwrap_or_default(), note)
     }
 
-    fn write_block(&mut self, told: &Testimony) -> Result<(), JournalError> {
+    fn write_block(&mut self, told: &LoggedBlock) -> Result<(), JournalError> {
         let expected = *self.next_block.get_or_insert(told.block);
         if told.block != expected || self.taken.overflow.is_some_and(|first| first <= told.block) {
             return Err(JournalError::Overflow(expected));

@@ -20,7 +20,7 @@ const OWN_CHANNELS: usize = 2;
 
 /// It lies apart from its lane, and is not touched while the game plays on speakers.
 #[derive(Default)]
-pub(super) struct Hearing {
+pub(super) struct Binaural {
     /// The share of each method, as it was at the start of the block and as it goes on.
     shares: [(f32, Ramp); 3],
     /// Each channel's filters, and its direction.
@@ -38,7 +38,7 @@ pub(super) fn suitable(wanted: Method, channels: usize, aim: Aim) -> Method {
     }
 }
 
-impl Hearing {
+impl Binaural {
     /// Starts on a lane that has so far been panned as on speakers.
     pub fn begin(&mut self) {
         self.shares = Default::default();

@@ -9,7 +9,7 @@ use crate::{Engine, Post};
 impl Engine {
     /// Makes observers see a recorded refusal, or the loss or return of the device. Other notes do nothing.
     #[doc(hidden)]
-    pub fn relive_note(&mut self, note: &Note) {
+    pub fn replay_note(&mut self, note: &Note) {
         match note {
             Note::Refused(refusal) => {
                 let post = refusal.name.as_deref().map_or(Post::new(refusal.event), Post::new);

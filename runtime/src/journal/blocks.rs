@@ -17,23 +17,23 @@ use rtrb::{Consumer, Producer, RingBuffer};
 use crate::render::source::Sources;
 
 /// How many journals an engine can keep at once.
-pub(crate) const SEATS: usize = 3;
+pub(crate) const MAX_JOURNALS: usize = 3;
 /// Two megabytes, which are not touched unless a journal runs: ten seconds of a mono input, or six minutes without.
 const RING_WORDS: usize = 1 << 19;
 /// The block's number, in two words, then its hash, and the counts of misses and inputs.
 const HEAD_WORDS: usize = 4;
 
 /// The audio thread's end.
-pub(crate) struct Witness {
-    rings: [(Arc<AtomicBool>, Producer<u32>); SEATS],
+pub(crate) struct BlockLog {
+    rings: [(Arc<AtomicBool>, Producer<u32>); MAX_JOURNALS],
     is_offline: bool,
 }
 
 /// The ends that no journal holds.
-pub(crate) struct Seats(Mutex<Vec<Seat>>);
+pub(crate) struct LogReaders(Mutex<Vec<LogReader>>);
 
 /// One journal's end.
-pub(crate) struct Seat {
+pub(crate) struct LogReader {
     pub number: usize,
     is_taken: Arc<AtomicBool>,
     ring: Consumer<u32>,
@@ -41,26 +41,26 @@ pub(crate) struct Seat {
 
 /// One block, as a journal learns of it.
 #[derive(Default)]
-pub(crate) struct Testimony {
+pub(crate) struct LoggedBlock {
     pub block: u64,
     pub hash: u32,
     pub misses: Vec<u32>,
     pub inputs: Vec<Input>,
 }
 
-impl Witness {
-    pub fn new(is_offline: bool) -> (Self, Seats) {
-        let mut seats = Vec::new();
+impl BlockLog {
+    pub fn new(is_offline: bool) -> (Self, LogReaders) {
+        let mut log_readers = Vec::new();
         let rings = std::array::from_fn(|number| {
             let ((producer, ring), is_taken) = (RingBuffer::new(RING_WORDS), Arc::<AtomicBool>::default());
-            seats.push(Seat { number, is_taken: is_taken.clone(), ring });
+            log_readers.push(LogReader { number, is_taken: is_taken.clone(), ring });
             (is_taken, producer)
         });
-        (Self { rings, is_offline }, Seats(seats.into()))
+        (Self { rings, is_offline }, LogReaders(log_readers.into()))
     }
 
     /// Tells each journal of a block. One that has no room misses it, and sees the gap in the numbers.
-    pub fn testify(&mut self, block: u64, output: &[Block], sources: &Sources) {
+    pub fn write_block(&mut self, block: u64, output: &[Block], sources: &Sources) {
         let mut hash = None;
         for (is_taken, ring) in self.rings.iter_mut().filter(|(is_taken, _)| is_taken.load(Acquire)) {
             let (misses, inputs) = (sources.misses(), sources.inputs_used());
@@ -83,45 +83,45 @@ impl Witness {
     }
 }
 
-impl Seats {
-    pub fn take(&self) -> Option<Seat> {
-        let mut seat = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop()?;
-        while seat.ring.pop().is_ok() {}
-        seat.is_taken.store(true, Release);
-        Some(seat)
+impl LogReaders {
+    pub fn take(&self) -> Option<LogReader> {
+        let mut log_reader = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop()?;
+        while log_reader.ring.pop().is_ok() {}
+        log_reader.is_taken.store(true, Release);
+        Some(log_reader)
     }
 
-    pub fn give_back(&self, seat: Seat) {
-        seat.is_taken.store(false, Release);
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(seat);
+    pub fn give_back(&self, log_reader: LogReader) {
+        log_reader.is_taken.store(false, Release);
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(log_reader);
     }
 }
 
-impl Seat {
+impl LogReader {
     /// How many words wait. They are always whole blocks.
     pub fn waiting(&self) -> usize {
         self.ring.slots()
     }
 
     /// Shows `read` each block in the first `words`.
-    pub fn read<E>(&mut self, words: usize, mut read: impl FnMut(&Testimony) -> Result<(), E>) -> Result<(), E> {
+    pub fn read<E>(&mut self, words: usize, mut read: impl FnMut(&LoggedBlock) -> Result<(), E>) -> Result<(), E> {
         let mut words = self.ring.read_chunk(words).into_iter().flatten();
-        let mut testimony = Testimony::default();
+        let mut logged = LoggedBlock::default();
         while let (Some(low), Some(high), Some(hash), Some(counts)) =
             (words.next(), words.next(), words.next(), words.next())
         {
-            (testimony.block, testimony.hash) = (u64::from(high) << 32 | u64::from(low), hash);
-            testimony.misses.clear();
-            testimony.misses.extend(words.by_ref().take(counts as usize >> 8));
-            testimony.inputs.clear();
+            (logged.block, logged.hash) = (u64::from(high) << 32 | u64::from(low), hash);
+            logged.misses.clear();
+            logged.misses.extend(words.by_ref().take(counts as usize >> 8));
+            logged.inputs.clear();
             for _ in 0..counts & 0xff {
                 let [low, high, channels, shape] = words.next().unwrap_or_default().to_le_bytes();
                 let length = usize::from(shape >> 7) * usize::from(channels) * BLOCK;
                 let samples = words.by_ref().take(length).map(f32::from_bits).collect();
                 let state = InputState::from_byte(shape & 0x7f).unwrap_or_default();
-                testimony.inputs.push(Input { feed: u16::from_le_bytes([low, high]), channels, state, samples });
+                logged.inputs.push(Input { feed: u16::from_le_bytes([low, high]), channels, state, samples });
             }
-            read(&testimony)?;
+            read(&logged)?;
         }
         Ok(())
     }

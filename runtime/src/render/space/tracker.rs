@@ -35,7 +35,8 @@ pub(crate) struct Tracker {
     due: u64,
     /// The block before which a further move waits to be heard.
     rests_until: u64,
-    is_gentle: bool,
+    /// Whether its last move was small, once that has been asked.
+    is_gentle: Option<bool>,
     emitter: Option<Emitter>,
     /// A copy, since the emitter may go before the sound does.
     body: Body,
@@ -64,7 +65,7 @@ impl Tracker {
             seen: 0,
             due: 0,
             rests_until: 0,
-            is_gentle: true,
+            is_gentle: None,
             emitter,
             body: Body::at(position),
             offset: offset.into(),
@@ -116,18 +117,21 @@ impl Tracker {
             // A change that makes no difference to it must not hold up the next.
             if self.glide.aim(target, &world.pace) | self.shade.aim([shade], &world.pace) {
                 self.rests_until = world.now() + u64::from(world.pace.rest);
-                let (value, left) = (self.glide.value(), self.glide.distances());
-                let is_near = |i: usize| left[i] <= GENTLE[i].0 + GENTLE[i].1 * value[i];
-                self.is_gentle =
-                    (0..8).fold(self.shade.distances()[0] <= GENTLE[MUFFLING].0, |all, i| all & is_near(i));
+                self.is_gentle = None;
             }
         }
     }
 
     /// Whether it is still, or its last move so small that a few long steps there would not be heard.
     #[inline(always)]
-    pub fn is_gentle(&self) -> bool {
-        self.due != 0 && (self.is_gentle || !(self.glide.is_moving() || self.shade.is_moving()))
+    pub fn is_gentle(&mut self) -> bool {
+        let (glide, shade) = (&self.glide, &self.shade);
+        let is_small = *self.is_gentle.get_or_insert_with(|| {
+            let (value, left) = (glide.value(), glide.distances());
+            let is_near = |i: usize| left[i] <= GENTLE[i].0 + GENTLE[i].1 * value[i];
+            (0..8).fold(shade.distances()[0] <= GENTLE[MUFFLING].0, |all, i| all & is_near(i))
+        });
+        self.due != 0 && (is_small || !(glide.is_moving() || shade.is_moving()))
     }
 
     /// Moves on by `blocks`. False if it was at rest.

@@ -233,7 +233,7 @@ impl World {
     #[inline(always)]
     pub(super) fn prefetch(&self, slot: usize) {
         self.emitters.get(slot).into_iter().for_each(|slot| prefetch(slot, 2));
-        self.motions.get(slot).into_iter().for_each(|motion| prefetch(motion, 1));
+        self.motions.get(slot).filter(|_| self.estimates_velocities).inspect(|motion| prefetch(*motion, 1));
     }
 
     /// An emitter's slot, even after its removal, until another takes it.

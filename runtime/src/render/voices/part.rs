@@ -84,9 +84,9 @@ pub(in crate::render) struct Part {
     cutoffs: [f32; 2],
     /// `None` if it has no position.
     pub tracker: Option<Tracker>,
-    outputs: [Output; MAX_OUTPUTS],
-    rooms: Rooms,
     drive: Drive,
+    rooms: Rooms,
+    outputs: [Output; MAX_OUTPUTS],
     sends: [f32; MAX_SENDS],
     pub(super) program: Arc<Program>,
     pub(super) event: u32,
@@ -101,6 +101,9 @@ pub(in crate::render) struct Part {
 linked!(Part, PartId);
 
 impl Part {
+    /// The cache lines at its start that placing it reads.
+    pub(super) const PLACED_LINES: usize = std::mem::offset_of!(Self, rooms).div_ceil(64) + 1;
+
     pub fn new(owner: InstanceId, event: u32, program: Arc<Program>) -> Self {
         Self {
             voices: None,
@@ -251,7 +254,7 @@ impl Part {
         let (behind, mut ahead) = ((time.block - self.placed) as u32, if self.has_lanes() { STRIDE - 1 } else { 0 });
         if let (Some(tracker), Some(falloff)) = (&mut self.tracker, self.falloff) {
             tracker.listen(behind, world, &mix.falloffs[falloff as usize]);
-            ahead = if tracker.is_gentle() { ahead } else { 0 };
+            ahead = if ahead > 0 && tracker.is_gentle() { ahead } else { 0 };
             let has_moved = tracker.advance(behind + ahead, world);
             if has_moved || !self.is_still {
                 self.revision = self.revision.wrapping_add(1);

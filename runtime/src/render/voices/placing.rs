@@ -14,8 +14,6 @@ use crate::render::{
 const CROWDED: usize = 64;
 /// This many parts that lie side by side in memory take their turn together.
 const NEIGHBOURS: usize = 16;
-/// The cache lines at the start of a part that placing it reads.
-const PLACED_LINES: usize = 11;
 
 /// What has changed of the inputs that curves read.
 #[derive(Clone, Copy)]
@@ -69,7 +67,7 @@ impl Voices {
             // They have long left the caches, and their loads should overlap.
             ids.clone().for_each(|id| self.prefetch_part(id));
             for part in ids.clone().filter_map(|id| self.parts.get(id)) {
-                part.voices.into_iter().for_each(|voice| self.prefetch_voice(voice));
+                part.voices.into_iter().for_each(|voice| self.rows.prefetch(voice, 2));
                 part.tracker.iter().for_each(|tracker| tracker.prefetch(around.world));
             }
             for id in ids {
@@ -83,7 +81,7 @@ impl Voices {
 
     #[inline(always)]
     pub fn prefetch_part(&self, id: PartId) {
-        self.parts.prefetch(id, PLACED_LINES);
+        self.parts.prefetch(id, Part::PLACED_LINES);
     }
 
     #[inline(always)]

@@ -6,15 +6,12 @@ use std::cell::Cell;
 use audiograph_runtime::effects::BLOCK;
 use audiograph_runtime::{Bank, Emitter, Engine, EventId, Options, Post, Renderer};
 
-use crate::clock::{best_of, percentile, process_s, time};
+use crate::clock::{best_of, time};
 use crate::project::{Project, entries};
-use crate::scene::{CLIP_RATE, RATE, Sound, Workload, noise};
+use crate::scene::{CLIP_RATE, RATE, Sound, noise};
 
 /// The time that one block lasts.
 pub const DEADLINE_S: f64 = BLOCK as f64 / RATE as f64;
-
-/// A game's frame, in blocks: about 60 a second.
-const FRAME: usize = 6;
 
 struct Counting;
 
@@ -50,7 +47,7 @@ pub fn load(renderer: &mut Renderer, seconds: f64) -> f64 {
 }
 
 /// Posts each of `events` in turn on its own orbiting emitter.
-fn populate(engine: &mut Engine, count: usize, events: usize) -> Vec<(Emitter, Sound)> {
+pub fn populate(engine: &mut Engine, count: usize, events: usize) -> Vec<(Emitter, Sound)> {
     let add = |index: usize| {
         let (emitter, sound) = (engine.add_emitter().expect("an emitter"), Sound::orbiting(index, true));
         let sound = Sound { radius: sound.radius * 4.0, ..sound };
@@ -64,93 +61,13 @@ fn populate(engine: &mut Engine, count: usize, events: usize) -> Vec<(Emitter, S
     sounds
 }
 
-fn game_source(voices: usize, rooms: &[&str]) -> String {
-    let sends: String = rooms.iter().map(|room| format!(r#""{room}": -24, "#)).collect();
-    let leaves = entries(14, |bus| format!(r#""b{bus}": (parent: "group{}", volume_db: -2)"#, bus % 4));
-    let groups = entries(4, |bus| format!(r#""group{bus}": (effects: [HighPass(cutoff_hz: 40)], volume_db: -9)"#));
-    let loops = entries(32, |i| {
-        format!(
-            r#""e{i}": (play: Loop(Clip("clip{i}.wav")), bus: "b{}", attenuation: "a", sends: {{ {sends} }})"#,
-            i % 14
-        )
-    });
-    let beds = entries(4, |i| {
-        format!(
-            r#""bed{i}": (play: With(node: Loop(Clip("long.wav")), offset_ms: {i}000), bus: "ambience", priority: 90)"#
-        )
-    });
-    let stems = entries(4, |i| format!(r#"With(node: Clip("long.wav"), volume_db: -{i})"#));
-    format!(
-        r#"(project: (voices: {voices}), impulses: {{"room": (file: "room.wav", raw: true)}},
-        buses: {{ {leaves} {groups} "music": (volume_db: -12), "ambience": (volume_db: -18), "dialogue": (),
-            "master": (effects: [Compressor(threshold_db: -18, ratio: 2)]),
-            "hall": (effects: [Reverb(preset: Hall)]), "cave": (effects: [Convolution(impulse: "room")]) }},
-        ducks: {{"talk": (trigger: "dialogue", targets: ["music", "ambience"]), "action": (trigger: "b0", targets: ["music"])}},
-        attenuations: {{"a": (rolloff: Inverse, doppler: 1, low_pass_hz: [(0, 20000), (100, 2000)])}},
-        events: {{ {loops} {beds}
-            "music": (bus: "music", priority: 90,
-                play: Music(bpm: 120, sections: {{"only": (segments: [(bars: 6, play: Layer([{stems}]))])}})),
-            "line": (play: Clip("clip0.wav"), bus: "dialogue", priority: 100),
-            "shot": (play: With(node: Random(of: [Clips("clip1*.wav")]), offset_ms: 1500, pitch_st: (-2, 2)), bus: "b0",
-                attenuation: "a", sends: {{ {sends} }}) }})"#
-    )
-}
-
-/// 2,000 moving loops with Doppler and a distance filter, 30 shots a second, 24 buses, and eight Vorbis streams:
-/// four beds and four stems of music.
-pub fn whole_game() {
-    let scene = Workload::Convolution.scene();
-    let project = Project::with_clips(&scene.clips);
-    project.response("room.wav", scene.response.as_ref().expect("a response"));
-    let frames = 12 * CLIP_RATE as usize;
-    project.clip("long.wav", &[&noise(1, frames), &noise(2, frames)]);
-    println!(
-        "| A whole game | % of a core, all threads | on the audio thread | 99.9th-percentile block, % of deadline | Goal |"
-    );
-    println!("|---|--:|--:|--:|--:|");
-    for (voices, rooms, goal) in [(256, &["hall", "cave"][..], "10% and 25%"), (64, &["hall"], "4%")] {
-        let (mut engine, mut renderer) = project.start(&game_source(voices, rooms));
-        let silence = best_of(5, || load(&mut renderer, 4.0));
-        if voices == 256 {
-            println!("| Silence | {0:.3} | {0:.3} | | 0.1% |", silence * 100.0);
-        }
-        for event in ["bed0", "bed1", "bed2", "bed3", "music"] {
-            engine.post(event).expect("an instance");
-        }
-        let sounds = populate(&mut engine, 2000, 32);
-        let (mut blocks, mut buffer, mut placing) = (Vec::with_capacity(1 << 14), [0.0; 2 * BLOCK], 0.0);
-        let (frames, start) = (1900, process_s());
-        for frame in 0..frames {
-            let (seconds, mut positions) = ((frame * FRAME) as f32 * DEADLINE_S as f32, Vec::new());
-            placing += time(|| positions = sounds.iter().map(|(_, sound)| sound.position(seconds)).collect());
-            for (&(emitter, _), &position) in sounds.iter().zip(&positions) {
-                engine.move_emitter(emitter, position).expect("a position");
-            }
-            if frame % 2 == 0 {
-                engine.post(Post::new("shot").at(positions[frame])).expect("an instance");
-            }
-            if frame % 250 == 0 {
-                engine.post("line").expect("an instance");
-            }
-            engine.commit();
-            while engine.poll().is_some() {}
-            blocks.extend((0..FRAME).map(|_| time(|| renderer.render(&mut buffer)) / DEADLINE_S * 100.0));
-        }
-        let all = (process_s() - start - placing) / (blocks.len() as f64 * DEADLINE_S) * 100.0;
-        let (mixed, mean) = (engine.counters().voices, blocks.iter().sum::<f64>() / blocks.len() as f64);
-        assert!(mixed as usize >= voices * 9 / 10, "only {mixed} voices are mixed");
-        assert!(engine.counters().streams >= 8, "only {} streams play", engine.counters().streams);
-        let (worst, reverbs) = (percentile(&mut blocks, 0.999), ["one reverb", "two reverbs"][rooms.len() - 1]);
-        println!("| {voices} voices, {reverbs} | {all:.2} | {mean:.2} | {worst:.1} | {goal} |");
-    }
-    println!();
-}
-
 /// One clip, and so many events that play it on so many buses.
 fn plain_source(voices: usize, events: usize, buses: usize) -> String {
     let event = |i| format!(r#""e{i}": (play: Loop(Clip("clip0.wav")), bus: "b{}", attenuation: "a")"#, i % buses);
     let (events, buses) = (entries(events, event), entries(buses, |bus| format!(r#""b{bus}": (volume_db: -20)"#)));
-    format!(r#"(project: (voices: {voices}), attenuations: {{"a": ()}}, buses: {{ {buses} }}, events: {{ {events} }})"#)
+    format!(
+        r#"(project: (voices: {voices}), imports: [(files: "*", resampler: Medium)], attenuations: {{"a": ()}}, buses: {{ {buses} }}, events: {{ {events} }})"#
+    )
 }
 
 fn one_clip() -> Project {

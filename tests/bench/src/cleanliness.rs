@@ -8,13 +8,22 @@ use crate::scene::{CLIP_RATE, RATE, Scene, Sound, Workload};
 
 pub fn report() {
     println!("| Engine | dB clean at 1 kHz | at 10 kHz | at 15 kHz |\n|---|--:|--:|--:|");
-    for (engine, start) in mixers::ALL {
+    let rows = mixers::ALL.map(|(engine, start)| (engine, start, None));
+    for (engine, start, resampler) in [("Audiograph, `Medium`", rows[0].1, Some("Medium"))].into_iter().chain(rows) {
         let [low, high, top] = [1000.0, 10_000.0, 15_000.0].map(|hz: f64| {
             let tone =
                 (0..4 * CLIP_RATE).map(|i| (30_000.0 * (TAU * hz * f64::from(i) / f64::from(CLIP_RATE)).sin()) as i16);
             let still = Sound { pitch: 1.0, gain: 1.0, radius: 2.0, start_turns: 0.0, turns_per_s: 0.0 };
             let (workload, clips) = (Workload::Moving, vec![tone.collect()]);
-            let scene = Scene { workload, clips, sounds: vec![still], voices: 1, response: None };
+            let scene = Scene {
+                workload,
+                is_authored: false,
+                resampler,
+                clips,
+                sounds: vec![still],
+                voices: 1,
+                response: None,
+            };
             let mut player = Player::warmed_up(&scene, start(&scene).expect("every engine plays W1"));
             player.round();
             clean_db(&player.output.iter().step_by(2).take(4800).map(|&x| x.into()).collect::<Vec<_>>(), hz)

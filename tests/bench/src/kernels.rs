@@ -27,8 +27,10 @@ pub fn report() {
     let names: String = all.iter().map(|kernels| format!(" {} |", kernels.simd())).collect();
     println!("| Kernel, ns a voice-frame |{names}\n|---|{}", "--:|".repeat(all.len()));
     let clip = noise(1, 1024);
-    for quality in [Quality::Low, Quality::Medium, Quality::High] {
-        row(&format!("Resample, `{quality:?}`"), &|kernels| {
+    let defaults = [("the default's 16 taps", Quality::Sharp(0)), ("the default's 24 taps", Quality::Sharp(5))];
+    let named = [("`Low`", Quality::Low), ("`Medium`", Quality::Medium), ("`High`", Quality::High)];
+    for (name, quality) in named.into_iter().chain(defaults) {
+        row(&format!("Resample, {name}"), &|kernels| {
             let mut position = MAX_REACH as u64 * UNIT_STEP;
             measure(|blocks| {
                 for (voice, block) in blocks.iter_mut().enumerate() {

@@ -8,6 +8,7 @@ mod cleanliness;
 mod clock;
 mod compare;
 mod effects;
+mod game;
 mod kernels;
 mod mixers;
 mod project;
@@ -19,7 +20,7 @@ use scene::Workload;
 
 const SECTIONS: [(&str, fn()); 8] = [
     ("clean", cleanliness::report),
-    ("game", budgets::whole_game),
+    ("game", game::report),
     ("calls", budgets::calls),
     ("load", budgets::loading),
     ("scale", budgets::scaling),

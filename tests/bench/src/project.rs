@@ -23,6 +23,13 @@ impl Project {
         project
     }
 
+    /// Has the sample project's recordings in `audio`.
+    pub fn with_sample_audio() -> Self {
+        let (project, audio) = (Self::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../../sample_project/audio"));
+        std::os::unix::fs::symlink(audio, project.0.path().join("audio")).expect("a writable folder");
+        project
+    }
+
     pub fn clip(&self, name: &str, channels: &[&[i16]]) {
         self.wav(name, CLIP_RATE, SampleFormat::Int, channels);
     }

@@ -15,6 +15,8 @@ pub const SEND_GAIN: f32 = 0.1;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Workload {
+    Authored,
+    AuthoredFiltered,
     Moving,
     Filtered,
     Binaural,
@@ -25,7 +27,9 @@ pub enum Workload {
 }
 
 impl Workload {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
+        Self::Authored,
+        Self::AuthoredFiltered,
         Self::Moving,
         Self::Filtered,
         Self::Binaural,
@@ -37,11 +41,13 @@ impl Workload {
 
     /// Its name on the command line.
     pub fn key(self) -> &'static str {
-        ["w1", "w2", "w3", "w4", "w4-1023", "uncached", "convolution"][self as usize]
+        ["authored", "authored-w2", "w1", "w2", "w3", "w4", "w4-1023", "uncached", "convolution"][self as usize]
     }
 
     pub fn title(self) -> &'static str {
         [
+            "Authored: W1 with a container, a curve and a duck",
+            "Authored W2",
             "W1: 256 moving voices",
             "W2: W1 with filters, buses and a reverb",
             "W3: 64 binaural voices",
@@ -54,7 +60,7 @@ impl Workload {
 
     /// How many times faster than the fastest peer Audiograph means to be.
     pub fn goal(self) -> f64 {
-        [2.0, 3.0, 4.0, 1.5, 1.5, 1.5, 2.0][self as usize]
+        [2.0, 3.0, 2.0, 3.5, 4.0, 2.0, 2.0, 1.5, 2.0][self as usize]
     }
 
     pub fn scene(self) -> Scene {
@@ -71,8 +77,15 @@ impl Workload {
         let frames = 4 * RATE as usize;
         let tap = |&x: &i16| f32::from(x) / 16384.0 * (3.0 / frames as f32).sqrt();
         let response = || [1000, 1001].map(|seed| noise(seed, frames).iter().map(tap).collect());
+        let (workload, is_authored) = match self {
+            Self::Authored => (Self::Moving, true),
+            Self::AuthoredFiltered => (Self::Filtered, true),
+            bare => (bare, false),
+        };
         Scene {
-            workload: self,
+            workload,
+            is_authored,
+            resampler: (!is_authored).then_some("Medium"),
             clips: if self == Self::Uncached { clips(256, 8) } else { clips(32, 2) },
             sounds: (0..sounds).map(|index| Sound::orbiting(index, index < voices)).collect(),
             voices,
@@ -84,7 +97,11 @@ impl Workload {
 /// What an engine is asked to play.
 #[derive(Clone)]
 pub struct Scene {
+    /// The bare one, since the peers have nothing to author.
     pub workload: Workload,
+    pub is_authored: bool,
+    /// Audiograph's, in place of its default.
+    pub resampler: Option<&'static str>,
     /// Mono loops at [`CLIP_RATE`]. Each sound plays the next.
     pub clips: Vec<Vec<i16>>,
     /// The first `voices` of these are the loudest.

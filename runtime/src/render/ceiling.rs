@@ -63,8 +63,10 @@ impl Ceiling {
             None if !self.is_silent || !is_silent => output.fill(SILENCE),
             None => {}
         }
-        let blocks = if is_silent || self.is_silent { 0 } else { self.crossfade_blocks };
-        let (from, to) = self.limited.step(limiting.is_on.into(), blocks);
+        if is_silent || self.is_silent {
+            self.limited = Ramp::at(limiting.is_on.into());
+        }
+        let (from, to) = self.limited.step(limiting.is_on.into(), self.crossfade_blocks);
         self.is_silent = is_silent;
         if !is_silent && (from, to) != (0.0, 0.0) {
             if !was_limiting {

@@ -259,7 +259,7 @@ impl Part {
             if has_moved || !self.is_still {
                 self.revision = self.revision.wrapping_add(1);
             }
-            self.is_still = !has_moved && !(self.has_rooms && self.rooms.is_moving());
+            self.is_still = !(has_moved || self.has_rooms && self.rooms.is_moving());
         }
         self.placed = time.block + u64::from(ahead);
         behind + ahead

@@ -93,14 +93,13 @@ impl Filters {
     #[inline(never)]
     fn move_on(&mut self, asked: [f32; STAGES], channels: usize, (is_new, is_drifting): (bool, bool), time: &Time) {
         (self.asked, self.is_at_rest, self.is_slack) = (asked, true, false);
-        for stage in 0..STAGES {
+        for (stage, asked) in asked.into_iter().enumerate() {
             if self.crossings[stage].take() == Some(Crossing::Off) {
                 self.are_on[stage] = false;
             }
-            let is_asked_for =
-                if stage == HIGH_PASS { asked[stage] > OPEN_HIGH_PASS } else { asked[stage].is_finite() };
+            let is_asked_for = if stage == HIGH_PASS { asked > OPEN_HIGH_PASS } else { asked.is_finite() };
             if self.are_on[stage] || is_asked_for {
-                if is_drifting && self.are_on[stage] && (asked[stage] - self.tuned[stage]).abs() < SLACK {
+                if is_drifting && self.are_on[stage] && (asked - self.tuned[stage]).abs() < SLACK {
                     (self.cutoffs[stage], self.is_slack) = (Ramp::at(self.tuned[stage]), true);
                 } else {
                     self.is_at_rest &= self.move_stage(stage, channels, is_new, time);

@@ -80,8 +80,10 @@ impl Tree {
         nodes.filter_map(|node| if let Op::Clip(take) = &node.op { Some(take) } else { None })
     }
 
+    /// Whether there are clips under a node, and all have loop points.
     pub fn has_loop_points(&self, index: u32) -> bool {
-        self.takes_under(index).all(|take| take.clip.looped.is_some())
+        let mut takes = self.takes_under(index).peekable();
+        takes.peek().is_some() && takes.all(|take| take.clip.looped.is_some())
     }
 
     /// Whether it has a `Line`, whose recording depends on the post and the locale.

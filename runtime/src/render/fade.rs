@@ -152,6 +152,9 @@ impl Fades {
     }
 
     pub fn gain(&self, frame: i64) -> f32 {
+        if self.steady().contains(&frame) {
+            return 1.0;
+        }
         let leaving = self.leave.falling(frame) * self.overtaken.falling(frame) * self.left_over;
         self.enter.rising(frame) * leaving * self.dip.gain(frame)
     }

@@ -355,7 +355,7 @@ impl Voices {
                 olds.min_by_key(|it| it.1.node.abs_diff(new.node)).map(|old| [old.0, new_id])
             });
             let Some([old, new]) = pair.and_then(|pair| self.rows.pair_mut(pair)) else { return };
-            new.take_over(old, crossfade.start);
+            new.take_over(old, crossfade);
             if new.is_sounding() {
                 self.opening.push(new.part);
             }

@@ -19,8 +19,8 @@ use crate::{
 /// Its own bus, its event's sends, and the rooms that it is in.
 pub(super) const MAX_OUTPUTS: usize = 1 + MAX_SENDS + ROOMS;
 
-/// The most blocks from one turn of a part that is mixed to its next: 11 ms at 48 kHz.
-const STRIDE: u32 = 4;
+/// The most blocks from one turn of a part that is mixed to its next: at 48 kHz, one frame of a game at 60 Hz.
+const STRIDE: u32 = 6;
 
 /// While a part moves, its voices are tuned again only when they are this far off: half a cent.
 const DOPPLER_SLACK: f32 = 0.0003;

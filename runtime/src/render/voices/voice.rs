@@ -175,18 +175,19 @@ impl Voice {
         }
     }
 
-    /// Takes the place of a voice of the same clip, which an edit has dismissed at `clock`.
-    pub(super) fn take_over(&mut self, old: &mut Self, clock: i64) {
+    /// Takes the place of a voice of the same clip, which an edit has dismissed with `crossfade`.
+    pub(super) fn take_over(&mut self, old: &mut Self, crossfade: Fade) {
         let is_same_audio = self.head.take().zip(old.head.take()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
         let is_same_way = (self.part, self.head.timeline()) == (old.part, old.head.timeline());
-        self.head.catch_up_with(&mut old.head, clock);
+        self.head.catch_up_with(&mut old.head, crossfade.start);
         (self.has_level, old.is_followed) = (true, true);
         if is_same_audio && is_same_way {
             std::mem::swap(&mut self.head.tape, &mut old.head.tape);
             (self.standing, self.level, self.entry) = (old.standing, old.level, Fade::PAST);
-            old.exit_by(Fade::straight(clock, 0));
+            old.exit_by(Fade::straight(crossfade.start, 0));
         } else {
-            self.level = Ramp::at(self.inherited.gain);
+            self.level = Ramp::at(if old.is_sounding() { self.inherited.gain } else { 0.0 });
+            self.enter_by(crossfade);
         }
     }
 

@@ -2,50 +2,45 @@
 
 use super::pool::{Column, Id, InstanceId};
 
-/// Blocks are kept in 32 bits and compared as they wrap. An alarm that is further off rings early, which does no harm.
-const FURTHEST: u64 = 1 << 30;
-/// So many are compared at once, with no branch.
+/// So many neighbours are passed over together, while none of them is due.
 const RUN: usize = 32;
 
 pub(super) struct Alarms {
-    blocks: Column<InstanceId, u32>,
-    now: u64,
+    blocks: Column<InstanceId, u64>,
+    /// By run: none of its alarms rings before this block.
+    earliest: Box<[u64]>,
 }
 
 impl Alarms {
-    pub fn new(instances: usize, now: u64) -> Self {
-        Self { blocks: Column::new(instances.next_multiple_of(RUN), || (now + FURTHEST) as u32), now }
+    pub fn new(instances: usize) -> Self {
+        let runs = instances.div_ceil(RUN);
+        Self { blocks: Column::new(runs * RUN, || u64::MAX), earliest: vec![u64::MAX; runs].into() }
     }
 
     #[inline]
     pub fn set(&mut self, id: InstanceId, block: u64) {
-        self.blocks[id] = block.clamp(self.now, self.now + FURTHEST) as u32;
+        self.blocks[id] = block;
+        let earliest = &mut self.earliest[id.index() / RUN];
+        *earliest = block.min(*earliest);
     }
 
     /// Sets it, unless it would ring sooner as it is.
     #[inline]
     pub fn bring_forward(&mut self, id: InstanceId, block: u64) {
-        let set_for = self.now.saturating_add_signed((self.blocks[id].wrapping_sub(self.now as u32) as i32).into());
-        self.set(id, block.min(set_for));
+        self.set(id, block.min(self.blocks[id]));
     }
 
-    /// Turns off each of the first `span` alarms that is due, and gives it to `wake`.
-    pub fn ring(&mut self, span: usize, mut wake: impl FnMut(InstanceId)) {
-        let now = self.now;
-        let is_due = |block: u32| (now as u32).wrapping_sub(block) as i32 >= 0;
-        for first in (0..span).step_by(RUN) {
-            if self.blocks.up_to(first + RUN)[first..].iter().fold(false, |any, &block| any | is_due(block)) {
-                for id in (first..first + RUN).map(InstanceId::new) {
-                    if is_due(self.blocks[id]) {
-                        self.set(id, u64::MAX);
-                        wake(id);
-                    }
+    /// Turns off each alarm that is due by the block `now`, and gives it to `wake`.
+    pub fn ring(&mut self, now: u64, mut wake: impl FnMut(InstanceId)) {
+        for (run, earliest) in self.earliest.iter_mut().enumerate().filter(|(_, earliest)| **earliest <= now) {
+            *earliest = u64::MAX;
+            for id in (run * RUN..(run + 1) * RUN).map(InstanceId::new) {
+                if self.blocks[id] <= now {
+                    self.blocks[id] = u64::MAX;
+                    wake(id);
                 }
+                *earliest = self.blocks[id].min(*earliest);
             }
         }
-    }
-
-    pub fn begin_block(&mut self, now: u64) {
-        self.now = now;
     }
 }

@@ -64,7 +64,6 @@ impl Mixer {
     pub fn render(&mut self) {
         let (block, was_idle) = (self.pools.time.block, self.is_idle);
         self.pools.voices.sources.begin_block(block);
-        self.pools.alarms.begin_block(block);
         self.pools.tasks.run_up_fuel = RUN_UP_FUEL;
         self.instances.begin_block();
         self.receive();

@@ -45,7 +45,7 @@ impl Pools {
             time,
             end,
             events: Vec::new(),
-            alarms: Alarms::new(instances, time.block),
+            alarms: Alarms::new(instances),
             world: World::new(project.sample_rate, emitters),
             values: Values::new(emitters, 4 * (instances + emitters), setup.seed),
             buses: Buses::new(setup.speakers),

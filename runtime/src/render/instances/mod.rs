@@ -149,7 +149,7 @@ impl Instances {
     #[inline(never)]
     pub fn run(&mut self, mix: &Mix, pools: &mut Pools) {
         let (span, changed) = (self.roster.pool.span(), pools.values.changes.labels);
-        pools.alarms.ring(span, |id| self.waking.push(id));
+        pools.alarms.ring(pools.time.block, |id| self.waking.push(id));
         if changed != Watch::NONE {
             let watching = self.labels.up_to(span).iter().enumerate().filter(|(_, labels)| labels.meets(changed));
             watching.for_each(|(index, _)| self.waking.push(InstanceId::new(index)));

@@ -1,6 +1,6 @@
 //! Writes the instances' state for the game's side to read.
 
-use super::{Instance, Instances};
+use super::{Instance, Instances, Tag};
 use crate::{
     boundary::{ClipState, InstanceState, Reason, Report},
     linked::Mix,
@@ -20,13 +20,22 @@ impl Instances {
     pub fn report(&self, frame: u64, is_observed: bool, mix: &Mix, pools: &Pools, report: &mut Report) {
         report.instances.clear();
         report.clips.clear();
-        let tagged = || self.roster.order.iter().map(|&id| (id, &self.roster.tags[id]));
-        let others = tagged().filter(|(_, tag)| !tag.is_mixed && !tag.is_over && (is_observed || tag.is_waiting));
-        for (id, _) in tagged().filter(|(_, tag)| tag.is_mixed).chain(others) {
-            if !report.has_room_for(MAX_CLIPS) {
-                break;
+        let mut list = |id| {
+            if report.has_room_for(MAX_CLIPS) {
+                self.roster.pool[id].report(frame, is_observed, mix, pools, report);
             }
-            self.roster.pool[id].report(frame, is_observed, mix, pools, report);
+        };
+        let (order, tags, mut has_others) = (&self.roster.order, &self.roster.tags, false);
+        let is_other = |tag: &Tag| !tag.is_mixed && !tag.is_over && (is_observed || tag.is_waiting);
+        // Those that are mixed come first, in case there is not room for all.
+        for &id in order {
+            has_others |= is_other(&tags[id]);
+            if tags[id].is_mixed {
+                list(id);
+            }
+        }
+        if has_others {
+            order.iter().copied().filter(|&id| is_other(&tags[id])).for_each(list);
         }
     }
 }

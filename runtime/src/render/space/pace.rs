@@ -79,7 +79,8 @@ impl<const N: usize> Glide<N> {
     /// Moves on by `blocks`; false if the values were already at rest.
     #[inline(always)]
     pub fn advance(&mut self, blocks: u32, pace: &Pace) -> bool {
-        if self.blocks_left <= blocks {
+        // So long a step would take it all the way in any case.
+        if self.blocks_left <= blocks || blocks > pace.glide {
             let moved = self.is_moving();
             if moved {
                 *self = Self::at(self.target);

@@ -50,13 +50,13 @@ fn the_watcher_notices_audio_that_is_exported_again_in_parts() {
 #[test]
 fn files_outside_the_project_are_watched_even_before_their_folder_exists() {
     let source = r#"(dialogue: {"t": (file: "../text/lines.csv")},
-        events: {"a": (play: Clip("../shared/a.wav")), "b/*": (play: Clip("../takes/**.wav"))})"#;
-    let project = Project::new(source, &["../shared/a.wav"]);
+        events: {"a": (play: Clip("../common/a.wav")), "b/*": (play: Clip("../takes/**.wav"))})"#;
+    let project = Project::new(source, &["../common/a.wav"]);
     project.write("../text/lines.csv", "key,text\nhi,One\n");
     let (changed, changes) = mpsc::channel();
     let watcher = Watcher::new(project.root(), move |seen| changed.send(seen).unwrap_or(())).unwrap();
     let mut session = project.open();
-    let before = session.compile().content.clips["../shared/a.wav"].media;
+    let before = session.compile().content.clips["../common/a.wav"].media;
     let mut wait_for = |is_there: &dyn Fn(Build) -> bool| {
         while !is_there(session.compile()) {
             watcher.follow(&session);
@@ -67,8 +67,8 @@ fn files_outside_the_project_are_watched_even_before_their_folder_exists() {
         project.clip(&format!("../takes/{take}.wav"), 200);
         wait_for(&|build| build.ok && build.content.assets.events.contains_key(&*format!("b/{take}")));
     }
-    project.clip("../shared/a.wav", 777);
-    wait_for(&|build| build.ok && build.content.clips["../shared/a.wav"].media != before);
+    project.clip("../common/a.wav", 777);
+    wait_for(&|build| build.ok && build.content.clips["../common/a.wav"].media != before);
     project.write("../text/lines.csv", "key,text\nbye,Two\n");
     wait_for(&|build| audiograph_schema::Script::new(&build.content).keys().contains("bye"));
 }

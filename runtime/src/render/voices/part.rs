@@ -52,8 +52,10 @@ pub(in crate::render) struct Part {
     pub owner: InstanceId,
     /// Its event's.
     pub(super) bus: u32,
-    /// Changes with anything that its lanes must follow.
+    /// Changes with its place, its pan and its cutoffs, which its lanes must follow.
     pub(super) revision: u16,
+    /// Changes with its outputs.
+    pub(super) routing: u16,
     /// Whether its place was still when it was last followed.
     is_still: bool,
     /// Whether its outputs last changed a little on its turn, and so can take until the next to arrive.
@@ -110,6 +112,7 @@ impl Part {
             lanes: None,
             bus: program.bus,
             revision: 0,
+            routing: 0,
             is_still: true,
             is_drifting: false,
             placed: 0,
@@ -171,6 +174,7 @@ impl Part {
         self.falloff = self.program.attenuation.filter(|_| tracker.is_some());
         (self.tracker, self.has_rooms, self.placed) = (tracker, false, block);
         (self.buses_seen, self.is_tuned) = (0, false);
+        self.revise();
     }
 
     /// Makes it a crowd's bed, heard from `aim`.
@@ -188,6 +192,7 @@ impl Part {
         self.falloff = self.falloff.and(program.attenuation.or(self.falloff));
         (self.rank, self.bus, self.buses_seen) = (program.rank, program.bus, 0);
         self.program = program;
+        self.revise();
     }
 
     #[inline]
@@ -196,6 +201,10 @@ impl Part {
         if (old.low_pass_hz, old.high_pass_hz) != (new.low_pass_hz, new.high_pass_hz) {
             let low = if new.low_pass_hz.is_finite() { log2(new.low_pass_hz) } else { f32::INFINITY };
             self.cutoffs = [low, log2(new.high_pass_hz)];
+            self.revise();
+        }
+        if old.pan != new.pan {
+            self.revise();
         }
         if (old, self.sends) != (new, settings.sends) {
             self.is_tuned &= old.ratio == new.ratio;
@@ -306,7 +315,7 @@ impl Part {
         self.wiring = self.wiring.wrapping_add(is_rewired.into());
         self.reaches = (direct.gain * own.reach, sent);
         self.buses_seen = buses.revision();
-        self.revise();
+        self.routing = self.routing.wrapping_add(1);
     }
 
     /// The direct sound's, and then the sends'.

@@ -84,8 +84,8 @@ pub(super) struct Lane {
     is_binaural: bool,
     /// Whether it has nothing between its voices and its pan.
     is_bare: bool,
-    /// Whether the gain of a route is on its way.
-    is_ramping: bool,
+    /// The `routing` of its part that its routes have arrived at, if they have.
+    routed: Option<u16>,
     /// The `revision` of its part that all else has arrived at, if it has.
     settled: Option<u16>,
     pub loan: Option<Loan>,
@@ -128,7 +128,7 @@ impl Lanes {
             is_fed: false,
             is_binaural: false,
             is_bare: false,
-            is_ramping: false,
+            routed: None,
             settled: None,
             loan: None,
             routes: Routes::default(),
@@ -178,8 +178,8 @@ impl Lanes {
             self.follow(id, part, &to.around());
             lane = &mut self.pool[id];
             blocks = self.batch.vacancy(lane.rows);
-        } else if lane.is_ramping {
-            lane.is_ramping = !lane.routes.ramp(part, false, to.time);
+        } else if lane.routed != Some(part.routing) {
+            lane.routed = lane.routes.ramp(part, false, to.time).then_some(part.routing);
         }
         if lane.is_bare {
             lane.mix(blocks, [true; 2], to, self.kernels)
@@ -203,7 +203,10 @@ impl Lanes {
     fn follow(&mut self, id: LaneId, part: &Part, around: &Surroundings<'_>) {
         let (lane, time) = (&mut self.pool[id], around.time);
         let is_new = std::mem::take(&mut lane.is_new);
-        lane.is_ramping = !lane.routes.steer(part, is_new, time);
+        lane.routes.follow_place(part, is_new, time);
+        if lane.routed != Some(part.routing) {
+            lane.routed = lane.routes.ramp(part, is_new, time).then_some(part.routing);
+        }
         let has_arrived = lane.filters.steer(part, lane.rows, is_new, time);
 
         let (aim, format, panning) = (part.aim(around), lane.format, &part.program.panning);

@@ -43,18 +43,16 @@ impl Routes {
         self.place.advance();
     }
 
-    /// Takes this block towards a part's outputs and the gains of its place. Any other route fades out. True once that
-    /// needs no more calls.
+    /// Heads for the gains of a part's place.
     #[inline(always)]
-    pub fn steer(&mut self, part: &Part, is_new: bool, time: &Time) -> bool {
+    pub fn follow_place(&mut self, part: &Part, is_new: bool, time: &Time) {
         let place = part.gains().into();
         if place != self.place.targets(0) {
             self.place.aim(1, if is_new { 0 } else { part.lead(time).max(time.ramp_blocks) }, |_| place);
         }
-        self.ramp(part, is_new, time)
     }
 
-    /// The same, if its place is as it was.
+    /// Takes this block towards a part's outputs. Any other route fades out. True once that needs no more calls.
     #[inline(never)]
     pub fn ramp(&mut self, part: &Part, is_new: bool, time: &Time) -> bool {
         if self.wiring != Some(part.wiring) {

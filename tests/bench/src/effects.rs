@@ -45,14 +45,16 @@ fn through(effects: &str) -> (audiograph_runtime::Engine, Renderer) {
 }
 
 pub fn costs() {
-    let cost = |effects: &str| {
-        let (_engine, mut renderer) = through(effects);
-        load(&mut renderer, 4.0);
-        crate::clock::best_of(5, || load(&mut renderer, 1.0))
-    };
-    let bare = cost("");
+    let mut all: Vec<_> = [""].into_iter().chain(EFFECTS).map(|effect| (through(effect), f64::INFINITY)).collect();
+    all.iter_mut().for_each(|((_, renderer), _)| _ = load(renderer, 4.0));
+    // They take turns, so that the bus with no effect meets the same machine as the others.
+    for _ in 0..100 {
+        all.iter_mut().for_each(|((_, renderer), least)| *least = load(renderer, 1.0).min(*least));
+    }
     println!("| Effect, on a stereo bus | % of a core |\n|---|--:|");
-    EFFECTS.iter().for_each(|effect| println!("| `{effect}` | {:.3} |", (cost(effect) - bare) * 100.0));
+    for (effect, (_, cost)) in EFFECTS.iter().zip(&all[1..]) {
+        println!("| `{effect}` | {:.3} |", (cost - all[0].1) * 100.0);
+    }
     println!();
 }
 

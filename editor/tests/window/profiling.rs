@@ -155,6 +155,9 @@ fn a_game_that_has_gone_stays_in_the_profiler_and_is_saved_as_a_journal() {
         }
         audiograph_tools::replay::Recording::open(&live).is_ok_and(|recording| recording.frames() > 48_000)
     });
+    // Reports come by the wall clock, and this game outruns that. What can be heard again ends with the last of them.
+    game.engine.post("world/hum").unwrap();
+    game.until_shown(&mut designer, "world/hum track");
     drop(game);
     designer.sees("No game").sees("theme track");
 

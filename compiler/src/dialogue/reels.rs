@@ -102,6 +102,7 @@ fn reel(locale: &Name, members: &[Member], blob: Blob, joined: &Joined) -> Impor
         rms: lines.iter().map(|line| line.rms).fold(0.0, f32::max),
         resampler: first.map(|first| first.clip.resampler).unwrap_or_default(),
         bandwidth_hz: members.iter().filter_map(|member| member.1?.clip.clip.bandwidth_hz).reduce(f32::max),
+        envelope: None,
         reel: Some(Box::new(Reel::new(locale.clone(), lines))),
     };
     let (codec, stream) = first.map_or((Codec::Pcm16, false), |first| (first.codec, first.stream));

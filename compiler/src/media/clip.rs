@@ -7,8 +7,8 @@ use std::sync::Arc;
 use audiograph_media::{self as media, Prepared, Recipe, Signal, Source, Time, Tracker, encode};
 use audiograph_schema::bank::{self, BlobWriter, Chunk, Storage, VorbisSetup};
 use audiograph_schema::{
-    Clip, Codec, ImportRule, Layout, MOUTH_RATE, Marker, MediaHash, Normalise, Resampler, SourceLayout, SourceTime,
-    TrackerTiming, Vorbis,
+    Clip, Codec, ImportRule, Layout, LevelEnvelope, MOUTH_RATE, Marker, MediaHash, Normalise, Resampler, SourceLayout,
+    SourceTime, TrackerTiming, Vorbis,
 };
 
 use super::Problem;
@@ -66,6 +66,7 @@ pub(super) fn import(path: &Path, settings: &Settings, cache: &Cache) -> Result<
         rms: prepared.levels.rms(),
         resampler: rule.resampler.unwrap_or(if is_long { Resampler::High } else { Resampler::Medium }),
         bandwidth_hz: (rule.resampler.is_none() && !is_long).then(|| media::bandwidth_hz(&prepared)).transpose()?,
+        envelope: (!is_line).then(|| envelope(&prepared)).transpose()?,
         reel: None,
     };
     let line = is_line.then(|| {
@@ -77,6 +78,12 @@ pub(super) fn import(path: &Path, settings: &Settings, cache: &Cache) -> Result<
         Detail::Clip { clip: Arc::new(clip), codec, stream, line: line.transpose()? },
         prepared.warnings,
     ))
+}
+
+fn envelope(clip: &Prepared) -> Result<LevelEnvelope, Problem> {
+    let (step_frames, levels_db) = media::level_envelope(clip)?;
+    let depths = levels_db.iter().map(|db| (db / LevelEnvelope::UNIT_DB).round() as u8).collect();
+    Ok(LevelEnvelope { step_frames, depths })
 }
 
 fn tracker(rule: &ImportRule, project_rate: u32) -> Tracker {

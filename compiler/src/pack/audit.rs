@@ -1,11 +1,12 @@
-//! What is wasteful or too large, though it would play.
+//! What is futile, wasteful or too large, though it would play.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use audiograph_schema::bank::MAIN;
-use audiograph_schema::check::path_of;
+use audiograph_schema::check::{self, Problem, path_of};
 use audiograph_schema::describe::Step;
-use audiograph_schema::{AssetKey, Content, EventId, Kind, Name};
+use audiograph_schema::limits::MAX_BUSES;
+use audiograph_schema::{AssetKey, Content, Effect, EventId, Kind, Name};
 
 use super::assign::bank_path;
 use super::{Bytes, PackedBank};
@@ -113,6 +114,37 @@ pub(super) fn idle_rules(session: &Session, diagnostics: &mut Vec<Diagnostic>) {
             let warning = Diagnostic::warning(format!("no file matches {:?}", rule.files)).at(session.place(&path));
             diagnostics
                 .push(Diagnostic { path: Some(path), ..warning.hint(session.files.explain_no_match(&rule.files)) });
+        }
+    }
+}
+
+/// Warns of what events cannot do, once for each place, however many events are made from it.
+pub(super) fn futile_settings(session: &Session, content: &Content, diagnostics: &mut Vec<Diagnostic>) {
+    for (name, event) in &content.assets.events {
+        for fault in check::warnings(name, event, content) {
+            let Problem::Invalid { message, hint } = fault.problem else { continue };
+            let warning = Diagnostic::warning(message).at(session.place(&fault.path)).hint(hint);
+            let asset = Some(AssetKey::new(Kind::Event, name.clone()));
+            diagnostics.push(Diagnostic { asset, path: Some(fault.path), ..warning });
+        }
+    }
+}
+
+/// The reverb of an event or a layer plays on a bus of its own.
+pub(super) fn count_reverbs(session: &Session, content: &Content, diagnostics: &mut Vec<Diagnostic>) {
+    let assets = &content.assets;
+    let has_reverb = |effects: &[Effect]| effects.iter().any(|effect| effect.expanded(assets).is_reverb());
+    let mut buses = assets.buses.len();
+    for (name, event) in &assets.events {
+        buses += usize::from(has_reverb(&event.effects));
+        if let Some(play) = &event.play {
+            play.fold_channels(&(), &mut |(), layer| buses += usize::from(has_reverb(layer.effects)));
+        }
+        if buses > MAX_BUSES {
+            let message = format!("each reverb of an event or a layer takes a bus, and the limit is {MAX_BUSES} buses");
+            let place = session.place(&path_of(&AssetKey::new(Kind::Event, name.clone())));
+            let hint = "put one reverb on a bus, and send to that".to_owned();
+            return diagnostics.push(Diagnostic::error(message).at(place).hint(hint));
         }
     }
 }

@@ -122,6 +122,8 @@ impl Session {
             banks.sort_by_key(|bank| bank.name().as_str() != MAIN);
             audit::budgets(self, content, &mut banks, &mut diagnostics);
             audit::colliding_ids(self, content, &mut diagnostics);
+            audit::count_reverbs(self, content, &mut diagnostics);
+            audit::futile_settings(self, content, &mut diagnostics);
             audit::unused_audio(self, content, &mut diagnostics);
             audit::duplicate_audio(self, &mut diagnostics);
             audit::idle_rules(self, &mut diagnostics);

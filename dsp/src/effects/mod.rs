@@ -10,6 +10,7 @@ mod distortion;
 mod dynamics;
 mod filter;
 mod line;
+mod pitch;
 mod reverb;
 mod tremolo;
 
@@ -19,6 +20,7 @@ pub use delay::{Delay, DelaySettings, FixedDelay};
 pub use distortion::{Distortion, DistortionSettings, Transfer};
 pub use dynamics::{Compressor, CompressorSettings, Gate, GateSettings, Key};
 pub use filter::{Band, Cascade, Section, Shape};
+pub use pitch::{PitchSettings, PitchShifter};
 pub use reverb::{Reverb, ReverbSettings};
 pub use tremolo::{Tremolo, TremoloSettings};
 

@@ -177,6 +177,7 @@ fn schedule(engine: &Remote, page: &Page, number: usize, sample_rate: u32, at: u
         looped: None,
         markers: Vec::new(),
         rms: 1.0,
+        envelope: None,
         reel: None,
         resampler: Default::default(),
         bandwidth_hz: None,

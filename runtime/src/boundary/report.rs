@@ -64,6 +64,8 @@ pub(crate) struct BusState {
     pub duck_db: f32,
     /// The duck that `duck_db` comes from.
     pub duck: Option<u32>,
+    /// How far the top of its HDR window is over the threshold.
+    pub over_db: f32,
     pub effects: [EffectState; MAX_EFFECTS],
     pub muted: bool,
     pub paused: bool,
@@ -91,11 +93,14 @@ pub(crate) struct InstanceState {
     pub handle: Instance,
     pub event: u32,
     pub bus: u32,
+    /// The bus that its loudest clip is mixed on.
+    pub output: u32,
     pub emitter: Option<Emitter>,
     pub attenuation: Option<u32>,
     pub position: Option<[f32; 3]>,
     pub distance_m: f32,
     pub age_s: f32,
+    pub cursor_s: Option<f32>,
     pub clips: u32,
     /// Written only while there is an observer.
     pub parameters: [Option<(u32, f32)>; 6],
@@ -112,6 +117,7 @@ pub(crate) struct ClipState {
     pub clip: Option<u32>,
     pub node: u32,
     pub frame: u64,
+    pub gain: f32,
     pub mixed: bool,
 }
 

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use crate::{
     linked::{IdTable, Mix, Program, Script, Succession},
     media::Update,
-    render::{Room, effects::Chain},
+    render::{Inserts, Room, effects::Chain},
 };
 
 /// A load, an unload or an edit, ready to apply. The renderer leaves in it whatever it replaces.
@@ -25,8 +25,8 @@ pub(crate) struct EventSwap {
     pub index: u32,
     /// `None` removes the event.
     pub program: Option<Arc<Program>>,
-    /// New inserts for its instances; never fewer than before.
-    pub chains: Option<Box<[Chain]>>,
+    /// New inserts for its instances.
+    pub inserts: Option<Inserts>,
     /// Set if the program has another tree than the one that it replaces.
     pub nodes: Option<NewNodes>,
 }

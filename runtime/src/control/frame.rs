@@ -5,7 +5,9 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 use audiograph_dsp::math::{SILENCE_DB, gain_to_db};
 use audiograph_schema::{
     AssetKey, Kind, Parameter, ZoneId,
-    telemetry::{BusReport, ClipReport, DuckReport, Frame, Gain, InstanceReport, Silence, SpaceReport, ZoneReport},
+    telemetry::{
+        BusReport, ClipReport, DuckReport, Frame, Gain, HdrReport, InstanceReport, Silence, SpaceReport, ZoneReport,
+    },
 };
 
 use super::{
@@ -82,6 +84,10 @@ impl Namer {
             rms: state.energy[..channels].iter().map(|energy| (energy / state.frames.max(1) as f32).sqrt()).collect(),
             volume_db: source.volume_db + state.curves_db + state.snapshots_db,
             duck_db: state.duck_db,
+            hdr: source.hdr.map(|hdr| {
+                let top_db = hdr.threshold_db + state.over_db;
+                report!(HdrReport { top_db, floor_db: top_db - hdr.window_db, gain_db: 0.0 - state.over_db })
+            }),
             reductions_db: effects.clone().map(|effect| effect.reduction_db).collect(),
             faults: (0..).zip(effects).filter_map(|(index, effect)| Some((index, effect.fault?))).collect(),
             cpu: cpu.total,
@@ -100,6 +106,7 @@ impl Namer {
                 clip: clip.clip.map(|index| self.names.name(Kind::Clip, index)).unwrap_or_default(),
                 node: clip.node,
                 frame: clip.frame,
+                gain_db: gain_to_db(clip.gain),
                 mixed: clip.mixed,
             })
         };
@@ -113,6 +120,7 @@ impl Namer {
             position: state.position,
             distance_m: state.distance_m,
             age_s: state.age_s,
+            cursor_s: state.cursor_s,
             parameters: state.parameters.into_iter().flatten().map(parameter).collect(),
             clips: clips.iter().map(clip).collect(),
             gains,
@@ -138,8 +146,12 @@ impl Namer {
             let attenuation = state.attenuation.map(|index| key(Kind::Attenuation, index));
             add(stage.into(), attenuation, gain_to_db(gain), stage == "distance");
         }
-        for (index, bus) in self.mix.lineage(state.bus).filter_map(|index| Some((index, buses.get(index as usize)?))) {
+        for (index, bus) in self.mix.lineage(state.output).filter_map(|index| Some((index, buses.get(index as usize)?)))
+        {
             let asset = key(Kind::Bus, index);
+            if self.mix.buses[index as usize].source.hdr.is_some() {
+                add(format!("HDR window of {asset}"), Some(asset.clone()), 0.0 - bus.over_db, true);
+            }
             add(asset.to_string(), Some(asset.clone()), self.mix.buses[index as usize].source.volume_db, true);
             let mute_db = if bus.muted { SILENCE_DB } else { 0.0 };
             for (stage, db) in [("curves", bus.curves_db), ("snapshots", bus.snapshots_db), ("mute", mute_db)] {

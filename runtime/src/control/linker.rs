@@ -1,7 +1,7 @@
 //! Turns an update into a swap: checks it, links what changed, and allocates all that the renderer will need.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -10,17 +10,21 @@ use audiograph_dsp::{
     spatial::binaural::{BakedHead, Head, KEMAR},
 };
 use audiograph_schema::{
-    AssetKey, Assets, Content, Effect, Event, EventDefaults, EventId, Kind, MASTER, MediaHash, Name, Patch, Speakers,
+    AssetKey, Assets, Bus, Content, Effect, EventDefaults, EventId, Kind, MASTER, MediaHash, Name, Patch, Speakers,
     check::{self, World},
+    limits::MAX_BUSES,
 };
 
 use super::{directory::Directory, hub::Retired, ledger::Ledger};
 use crate::{
     boundary::{EventSwap, NewNodes, Shared, Swap},
-    linked::{IdTable, Mix, Names, Program, Script, Succession, Take, Takes, Tree, defaults_of},
+    linked::{
+        Generators, IdTable, Library, Lowered, Mix, Names, PoolPlan, Program, Script, Succession, Take, Takes, Tree,
+        defaults_of, lower_mix,
+    },
     media::{Media, Update},
     render::{
-        Room,
+        Inserts, Room,
         effects::{Chain, Context, CustomEffects},
         space::Falloff,
     },
@@ -40,9 +44,16 @@ pub(super) struct Linker {
     names: Names,
     mix: Arc<Mix>,
     takes: Takes,
-    /// By index: each event's program, and how many chains its instances have.
-    programs: Vec<(Option<Arc<Program>>, usize)>,
+    generators: Generators,
+    /// By index.
+    programs: Vec<Option<Arc<Program>>>,
+    /// The inserts of each event that has had any, by its index.
+    pools: BTreeMap<u32, Vec<PoolPlan>>,
+    reverbs: Reverbs,
 }
+
+/// The buses that each event has for its reverbs.
+type Reverbs = BTreeMap<Name, Vec<(Name, Arc<Bus>)>>;
 
 pub(super) struct Linked {
     pub swap: Swap,
@@ -57,6 +68,9 @@ struct Draft<'a> {
     content: Content,
     added: HashMap<MediaHash, &'a Media>,
     names: Names,
+    generators: Generators,
+    /// Those that have changed.
+    pools: BTreeMap<u32, Vec<PoolPlan>>,
 }
 
 /// Content in which an event may name one that is in a bank not loaded.
@@ -82,7 +96,10 @@ impl Linker {
             names: Names::default(),
             mix: Arc::default(),
             takes: Takes::new(),
+            generators: Generators::new(sample_rate),
             programs: Vec::new(),
+            pools: BTreeMap::new(),
+            reverbs: Reverbs::new(),
         }
     }
 
@@ -96,15 +113,19 @@ impl Linker {
         let mut content = self.content.clone();
         content.apply(patch);
         let added = update.media.iter().map(|(hash, media)| (*hash, media)).collect();
-        let mut draft = Draft { before: self, patch, content, added, names: self.names.clone() };
+        let (names, generators) = (self.names.clone(), self.generators.clone());
+        let mut draft = Draft { before: self, patch, content, added, names, generators, pools: BTreeMap::new() };
         let mix_changed = self.mix.buses.is_empty() || draft.touches_mix();
         draft.check(mix_changed)?;
-        let mix = mix_changed.then(|| draft.mix()).transpose()?.map(Arc::new);
+        let edited = draft.edited_events();
+        let reverbs = draft.reverbs(&edited);
+        let is_remixed = mix_changed || reverbs != self.reverbs;
+        let mix = is_remixed.then(|| draft.mix(&reverbs)).transpose()?.map(Arc::new);
         let chains = mix.as_deref().map_or(Ok(Vec::new()), |mix| draft.bus_chains(mix))?;
         let takes = draft.takes()?;
-        let events = draft.events(takes.as_ref().unwrap_or(&self.takes), mix_changed)?;
+        let events = draft.events(edited, takes.as_ref().unwrap_or(&self.takes), mix_changed)?;
         let script = draft.script(takes.as_ref().unwrap_or(&self.takes)).map(Arc::new);
-        let Draft { content, names, .. } = draft;
+        let Draft { content, names, generators, pools, .. } = draft;
         let event_names = names.all(Kind::Event);
         let event_ids = (event_names.len() > self.programs.len())
             .then(|| IdTable::new(event_names.iter().map(|name| EventId::new(name).0).zip(0..)))
@@ -113,7 +134,10 @@ impl Linker {
 
         self.ledger.enter(&update.cause, self.mix.buses.is_empty());
         let room = Room::new(&self.mix, mix.as_deref(), event_ids.as_ref().map_or(0, |_| event_names.len()));
-        self.programs.resize(event_names.len(), (None, 0));
+        self.programs.resize(event_names.len(), None);
+        self.pools.extend(pools);
+        (self.reverbs, self.generators) = (reverbs, generators);
+        self.generators.sweep();
         let mut retired = self.replace_programs(&events);
         if let Some(takes) = takes {
             let old = std::mem::replace(&mut self.takes, takes);
@@ -135,10 +159,8 @@ impl Linker {
 
     fn replace_programs(&mut self, events: &[EventSwap]) -> Vec<Retired> {
         let mut retired = Vec::new();
-        for EventSwap { index, program, chains, .. } in events {
-            let (current, chain_count) = &mut self.programs[*index as usize];
-            *chain_count = chains.as_ref().map_or(*chain_count, |chains| chains.len());
-            let Some(old) = std::mem::replace(current, program.clone()) else { continue };
+        for EventSwap { index, program, .. } in events {
+            let Some(old) = std::mem::replace(&mut self.programs[*index as usize], program.clone()) else { continue };
             let tree = program.as_ref().is_none_or(|new| !Arc::ptr_eq(&new.tree, &old.tree)).then(|| old.tree.clone());
             retired.push(old as Retired);
             retired.extend(tree.map(|tree| tree as Retired));
@@ -174,13 +196,14 @@ impl Draft<'_> {
             || Kind::SECTIONS.iter().any(|&kind| is_mix(kind) && content.assets.names(kind).next().is_some())
     }
 
-    /// Checks what changed, and after a removal everything that could have named what is gone.
+    /// Checks what changed, and after a removal or a change of preset everything that could have named that.
     fn check(&self, mix_changed: bool) -> Result<(), String> {
         let (world, assets) = (Loaded(&self.content), &self.content.assets);
         let mut faults = if mix_changed { check::mix(&world) } else { Vec::new() };
-        let lost_something = self.patch.removed.iter().any(|key| key.kind != Kind::Event);
+        let has_new_presets = !self.patch.content.assets.presets.is_empty();
+        let may_break_any = has_new_presets || self.patch.removed.iter().any(|key| key.kind != Kind::Event);
         for &kind in Kind::SECTIONS {
-            let all = lost_something || (mix_changed && kind != Kind::Event);
+            let all = may_break_any || (mix_changed && kind != Kind::Event);
             for (name, asset) in if all { assets } else { &self.patch.content.assets }.of_kind(kind) {
                 if faults.is_empty() {
                     faults = check::asset(&AssetKey::new(kind, name.clone()), asset, &world);
@@ -190,8 +213,37 @@ impl Draft<'_> {
         faults.first().map_or(Ok(()), |fault| Err(fault.to_string()))
     }
 
-    fn mix(&mut self) -> Result<Mix, String> {
-        let mut mix = self.before.mix.relink(&self.content.assets, &mut self.names)?;
+    /// The events of the patch, and those that mean something else with its presets and labels.
+    fn edited_events(&self) -> Vec<(Name, Lowered)> {
+        let (assets, patched) = (&self.content.assets, &self.patch.content.assets);
+        let lower = |(name, event): (&Name, _)| (name.clone(), Lowered::new(name, event, assets));
+        let mut edited: Vec<_> = patched.events.iter().map(lower).collect();
+        if !(patched.presets.is_empty() && patched.parameters.is_empty()) {
+            let others =
+                assets.events.iter().filter(|it| !patched.events.contains_key(it.0) && !Lowered::is_plain(it.1));
+            edited.extend(others.map(lower));
+        }
+        edited
+    }
+
+    fn reverbs(&self, edited: &[(Name, Lowered)]) -> Reverbs {
+        let mut reverbs = self.before.reverbs.clone();
+        reverbs.retain(|event, _| self.content.assets.events.contains_key(event));
+        for (event, lowered) in edited {
+            match lowered.reverbs.is_empty() {
+                true => drop(reverbs.remove(event)),
+                false => drop(reverbs.insert(event.clone(), lowered.reverbs.clone())),
+            }
+        }
+        reverbs
+    }
+
+    fn mix(&mut self, reverbs: &Reverbs) -> Result<Mix, String> {
+        let assets = lower_mix(&self.content.assets, reverbs.values().flatten());
+        if assets.buses.len() > MAX_BUSES {
+            return Err(format!("with the reverbs of events and layers, there are more than {MAX_BUSES} buses"));
+        }
+        let mut mix = self.before.mix.relink(&assets, &mut self.names)?;
         let key = mix.project.hrtf.as_ref().map(|name| AssetKey::new(Kind::Hrtf, name.name.clone()));
         let bake = key.as_ref().map(|key| self.content.bakes.get(key).copied().unwrap_or_default());
         if mix.head.as_ref().is_none_or(|(before, _)| *before != bake) {
@@ -272,7 +324,12 @@ impl Draft<'_> {
         changed.then(|| Script::link(&self.content.assets, takes, &mut self.names))
     }
 
-    fn events(&mut self, takes: &Takes, mix_changed: bool) -> Result<Vec<EventSwap>, String> {
+    fn events(
+        &mut self,
+        mut changed: Vec<(Name, Lowered)>,
+        takes: &Takes,
+        mix_changed: bool,
+    ) -> Result<Vec<EventSwap>, String> {
         let (before, patch) = (self.before, self.patch);
         let stale_takes: HashSet<u32> = (patch.content.clips.keys())
             .filter_map(|name| before.takes.get(name).filter(|old| !Arc::ptr_eq(old, &takes[name])))
@@ -285,58 +342,64 @@ impl Draft<'_> {
         let stale_buses: Vec<bool> =
             before.names.all(Kind::Bus).iter().map(|bus| mix_changed && lends_otherwise(bus)).collect();
 
-        let mut changed: Vec<(&Name, &Arc<Event>)> = patch.content.assets.events.iter().collect();
         if !stale_takes.is_empty() || stale_buses.contains(&true) {
-            for (name, (program, _)) in before.names.all(Kind::Event).iter().zip(&before.programs) {
+            let edited: HashSet<_> = changed.iter().map(|(name, _)| name.clone()).collect();
+            for (name, program) in before.names.all(Kind::Event).iter().zip(&before.programs) {
                 let stale = program.as_ref().filter(|it| stale_buses[it.bus as usize] || plays_stale(&it.tree));
-                if stale.is_some() && !patch.content.assets.events.contains_key(name) {
-                    changed.extend(assets.events.get_key_value(name));
+                if stale.is_some() && !edited.contains(name) {
+                    changed
+                        .extend(assets.events.get(name).map(|event| (name.clone(), Lowered::new(name, event, assets))));
                 }
             }
         }
         let gone = patch.removed.iter().filter(|key| key.kind == Kind::Event && !assets.events.contains_key(&key.name));
         let gone = gone.filter_map(|key| before.names.find(Kind::Event, &key.name));
         let mut swaps: Vec<_> =
-            gone.map(|index| EventSwap { index, program: None, chains: None, nodes: None }).collect();
+            gone.map(|index| EventSwap { index, program: None, inserts: None, nodes: None }).collect();
 
         let mut defaults: HashMap<&str, EventDefaults> = HashMap::new();
         swaps.reserve_exact(changed.len());
         self.names.reserve(Kind::Event, assets.events.len());
-        for (name, event) in changed {
-            let index = self.names.intern(Kind::Event, name);
-            let (old, chain_count) =
-                before.programs.get(index as usize).map_or((None, 0), |it| (it.0.as_deref(), it.1));
-            let tree = match old.filter(|old| old.source.play == event.play && !plays_stale(&old.tree)) {
-                Some(old) => old.tree.clone(),
-                None => Arc::new(Tree::link(event.play.as_ref(), takes, &mut self.names)),
+        for (name, lowered) in &changed {
+            let (index, event) = (self.names.intern(Kind::Event, name), &lowered.event);
+            let old = before.programs.get(index as usize).and_then(Option::as_deref);
+            let (tree, nodes) = match old.filter(|old| old.source.play == event.play && !plays_stale(&old.tree)) {
+                Some(old) => (old.tree.clone(), None),
+                None => {
+                    let mut library = Library { takes, generators: &mut self.generators };
+                    let mut tree = Tree::link(event.play.as_ref(), &mut library, &mut self.names);
+                    let new = (&tree, event.play.as_ref());
+                    let succession =
+                        old.map(|old| Box::new(Succession::new((&old.tree, old.source.play.as_ref()), new)));
+                    tree.number_pools(old.map(|old| &*old.tree).zip(succession.as_deref()));
+                    let nodes = NewNodes { memory: tree.new_memory(), succession };
+                    (Arc::new(tree), Some(nodes))
+                }
             };
             let bus = event.bus.as_deref().unwrap_or(MASTER);
             let lent = defaults.entry(bus).or_insert_with(|| defaults_of(bus, &self.content.assets));
-            let program = Program::link(name, event, tree, lent, &self.names);
-            let chains =
-                self.event_chains(&program, old, chain_count).map_err(|error| format!("event {name:?}: {error}"))?;
-            let nodes = old.is_none_or(|old| !Arc::ptr_eq(&old.tree, &program.tree)).then(|| {
-                let [old, new] = [old, Some(&program)].map(|it| it.map(|it| (&*it.tree, it.source.play.as_ref())));
-                let succession = old.zip(new).map(|(old, new)| Box::new(Succession::new(old, new)));
-                NewNodes { memory: program.tree.new_memory(), succession }
-            });
-            swaps.push(EventSwap { index, program: Some(Arc::new(program)), chains, nodes });
+            let program = Program::link(name, lowered, tree, lent, &self.names);
+            let inserts = self.inserts(index, &program).map_err(|error| format!("event {name:?}: {error}"))?;
+            swaps.push(EventSwap { index, program: Some(Arc::new(program)), inserts, nodes });
         }
         Ok(swaps)
     }
 
-    fn event_chains(&self, new: &Program, old: Option<&Program>, had: usize) -> Result<Option<Box<[Chain]>>, String> {
-        let effects = &new.source.effects;
-        let wanted = new.chains().max(had);
-        let same = |old: &Program| old.source.effects == *effects && old.dials == new.dials;
-        if wanted == 0 || (wanted == had && old.is_some_and(|old| same(old) && Arc::ptr_eq(&old.tree, &new.tree))) {
+    /// New chains for those of an event's pools that must change, if any must.
+    fn inserts(&mut self, index: u32, program: &Program) -> Result<Option<Inserts>, String> {
+        let before = self.before.pools.get(&index).map_or(&[][..], Vec::as_slice);
+        let plans = program.pools(before);
+        if plans == before {
             return Ok(None);
         }
-        let trees = [Some(&new.tree), old.map(|old| &old.tree)];
-        let channels = trees.iter().flatten().flat_map(|tree| tree.takes()).map(|take| take.clip.channels.into()).max();
-        let speaks = trees.iter().flatten().any(|tree| tree.speaks());
-        let channels = channels.max(speaks.then_some(2));
-        (0..wanted).map(|_| self.chain(effects, channels.unwrap_or(2))).collect::<Result<_, _>>().map(Some)
+        let pool = |(place, plan): (usize, &PoolPlan)| {
+            let chains = 0..if before.get(place) == Some(plan) { 0 } else { plan.chains };
+            let chains: Result<_, String> = chains.map(|_| self.chain(&plan.effects, plan.channels)).collect();
+            Ok((chains?, plan.layer_effects))
+        };
+        let inserts = plans.iter().enumerate().map(pool).collect::<Result<Inserts, String>>()?;
+        self.pools.insert(index, plans);
+        Ok(Some(inserts))
     }
 }
 

@@ -11,6 +11,7 @@ pub(crate) enum Input {
     Speed,
     Angle,
     Age,
+    Time,
     Instances,
     Level(u32),
 }
@@ -38,6 +39,7 @@ pub(crate) struct Curve {
     pub input: Input,
     pub output: Output,
     ease: Ease,
+    eases: Box<[Ease]>,
     /// Whether `points` hold the logarithms of frequencies.
     in_octaves: bool,
     points: Box<[(f32, f32)]>,
@@ -73,6 +75,7 @@ impl Input {
             Some(Builtin::Speed) => Self::Speed,
             Some(Builtin::Angle) => Self::Angle,
             Some(Builtin::Age) => Self::Age,
+            Some(Builtin::Time) => Self::Time,
             Some(Builtin::Instances) => Self::Instances,
             Some(Builtin::Level(bus)) => Self::Level(names.find(Kind::Bus, bus)?),
         })
@@ -98,14 +101,15 @@ impl Curve {
             };
             let in_octaves = curve.to.is_frequency() && curve.points.iter().all(|point| point.1 > 0.0);
             let points = curve.points.iter().map(|&(x, y)| (x, if in_octaves { log2(y) } else { y })).collect();
-            Some(Self { input: Input::link(&curve.parameter, names)?, output, ease: curve.ease, in_octaves, points })
+            let (input, eases) = (Input::link(&curve.parameter, names)?, curve.eases.as_slice().into());
+            Some(Self { input, output, ease: curve.ease, eases, in_octaves, points })
         };
         curves.iter().filter_map(link).collect()
     }
 
     #[inline]
     pub fn at(&self, x: f32) -> f32 {
-        let y = self.ease.through(&self.points, x);
+        let y = self.ease.after(&self.eases, &self.points, x);
         if self.in_octaves { exp2(y) } else { y }
     }
 

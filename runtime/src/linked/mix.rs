@@ -20,6 +20,8 @@ pub(crate) struct Mix {
     pub project: Project,
     pub buses: Vec<Bus>,
     pub bus_ids: IdTable,
+    /// The buses that have an HDR window.
+    pub windows: Vec<u32>,
     pub parameters: Vec<Parameter>,
     pub parameter_ids: IdTable,
     pub falloffs: Vec<Falloff>,
@@ -41,6 +43,8 @@ pub(crate) struct Bus {
     pub parent: Option<u32>,
     /// How many buses lie above it.
     pub depth: u32,
+    /// The bus whose HDR window it is in, which may be itself.
+    pub window: Option<u32>,
     pub sends: Box<[Send]>,
     pub curves: Box<[Curve]>,
     pub dials: Vec<Dial>,
@@ -111,6 +115,7 @@ impl Mix {
             project: assets.project.clone().unwrap_or_default(),
             zones: Zones::link(assets, names)?,
             head: self.head.clone(),
+            windows: Vec::new(),
             buses: by_index(Kind::Bus, &buses, names, |index, bus| Bus::link(index, bus, self, names))
                 .zip(0..)
                 .filter_map(|(bus, index)| bus.or_else(|| self.buses.get(index).map(Bus::retired)))
@@ -152,6 +157,9 @@ impl Mix {
         };
         for index in 0..mix.buses.len() {
             mix.buses[index].depth = mix.lineage(index as u32).count() as u32 - 1;
+            let window = mix.lineage(index as u32).filter(|&bus| mix.buses[bus as usize].source.hdr.is_some()).last();
+            mix.buses[index].window = window;
+            mix.windows.extend(window.filter(|&bus| bus == index as u32));
         }
         mix.link_changes(&assets.snapshots, names);
         Ok(mix)
@@ -210,6 +218,7 @@ impl Bus {
             removed: false,
             parent: (index != MASTER).then(|| names.find(Kind::Bus, bus.parent_name()).unwrap_or(MASTER)),
             depth: 0,
+            window: None,
             sends: Send::link(&bus.sends, names),
             curves: Curve::link(&bus.curves, &bus.effects, &mut dials, names),
             dials,

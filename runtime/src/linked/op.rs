@@ -2,14 +2,24 @@
 
 use std::sync::Arc;
 
-use audiograph_schema::{self as schema, Kind, LabelId, Quantise, Range, Reach};
+use audiograph_schema::{self as schema, Channel, FadeShape, Kind, LabelId, Quantise, Range, Reach, Trim};
 
-use super::{Curve, Input, Music, Names, Output, Take};
+use super::{Curve, Input, Music, Names, Output, Region, Routing, Take, Timeline};
 
 pub(crate) enum Op {
     Nothing,
-    Clip(Arc<Take>),
+    Clip(Clip),
+    /// A tone or a noise. One that `is_noise` starts anywhere in its loop.
+    Generator {
+        take: Arc<Take>,
+        is_noise: bool,
+    },
+    /// A region is one too.
     With(Box<With>),
+    Timeline(Box<Timeline>),
+    Track(Box<Track>),
+    /// A `Loop` or a `Sequence` whose joins overlap.
+    Crossfade(Crossfade),
     /// `steady` if every pass is the same clip played the same way, so that one playhead can go round.
     Loop {
         steady: bool,
@@ -31,6 +41,25 @@ pub(crate) enum Op {
     Music(Box<Music>),
     Set(Box<Setting>),
     Action(Box<Action>),
+}
+
+pub(crate) struct Clip {
+    pub take: Arc<Take>,
+    /// Loop points for this use of it alone.
+    pub own_loop: Option<Box<(u64, u64)>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Crossfade {
+    pub ms: f32,
+    pub shape: FadeShape,
+    pub is_loop: bool,
+}
+
+pub(crate) struct Track {
+    pub with: With,
+    /// One for each child.
+    pub regions: Box<[Region]>,
 }
 
 /// A `Random`, a `Shuffle` or a `Step`.
@@ -70,6 +99,9 @@ pub(crate) struct With {
     pub colours: bool,
     pub quantise: Option<Quantise>,
     pub fade_ms: f32,
+    /// Set if it has a length or a fade.
+    pub trim: Option<Box<Trim>>,
+    pub routing: Option<Box<Routing>>,
 }
 
 pub(crate) struct Switch {
@@ -118,10 +150,41 @@ pub(crate) struct Selection {
 }
 
 impl Op {
+    /// What it does to the sound inside it, if it is a `With`, a region or a track.
+    #[inline]
+    pub fn with(&self) -> Option<&With> {
+        match self {
+            Self::With(with) => Some(with),
+            Self::Track(track) => Some(&track.with),
+            _ => None,
+        }
+    }
+
+    pub fn routing(&self) -> Option<&Routing> {
+        self.with()?.routing.as_deref()
+    }
+
+    pub(super) fn routing_mut(&mut self) -> Option<&mut Routing> {
+        match self {
+            Self::With(with) => with.routing.as_deref_mut(),
+            Self::Track(track) => track.with.routing.as_deref_mut(),
+            _ => None,
+        }
+    }
+
+    pub fn take(&self) -> Option<&Arc<Take>> {
+        match self {
+            Self::Clip(Clip { take, .. }) | Self::Generator { take, .. } => Some(take),
+            _ => None,
+        }
+    }
+
     /// Whether it takes the same time and plays the same thing at every start.
     pub(super) fn is_periodic(&self) -> bool {
         match self {
             Self::With(it) => [it.volume_db, it.pitch_st, it.delay_ms, it.offset_ms].iter().all(|it| it.is_fixed()),
+            Self::Track(track) => track.with.volume_db.is_fixed() && track.with.pitch_st.is_fixed(),
+            Self::Generator { is_noise, .. } => !is_noise,
             Self::Repeat(repeat) => repeat.every_ms.is_fixed() && repeat.scatter_m.is_none(),
             Self::Silence(ms) => ms.is_fixed(),
             Self::Music(music) => music.sections.iter().all(|section| section.order != schema::SegmentOrder::Random),
@@ -147,13 +210,46 @@ impl Choice {
     }
 }
 
+impl Clip {
+    /// Its loop points, with an exclusive end.
+    #[inline]
+    pub fn looped(&self) -> Option<(u64, u64)> {
+        self.own_loop.as_deref().copied().or(self.take.clip.looped)
+    }
+}
+
 impl With {
-    pub(super) fn link(with: &schema::With, names: &Names) -> Self {
-        let curves = Curve::link(&with.curves, &[], &mut Vec::new(), names);
+    pub(super) fn link(channel: &Channel<'_>, trim: Trim, routing: Option<Routing>, names: &Names) -> Self {
+        let mut curves = Curve::link(channel.curves, &[], &mut Vec::new(), names).into_vec();
+        curves.retain(|curve| !matches!(curve.output, Output::SendDb(_)));
         let colours =
             curves.iter().any(|curve| matches!(curve.output, Output::Pan | Output::LowPass | Output::HighPass));
-        let schema::With { volume_db, pitch_st, delay_ms, offset_ms, quantise, fade_ms, .. } = *with;
-        Self { volume_db, pitch_st, delay_ms, offset_ms, curves, colours, quantise, fade_ms }
+        let is_trimmed = trim.length_ms.is_some() || trim.fade_in_ms > 0.0 || trim.fade_out_ms.is_some();
+        Self {
+            volume_db: channel.volume_db,
+            pitch_st: channel.pitch_st,
+            delay_ms: trim.delay_ms,
+            offset_ms: trim.offset_ms,
+            curves: curves.into(),
+            colours,
+            quantise: channel.quantise,
+            fade_ms: channel.fade_ms,
+            trim: is_trimmed.then(|| Box::new(trim)),
+            routing: routing.map(Box::new),
+        }
+    }
+
+    pub fn length_ms(&self) -> Option<f64> {
+        self.trim.as_ref()?.length_ms
+    }
+
+    pub fn fade_out_ms(&self) -> Option<f32> {
+        self.trim.as_ref()?.fade_out_ms
+    }
+
+    /// Whether its voices need a part of their own.
+    pub fn has_part(&self) -> bool {
+        self.colours || self.routing.is_some()
     }
 }
 

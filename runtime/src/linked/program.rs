@@ -2,10 +2,10 @@ use std::sync::Arc;
 
 use audiograph_dsp::{Quality, math::semitones_to_ratio};
 use audiograph_schema::{
-    Assets, DEFAULT_PRIORITY, Event, EventDefaults, EventId, Kind, Limit, Panning, Sends, limits::MAX_SENDS,
+    Assets, DEFAULT_PRIORITY, Effect, Event, EventDefaults, EventId, Kind, Limit, Panning, Sends, limits::MAX_SENDS,
 };
 
-use super::{Curve, Dial, Drive, Input, MASTER, Names, Op, Tree, gain_of, take::quality};
+use super::{Condition, Curve, Dial, Drive, Input, Lowered, MASTER, Names, Op, Tree, gain_of, take::quality};
 
 /// How many instances of an event with effects may play if it sets no limit, and if it does.
 const EFFECT_INSTANCES: (u32, u32) = (8, 64);
@@ -22,6 +22,8 @@ pub(crate) struct Program {
     pub source: Arc<Event>,
     pub tree: Arc<Tree>,
     pub bus: u32,
+    /// Where its sound goes: its bus, or that of its reverb.
+    pub output: u32,
     /// Its own volume, pitch, pan and filters.
     pub drive: Drive,
     pub curves: Box<[Curve]>,
@@ -37,7 +39,19 @@ pub(crate) struct Program {
     pub quality: Option<Quality>,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// What one of an event's pools of inserts must hold.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct PoolPlan {
+    /// A layer's, and then the event's.
+    pub effects: Vec<Effect>,
+    pub layer_effects: usize,
+    /// A setting that is no longer driven goes back to its value only in a new chain.
+    pub dials: Vec<Dial>,
+    pub channels: usize,
+    pub chains: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Send {
     pub bus: u32,
     pub gain: f32,
@@ -45,11 +59,13 @@ pub(crate) struct Send {
 }
 
 impl Program {
-    pub fn link(name: &str, event: &Arc<Event>, tree: Arc<Tree>, defaults: &EventDefaults, names: &Names) -> Self {
+    pub fn link(name: &str, lowered: &Lowered, tree: Arc<Tree>, defaults: &EventDefaults, names: &Names) -> Self {
+        let event = &lowered.event;
+        let bus = event.bus.as_ref().and_then(|bus| names.find(Kind::Bus, bus)).unwrap_or(MASTER);
         let mut sends = event.sends.clone();
         lend_sends(&mut sends, &defaults.sends);
         let mut limit = event.limit.or(defaults.limit);
-        if !event.effects.is_empty() {
+        if !event.effects.is_empty() || tree.processed_layers().next().is_some() {
             let own = limit.unwrap_or(Limit { max: EFFECT_INSTANCES.0, when_full: Default::default() });
             limit = Some(Limit { max: own.max.min(EFFECT_INSTANCES.1), ..own });
         }
@@ -60,7 +76,8 @@ impl Program {
             id: EventId::new(name),
             source: event.clone(),
             tree,
-            bus: event.bus.as_ref().and_then(|bus| names.find(Kind::Bus, bus)).unwrap_or(MASTER),
+            bus,
+            output: lowered.output.as_ref().and_then(|bus| names.find(Kind::Bus, bus)).unwrap_or(bus),
             drive: Drive {
                 gain: gain_of(event.volume_db),
                 ratio: semitones_to_ratio(event.pitch_st),
@@ -82,22 +99,48 @@ impl Program {
         }
     }
 
-    /// How many sets of its effects its instances need between them.
-    pub fn chains(&self) -> usize {
-        let Some(limit) = self.limit.filter(|_| !self.source.effects.is_empty()) else { return 0 };
-        let mut formats: Vec<_> = self.tree.takes().map(|take| take.clip.channels).collect();
-        formats.sort_unstable();
-        formats.dedup();
-        let lanes = (1 + self.tree.parts(0)) * formats.len().max(1);
-        // One more for each instance, since one that is stolen is still fading when its successor starts.
-        (limit.max as usize * (lanes + 1)).max(2 * lanes).min(MAX_CHAINS)
+    /// The pools of inserts that its instances need between them. None is smaller than it was `before`, and one that it
+    /// does not use stays as it was, since earlier instances may still be playing.
+    pub fn pools(&self, before: &[PoolPlan]) -> Vec<PoolPlan> {
+        let (tree, mut pools) = (&*self.tree, before.to_vec());
+        let mut plan = |pool: usize, node: u32, own: (&[Effect], &[Dial]), parts: usize| {
+            let mut formats: Vec<_> = tree.takes_under(node).map(|take| usize::from(take.clip.channels)).collect();
+            formats.sort_unstable();
+            formats.dedup();
+            let channels = formats.last().copied().max(tree.speaks().then_some(2)).unwrap_or(2);
+            let lanes = parts.saturating_mul(formats.len().max(1));
+            // One more for each instance, since one that is stolen is still fading when its successor starts.
+            let chains =
+                (self.limit.map_or(0, |limit| limit.max as usize) * (lanes + 1)).max(2 * lanes).min(MAX_CHAINS);
+            pools.resize(pools.len().max(pool + 1), PoolPlan::default());
+            let effects = [own.0, &self.source.effects].concat();
+            pools[pool] = PoolPlan {
+                chains: if effects.is_empty() { 0 } else { chains }.max(pools[pool].chains),
+                channels: channels.max(pools[pool].channels),
+                effects,
+                layer_effects: own.0.len(),
+                dials: [own.1, &self.dials].concat(),
+            };
+        };
+        if !self.source.effects.is_empty() || before.first().is_some_and(|pool| pool.chains > 0) {
+            plan(0, 0, (&[], &[]), 1 + tree.parts(0));
+        }
+        for (node, routing) in tree.processed_layers() {
+            plan(routing.pool.into(), node, (&routing.effects, &routing.dials), tree.copies(node) * tree.parts(node));
+        }
+        pools
     }
 
     pub fn reads_speed(&self) -> bool {
-        let blends =
-            self.tree.nodes.iter().filter_map(|node| if let Op::Blend(it) = &node.op { Some(it.input) } else { None });
-        let curves = self.curves.iter().chain(self.tree.curves()).map(|curve| curve.input);
-        curves.chain(blends).any(|input| matches!(input, Input::Speed))
+        let is_speed = |input| matches!(input, Input::Speed);
+        let mut conditions = self.tree.nodes.iter().filter_map(|node| match &node.op {
+            Op::Blend(blend) => Some(is_speed(blend.input)),
+            Op::Timeline(it) => Some(
+                it.jumps.iter().any(|it| matches!(it.when, Some(Condition::Between { input, .. }) if is_speed(input))),
+            ),
+            _ => None,
+        });
+        conditions.any(|reads| reads) || self.curves.iter().chain(self.tree.curves()).any(|curve| is_speed(curve.input))
     }
 }
 
@@ -113,15 +156,13 @@ impl Send {
 /// What a bus and those above it lend to its events. The routing has been checked for cycles.
 pub(crate) fn defaults_of(bus: &str, assets: &Assets) -> EventDefaults {
     let mut all = EventDefaults::default();
-    let mut next = Some(bus);
-    while let Some((name, bus)) = next.and_then(|name| Some((name, assets.buses.get(name)?))) {
+    for (_, bus) in assets.lineage(bus) {
         let own = &bus.defaults;
         all.priority = all.priority.or(own.priority);
         all.limit = all.limit.or(own.limit);
         all.attenuation = all.attenuation.or(own.attenuation.clone());
         all.panning = all.panning.or(own.panning);
         lend_sends(&mut all.sends, &own.sends);
-        next = (name != audiograph_schema::MASTER).then(|| bus.parent_name());
     }
     all
 }

@@ -4,7 +4,7 @@ use std::{mem::discriminant, ops::Range, sync::Arc};
 
 use audiograph_schema::Node as Source;
 
-use super::{Op, Tree};
+use super::{Op, Tree, With, outline::Outline};
 
 /// From an old tree to the one that follows it.
 pub(crate) struct Succession {
@@ -32,7 +32,7 @@ pub(crate) enum Fate {
 struct Place<'a> {
     tree: &'a Tree,
     node: u32,
-    source: &'a Source,
+    source: Outline<'a>,
 }
 
 impl Succession {
@@ -43,7 +43,7 @@ impl Succession {
             memory: Vec::new(),
         };
         if let [Some(old), Some(new)] =
-            [old, new].map(|(tree, root)| root.map(|source| Place { tree, node: 0, source }))
+            [old, new].map(|(tree, root)| root.map(|source| Place { tree, node: 0, source: Outline::Node(source) }))
         {
             succession.pair(old, new, 0);
         }
@@ -102,8 +102,13 @@ impl<'a> Place<'a> {
 
 fn can_go_on(old: Place<'_>, new: Place<'_>) -> bool {
     match (old.op(), new.op()) {
-        (Op::Clip(old), Op::Clip(new)) => Arc::ptr_eq(old, new),
-        (Op::With(old), Op::With(new)) => old.colours == new.colours,
+        (Op::Clip(old), Op::Clip(new)) => Arc::ptr_eq(&old.take, &new.take) && old.own_loop == new.own_loop,
+        (Op::Generator { take: old, .. }, Op::Generator { take: new, .. }) => Arc::ptr_eq(old, new),
+        (Op::With(old), Op::With(new)) => are_wired_alike(old, new) && old.trim == new.trim,
+        (Op::Track(old), Op::Track(new)) => are_wired_alike(&old.with, &new.with),
+        (Op::Crossfade(before), Op::Crossfade(after)) => {
+            before.is_loop == after.is_loop && old.tree.children(old.node).len() == new.tree.children(new.node).len()
+        }
         (Op::Loop { steady: old }, Op::Loop { steady: new }) => old == new,
         (Op::Switch(old), Op::Switch(new)) => {
             (old.parameter, old.fade_ms.is_some()) == (new.parameter, new.fade_ms.is_some())
@@ -117,11 +122,49 @@ fn can_go_on(old: Place<'_>, new: Place<'_>) -> bool {
     }
 }
 
+/// Whether a group and a part that were made for one will do for the other.
+fn are_wired_alike(old: &With, new: &With) -> bool {
+    let wiring = |with: &With| with.routing.as_ref().map(|it| (it.effects.is_empty(), it.has_fader));
+    old.colours == new.colours && wiring(old) == wiring(new)
+}
+
+/// The same for tracks and regions. One that cannot go on where it is has no match, so that the cursor lands in it
+/// afresh.
+fn align_on_timeline(olds: &[Place<'_>], news: &[Place<'_>]) -> Vec<Option<usize>> {
+    let is_in_place = |old: Place<'_>, new: Place<'_>| match (old.source, new.source) {
+        (Outline::Region(old), Outline::Region(new)) => (old.at_ms, old.trim()) == (new.at_ms, new.trim()),
+        _ => true,
+    };
+    let (mut slots, mut is_taken) = (vec![None; olds.len()], vec![false; news.len()]);
+    for must_be_same in [true, false] {
+        for (index, old) in olds.iter().enumerate() {
+            // Starting from its own place makes this linear for a usual edit.
+            let mut candidates = (index.min(news.len())..news.len()).chain(0..index.min(news.len()));
+            let fits = |&slot: &usize| {
+                let new = news[slot];
+                !is_taken[slot]
+                    && is_in_place(*old, new)
+                    && (!must_be_same || old.source == new.source)
+                    && can_go_on(*old, new)
+            };
+            if slots[index].is_none()
+                && let Some(slot) = candidates.find(fits)
+            {
+                (slots[index], is_taken[slot]) = (Some(slot), true);
+            }
+        }
+    }
+    slots
+}
+
 /// The new slot of each old child. Those that are unchanged at either end are matched first, and the rest in order.
 fn align(old: Place<'_>, olds: &[Place<'_>], new: Place<'_>, news: &[Place<'_>]) -> Vec<Option<usize>> {
     if let (Op::Switch(old), Op::Switch(new)) = (old.op(), new.op()) {
         let slot_of = |slot| (0..news.len()).find(|&other| new.labels.get(other) == old.labels.get(slot));
         return (0..olds.len()).map(slot_of).collect();
+    }
+    if matches!(old.op(), Op::Timeline(_) | Op::Track(_)) {
+        return align_on_timeline(olds, news);
     }
     let is_same = |(old, new): &(&Place<'_>, &Place<'_>)| old.source == new.source;
     let front = olds.iter().zip(news).take_while(is_same).count();

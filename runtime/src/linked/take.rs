@@ -14,6 +14,8 @@ pub(crate) struct Take {
     pub quality: Quality,
     /// Whether it is stereo with the same samples on both sides, so that one of them can stand for both.
     pub is_dual_mono: bool,
+    /// Whether it is a tone or a noise, whose loop is nothing to tell the game of.
+    pub is_generated: bool,
 }
 
 pub(crate) type Takes = HashMap<Name, Arc<Take>>;
@@ -29,7 +31,7 @@ pub(super) fn quality(resampler: Resampler) -> Quality {
 impl Take {
     pub fn new(index: u32, clip: Arc<Clip>, sound: Arc<Sound>) -> Self {
         let is_dual_mono = sound.is_dual_mono() && clip.layout == Layout::Speakers(0b11);
-        Self { index, quality: quality(clip.resampler), is_dual_mono, clip, sound }
+        Self { index, quality: quality(clip.resampler), is_dual_mono, is_generated: false, clip, sound }
     }
 
     pub fn length_s(&self) -> f64 {

@@ -1,10 +1,11 @@
 use std::{ops::Range, sync::Arc};
 
-use audiograph_schema::{Kind, LabelId, Node as Source};
+use audiograph_schema::{Kind, LabelId, Node as Source, Trim};
 
 use super::{
-    Action, Blend, Choice, Curve, Input, Music, Names, NewValue, Op, Repeat, Rule, Selection, Setting, Sustain, Switch,
-    Take, Takes, With,
+    Action, Blend, Choice, Clip, Crossfade, Curve, Fate, Generators, Input, Music, Names, NewValue, Op, Region, Repeat,
+    Routing, Rule, Selection, Setting, Succession, Sustain, Switch, Take, Takes, Timeline, Track, With,
+    outline::Outline,
 };
 
 /// How loud a sound is taken to be while its samples are unknown.
@@ -18,6 +19,28 @@ pub(crate) struct Tree {
     pub memory: u32,
     /// Whether it plays alike every time, so that a seek can leap over any number of passes.
     pub is_periodic: bool,
+    /// Whether it has a `Timeline`, whose instances take an edit even if they have an end.
+    pub has_timeline: bool,
+    /// Whether any layer has effects, sends or a bus of its own.
+    pub has_routing: bool,
+    /// How many nodes of its source have been added.
+    numbered: u32,
+}
+
+/// What nodes can play.
+pub(crate) struct Library<'a> {
+    pub takes: &'a Takes,
+    pub generators: &'a mut Generators,
+}
+
+/// What a node takes from those around it.
+#[derive(Clone, Copy, Default)]
+struct Scope<'a> {
+    routing: Option<&'a Routing>,
+    /// Loop points for its clips, in seconds.
+    looped: Option<(f64, f64)>,
+    /// That of the `With` or the region directly around it.
+    trim: Option<&'a Trim>,
 }
 
 pub(crate) struct Node {
@@ -29,18 +52,29 @@ pub(crate) struct Node {
     pub weight: f32,
     /// Whether it can of itself, whatever its children are.
     pub goes_on: bool,
+    /// Whether it lasts as long every time, at one pitch.
+    pub has_fixed_length: bool,
+    /// What reports call it: its number among the nodes of the source.
+    pub number: u32,
 }
 
 impl Tree {
     /// `root` has been checked, so its depth is bounded.
-    pub fn link(root: Option<&Source>, takes: &Takes, names: &mut Names) -> Self {
+    pub fn link(root: Option<&Source>, library: &mut Library<'_>, names: &mut Names) -> Self {
         let nothing = Source::Layer(Vec::new());
         let root = root.unwrap_or(&nothing);
         let count = root.size().0;
         let (nodes, children) = (Vec::with_capacity(count), Vec::with_capacity(count - 1));
-        let mut tree = Self { nodes, children, memory: 0, is_periodic: false };
-        tree.add(root, takes, names);
-        tree.is_periodic = tree.nodes.iter().all(|node| node.op.is_periodic());
+        let mut tree = Self {
+            nodes,
+            children,
+            memory: 0,
+            is_periodic: true,
+            has_timeline: false,
+            has_routing: false,
+            numbered: 0,
+        };
+        tree.add(Outline::Node(root), Scope::default(), library, names);
         tree
     }
 
@@ -73,17 +107,45 @@ impl Tree {
         self.takes_under(0)
     }
 
-    fn takes_under(&self, index: u32) -> impl Iterator<Item = &Arc<Take>> {
+    pub(super) fn takes_under(&self, index: u32) -> impl Iterator<Item = &Arc<Take>> {
+        self.ops_under(index).filter_map(Op::take)
+    }
+
+    /// Those of a node, and of all inside it.
+    fn ops_under(&self, index: u32) -> impl Iterator<Item = &Op> {
         let last =
             std::iter::successors(Some(index), |&node| self.children(node).last().copied()).last().unwrap_or(index);
-        let nodes = self.nodes[index as usize..=last as usize].iter();
-        nodes.filter_map(|node| if let Op::Clip(take) = &node.op { Some(take) } else { None })
+        self.nodes[index as usize..=last as usize].iter().map(|node| &node.op)
     }
 
     /// Whether there are clips under a node, and all have loop points.
     pub fn has_loop_points(&self, index: u32) -> bool {
-        let mut takes = self.takes_under(index).peekable();
-        takes.peek().is_some() && takes.all(|take| take.clip.looped.is_some())
+        let clips = self.ops_under(index).filter_map(|op| if let Op::Clip(clip) = op { Some(clip) } else { None });
+        let mut clips = clips.peekable();
+        clips.peek().is_some() && clips.all(|clip| clip.looped().is_some())
+    }
+
+    /// Each layer that has effects, with its node.
+    pub fn processed_layers(&self) -> impl Iterator<Item = (u32, &Routing)> {
+        let layers = (0..).zip(&self.nodes).filter_map(|(index, node)| Some((index, node.op.routing()?)));
+        layers.filter(|(_, routing)| !routing.effects.is_empty())
+    }
+
+    /// Gives each of those a pool of inserts. One that goes on from the tree `before` keeps its pool, and no other takes
+    /// a pool that the sounds of that tree could be using.
+    pub fn number_pools(&mut self, before: Option<(&Self, &Succession)>) {
+        let mut taken = Vec::new();
+        for (old, routing, succession) in
+            before.iter().flat_map(|it| it.0.processed_layers().map(|old| (old.0, old.1, it.1)))
+        {
+            taken.push(routing.pool);
+            if let Fate::Kept { node, .. } = succession.fate(old) {
+                self.nodes[node as usize].op.routing_mut().into_iter().for_each(|new| new.pool = routing.pool);
+            }
+        }
+        let layers = self.nodes.iter_mut().filter_map(|node| node.op.routing_mut());
+        let unnumbered = layers.filter(|routing| !routing.effects.is_empty() && routing.pool == 0);
+        unnumbered.zip((1..).filter(|pool| !taken.contains(pool))).for_each(|(routing, pool)| routing.pool = pool);
     }
 
     /// Whether it has a `Line`, whose recording depends on the post and the locale.
@@ -93,40 +155,104 @@ impl Tree {
 
     /// The curves of its nodes.
     pub fn curves(&self) -> impl Iterator<Item = &Curve> {
-        self.nodes.iter().flat_map(|node| if let Op::With(with) = &node.op { &with.curves[..] } else { &[] })
+        self.nodes.iter().flat_map(|node| {
+            node.op
+                .with()
+                .into_iter()
+                .flat_map(|with| with.curves.iter().chain(with.routing.iter().flat_map(|it| &it.curves)))
+        })
     }
 
-    fn add(&mut self, source: &Source, takes: &Takes, names: &mut Names) -> u32 {
+    fn add(&mut self, source: Outline<'_>, outer: Scope<'_>, library: &mut Library<'_>, names: &mut Names) -> u32 {
         let (index, first) = (self.nodes.len() as u32, self.children.len());
         self.children.resize(first + source.children().count(), 0);
-        let children = first as u32..self.children.len() as u32;
-        let weight = if let Source::With(with) = source { with.weight } else { 1.0 };
-        self.nodes.push(Node { op: Op::Nothing, children, endless: false, weight, goes_on: source.goes_on() });
+        let (children, number) = (first as u32..self.children.len() as u32, self.numbered);
+        let (weight, goes_on) = match source {
+            Outline::Node(Source::With(with)) => (with.weight, false),
+            Outline::Node(node) => (1.0, node.goes_on()),
+            _ => (1.0, matches!(source, Outline::ImpliedLoop(_))),
+        };
+        self.numbered += u32::from(matches!(source, Outline::Node(_)));
+        let op = Op::Nothing;
+        self.nodes.push(Node { op, children, endless: false, weight, goes_on, has_fixed_length: false, number });
+
+        let treatment = source.treatment();
+        let routing = treatment.as_ref().and_then(|(channel, _)| Routing::link(channel, outer.routing, names));
+        let trim = treatment.as_ref().map(|(_, trim)| trim);
+        // The crossfade comes out of what leads to the loop's start, so that the loop keeps its length.
+        let looped = trim.and_then(|trim| trim.loop_ms.map(|(from, to)| (from - f64::from(trim.crossfade_ms), to)));
+        let looped = looped.map(|(from, to)| (from.max(0.0) / 1000.0, to / 1000.0)).or(outer.looped);
+        let scope = Scope { routing: routing.as_ref().or(outer.routing), looped, trim };
         for (place, child) in (first..).zip(source.children()) {
-            self.children[place] = self.add(child, takes, names);
+            self.children[place] = self.add(child, scope, library, names);
         }
-        let op = self.op(source, index, takes, names).unwrap_or(Op::Nothing);
-        let children = || self.children(index).iter().map(|&child| self.node(child));
-        let endless = source.goes_on() || children().any(|child| child.endless);
-        let node = &mut self.nodes[index as usize];
-        (node.op, node.endless) = (op, endless);
-        self.memory += self.memory_of(index).len() as u32;
+
+        let with = treatment.map(|(channel, trim)| With::link(&channel, trim, routing, names));
+        let op = match (source, with) {
+            (Outline::Track(track), Some(with)) => {
+                let regions = track.regions.iter().zip(self.children(index));
+                let regions = regions.map(|(region, &node)| Region::link(region, node, self)).collect();
+                Op::Track(Box::new(Track { with, regions }))
+            }
+            (_, Some(with)) => Op::With(Box::new(with)),
+            (Outline::Node(node), None) => self.op(node, index, outer, library, names).unwrap_or(Op::Nothing),
+            (_, None) => self.looping(index, outer),
+        };
+        self.settle(index, op);
         index
     }
 
-    fn op(&self, source: &Source, index: u32, takes: &Takes, names: &mut Names) -> Option<Op> {
+    /// Gives a node its op, and works out what follows from that and from its children.
+    fn settle(&mut self, index: u32, op: Op) {
+        let children = || self.children(index).iter().map(|&child| self.node(child));
+        let (length_ms, fade_out_ms) = op.with().map_or((None, None), |with| (with.length_ms(), with.fade_out_ms()));
+        let endless = length_ms.is_none() && (self.node(index).goes_on || children().any(|child| child.endless));
+        let are_fixed = children().all(|child| child.has_fixed_length);
+        // It has to watch for its children's ends, block by block.
+        let watches = (fade_out_ms.is_some() || matches!(op, Op::Crossfade(_))) && !are_fixed;
+        self.is_periodic &= op.is_periodic() && !watches;
+        self.has_routing |= op.routing().is_some();
+        self.has_timeline |= matches!(op, Op::Timeline(_));
+        let node = &mut self.nodes[index as usize];
+        // Its fade out is what a stop takes, as a `Sustain` takes its release.
+        node.goes_on |= endless && fade_out_ms.is_some();
+        (node.endless, node.has_fixed_length) = (endless, are_fixed && op.keeps_time());
+        node.op = op;
+        self.memory += self.memory_of(index).len() as u32;
+    }
+
+    fn looping(&self, index: u32, scope: Scope<'_>) -> Op {
+        crossfade(scope, true).unwrap_or(Op::Loop { steady: self.is_steady(index + 1) })
+    }
+
+    fn op(
+        &self,
+        source: &Source,
+        index: u32,
+        scope: Scope<'_>,
+        library: &mut Library<'_>,
+        names: &mut Names,
+    ) -> Option<Op> {
         let (children, memory) = (self.children(index), self.memory);
         let choice = |rule| Op::Choice(Choice { rule, memory });
         let longest_s = || if self.node(index + 1).endless { f64::INFINITY } else { self.length_s(index + 1, 1.0) };
         let action = |action| Op::Action(Box::new(action));
         Some(match source {
-            Source::Clip(clip) => Op::Clip(takes.get(&clip.name)?.clone()),
-            Source::Clips(_) => return None,
+            Source::Clip(clip) => {
+                let take = library.takes.get(&clip.name)?.clone();
+                let frame =
+                    |seconds: f64| ((seconds * f64::from(take.clip.sample_rate) + 0.5) as u64).min(take.clip.frames);
+                let own_loop = scope.looped.map(|(from, to)| (frame(from), frame(to))).filter(|(from, to)| from < to);
+                Op::Clip(Clip { own_loop: own_loop.map(Box::new), take })
+            }
+            Source::Clips(_) | Source::With(_) => return None,
+            Source::Tone(tone) => Op::Generator { take: library.generators.tone(*tone, names)?, is_noise: false },
+            Source::Noise(it) => Op::Generator { take: library.generators.noise(it.colour, names)?, is_noise: true },
             Source::Line(speech) => Op::Line(Box::new(super::Speech::link(speech))),
-            Source::With(with) => Op::With(Box::new(With::link(with, names))),
-            Source::Loop(_) => Op::Loop { steady: self.is_steady(children[0]) },
+            Source::Timeline(timeline) => Op::Timeline(Box::new(Timeline::link(timeline, children, self, names))),
+            Source::Loop(_) => self.looping(index, scope),
             Source::Layer(_) => Op::Layer,
-            Source::Sequence(_) => Op::Sequence,
+            Source::Sequence(_) => crossfade(scope, false).unwrap_or(Op::Sequence),
             Source::Random(random) => choice(Rule::Random { avoid_last: random.avoid_last }),
             Source::Shuffle(_) => choice(Rule::Shuffle),
             Source::Step(_) => choice(Rule::Step),
@@ -184,25 +310,10 @@ impl Tree {
         match &self.node(index).op {
             Op::Clip(_) => true,
             Op::With(with) => {
-                let on_time = with.delay_ms.max == 0.0 && with.offset_ms.max == 0.0;
+                let on_time = with.delay_ms.max == 0.0 && with.offset_ms.max == 0.0 && with.trim.is_none();
                 on_time && with.volume_db.is_fixed() && with.pitch_st.is_fixed() && self.is_steady(index + 1)
             }
             _ => false,
-        }
-    }
-
-    /// How many parts a node can have at once, besides the one that it is in.
-    pub fn parts(&self, index: u32) -> usize {
-        let children = || self.children(index).iter().map(|&child| self.parts(child));
-        match &self.node(index).op {
-            Op::With(with) => children().sum::<usize>() + usize::from(with.colours),
-            Op::Repeat(repeat) if repeat.scatter_m.is_some() => {
-                let overlapping = 1000.0 * self.length_s(index + 1, 1.0) / repeat.every_ms.min + 1.0;
-                let starts = (overlapping as usize).min(repeat.times.unwrap_or(u32::MAX) as usize);
-                (children().sum::<usize>() + 1).saturating_mul(starts).min(1 << 16)
-            }
-            Op::Choice(_) | Op::Sequence => children().max().unwrap_or(0),
-            _ => children().sum(),
         }
     }
 
@@ -210,30 +321,15 @@ impl Tree {
     pub fn loudest(&self, index: u32) -> f32 {
         let under = self.children(index).iter().map(|&child| self.loudest(child)).fold(0.0, f32::max);
         match &self.node(index).op {
-            Op::Clip(take) => take.clip.rms,
+            Op::Clip(Clip { take, .. }) | Op::Generator { take, .. } => take.clip.rms,
             Op::Line(_) | Op::Input => SPEECH_RMS,
-            Op::With(with) => under * super::gain_of(with.volume_db.at(0.5) as f32),
-            _ => under,
+            op => op.with().map_or(under, |with| under * super::gain_of(with.volume_db.at(0.5) as f32)),
         }
     }
+}
 
-    /// The longest that a node which is not endless can last, curves aside, when its clips play `ratio` times as fast.
-    pub fn length_s(&self, index: u32, ratio: f64) -> f64 {
-        let children = |ratio| self.children(index).iter().map(move |&child| self.length_s(child, ratio));
-        let longest = |ratio| children(ratio).fold(0.0, f64::max);
-        match &self.node(index).op {
-            Op::Clip(take) => take.length_s() / ratio,
-            Op::Sequence => children(ratio).sum(),
-            Op::Silence(ms) => ms.max / 1000.0,
-            Op::With(with) => {
-                let ratio = ratio * libm::exp2(with.pitch_st.min / 12.0);
-                with.delay_ms.max / 1000.0 + (longest(ratio) - with.offset_ms.min / 1000.0 / ratio).max(0.0)
-            }
-            Op::Repeat(repeat) => {
-                let waits = repeat.times.unwrap_or(1) - u32::from(repeat.scatter_m.is_none());
-                f64::from(waits) * repeat.every_ms.max / 1000.0 + longest(ratio)
-            }
-            _ => longest(ratio),
-        }
-    }
+/// The op of a `Loop` or a `Sequence`, if what is around it gives it a crossfade.
+fn crossfade(scope: Scope<'_>, is_loop: bool) -> Option<Op> {
+    let trim = scope.trim.filter(|trim| trim.crossfade_ms > 0.0)?;
+    Some(Op::Crossfade(Crossfade { ms: trim.crossfade_ms, shape: trim.crossfade_shape, is_loop }))
 }

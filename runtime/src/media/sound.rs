@@ -55,6 +55,14 @@ impl Sound {
         Ok(Self { blob, body })
     }
 
+    /// One in memory, of samples that count in steps of `scale`.
+    pub(crate) fn mono(samples: &[i16], scale: f32, sample_rate: u32) -> Result<Self, FormatError> {
+        let mut writer = BlobWriter::new(Vec::new(), Codec::Pcm16, 1, sample_rate);
+        writer.pcm16(&[samples])?;
+        let bytes = Region::new(writer.finish(samples.len() as u64, scale, Storage::Memory)?.0);
+        Self::load(Blob::read(&bytes)?, bytes, &Setups::default())
+    }
+
     /// How many channels it has.
     pub fn channels(&self) -> usize {
         self.blob.channels.into()

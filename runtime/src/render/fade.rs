@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use audiograph_dsp::{BLOCK, Block, math::sin_turns};
+use audiograph_dsp::{BLOCK, Block};
+use audiograph_schema::FadeShape;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Fade {
     pub start: i64,
     /// Zero makes a gate.
     pub frames: u32,
-    /// Equal power, for crossing between different sounds; otherwise straight.
-    pub curved: bool,
+    pub shape: FadeShape,
 }
 
 /// When something arrives and when it leaves. Its fades multiply.
@@ -24,7 +24,8 @@ pub(super) struct Fades {
     dip: Dip,
 }
 
-/// The fade of a pause or a resume. It is straight, and can turn round at any gain.
+/// A fade that ends nothing: that of a pause or a resume, which is straight and can turn round at any gain, or that
+/// with which a node comes to its end.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Dip {
     /// As a whole fade would run, although it may be joined part of the way through.
@@ -37,11 +38,12 @@ impl Fade {
     pub const NEVER: Self = Self::straight(i64::MAX / 2, 0);
 
     pub const fn straight(start: i64, frames: u32) -> Self {
-        Self { start, frames, curved: false }
+        Self { start, frames, shape: FadeShape::Linear }
     }
 
+    /// At equal power, for crossing between different sounds.
     pub const fn curved(start: i64, frames: u32) -> Self {
-        Self { start, frames, curved: true }
+        Self { start, frames, shape: FadeShape::EqualPower }
     }
 
     #[inline]
@@ -70,8 +72,7 @@ impl Fade {
     fn gain(self, frames: i32, is_falling: bool) -> f32 {
         let progress = frames.max(0) as f32 / self.frames.max(1) as f32;
         let progress = if frames >= self.frames as i32 { 1.0 } else { progress };
-        let share = if is_falling { 1.0 - progress } else { progress };
-        if self.curved && share < 1.0 { sin_turns(0.25 * share) } else { share }
+        self.shape.gain(if is_falling { 1.0 - progress } else { progress })
     }
 
     /// In 32 bits, so that a block's gains can be worked out in vectors.
@@ -90,19 +91,29 @@ impl Fade {
     /// Applies it as a fade in to the gains of the block that begins at `clock`.
     pub fn shape_rise(self, clock: i64, gains: &mut Block) {
         if self.end() > clock {
-            self.shape(clock, false, gains);
+            self.apply(clock, false, gains);
         }
     }
 
     /// The same, as a fade out.
     pub fn shape_fall(self, clock: i64, gains: &mut Block) {
         if self.start < clock + BLOCK as i64 {
-            self.shape(clock, true, gains);
+            self.apply(clock, true, gains);
         }
     }
 
     #[inline(always)]
-    fn shape(self, clock: i64, is_falling: bool, gains: &mut Block) {
+    fn apply(self, clock: i64, is_falling: bool, gains: &mut Block) {
+        // With its shape known, each of the two usual loops runs in vectors.
+        match self.shape {
+            FadeShape::Linear => Self::straight(self.start, self.frames).scale(clock, is_falling, gains),
+            FadeShape::EqualPower => Self::curved(self.start, self.frames).scale(clock, is_falling, gains),
+            _ => self.scale(clock, is_falling, gains),
+        }
+    }
+
+    #[inline(always)]
+    fn scale(self, clock: i64, is_falling: bool, gains: &mut Block) {
         let first = self.frames_to(clock);
         gains.iter_mut().enumerate().for_each(|(index, gain)| *gain *= self.gain(first + index as i32, is_falling));
     }
@@ -149,6 +160,11 @@ impl Fades {
         let done = if is_falling { 1.0 - gain } else { gain };
         self.dip = Dip { fade: Fade::straight(now - (done * frames as f32 + 0.5) as i64, frames), is_falling };
         self.dip.fade.end()
+    }
+
+    /// Makes the dip fall to silence, and stay there.
+    pub fn fall(&mut self, fade: Fade) {
+        self.dip = Dip { fade, is_falling: true };
     }
 
     pub fn gain(&self, frame: i64) -> f32 {

@@ -204,6 +204,9 @@ impl Mixer {
         pools.voices.open_lanes(&mut to, &mut self.instances.stale);
         self.instances.turn_new_dials(mix, pools);
         let mut to = Destination { mix, time: &pools.time, world: &pools.world, buses: &mut pools.buses, bpm };
+        if !mix.windows.is_empty() {
+            pools.voices.follow_windows(&pools.groups, &mut to);
+        }
         pools.voices.mix(&pools.groups, &mut to);
         self.instances.review(mix, pools);
     }

@@ -57,8 +57,10 @@ mod tests;
 
 use audiograph_dsp::Kernels;
 use audiograph_schema::{Project, Speakers};
+pub(crate) use random::Random;
 pub use renderer::Renderer;
 pub(crate) use swap::Room;
+pub(crate) use voices::Inserts;
 
 /// What is fixed when an engine starts.
 pub(crate) struct Setup<'a> {

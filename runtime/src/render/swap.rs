@@ -93,10 +93,10 @@ impl Mixer {
         for (bus, chain) in &mut swap.chains {
             pools.buses.strips[*bus as usize].swap_chain(chain);
         }
-        for EventSwap { index, program, chains, nodes } in &mut swap.events {
+        for EventSwap { index, program, inserts, nodes } in &mut swap.events {
             let event = &mut pools.events[*index as usize];
             mem::swap(&mut event.program, program);
-            chains.iter_mut().for_each(|chains| pools.voices.inserts[*index as usize].swap(chains));
+            inserts.iter_mut().for_each(|inserts| pools.voices.inserts[*index as usize].swap(inserts));
             if let Some(nodes) = nodes {
                 nodes
                     .succession

@@ -106,6 +106,32 @@ impl Clock {
     }
 }
 
+/// Where a timeline or a piece of music is: on `at_s` at the time `at` of its instance's clock, and moving on by `frame_s` in a frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Cursor {
+    pub at: f64,
+    pub at_s: f64,
+    pub frame_s: f64,
+}
+
+impl Cursor {
+    #[inline]
+    pub fn time_of(self, seconds: f64) -> f64 {
+        self.at + (seconds - self.at_s) / self.frame_s
+    }
+
+    #[inline]
+    pub fn seconds_at(self, time: f64) -> f64 {
+        self.at_s + (time - self.at) * self.frame_s
+    }
+
+    /// The same, but it waits for `at`, which may lie later in the block.
+    #[inline]
+    pub fn reached_by(self, time: f64) -> f64 {
+        self.seconds_at(time.max(self.at))
+    }
+}
+
 /// The nearest whole frame; the later one at a tie.
 #[inline]
 pub(super) fn nearest(frames: f64) -> i64 {

@@ -26,9 +26,34 @@ pub struct Clip {
     /// How high its sound reaches, if nothing chose its resampler. It then gets a longer one where it needs that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bandwidth_hz: Option<f32>,
+    /// How its level moves, for an HDR window. Without it, it counts as steady.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub envelope: Option<LevelEnvelope>,
     /// The dialogue lines that it is made of, if it is no one file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reel: Option<Box<super::Reel>>,
+}
+
+/// A clip's RMS level in steps of equal length.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LevelEnvelope {
+    /// The frames in one step.
+    pub step_frames: u32,
+    /// How far each step is under the loudest, in units of [`LevelEnvelope::UNIT_DB`].
+    #[serde(with = "serde_bytes")]
+    pub depths: Vec<u8>,
+}
+
+impl LevelEnvelope {
+    /// The decibels that one unit of depth stands for.
+    pub const UNIT_DB: f32 = -0.5;
+
+    /// The level on a frame against the loudest, in decibels.
+    #[inline]
+    pub fn db_at(&self, frame: u64) -> f32 {
+        let depth = self.depths.get((frame / u64::from(self.step_frames.max(1))) as usize).or(self.depths.last());
+        f32::from(depth.copied().unwrap_or(0)) * Self::UNIT_DB
+    }
 }
 
 /// A named place in a clip.

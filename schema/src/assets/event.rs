@@ -4,7 +4,7 @@ use super::{
 };
 use crate::{
     Ref,
-    describe::{Step, Walker, asset},
+    describe::{Walker, asset},
     limits::{MAX_EFFECTS, MAX_NODE_DEPTH, MAX_NODES, MAX_SENDS},
 };
 
@@ -48,7 +48,7 @@ pub struct Event {
     /// Copies of it for other buses, such as a reverb.
     pub sends: Sends,
     /// Inserts that each instance has for itself, before its volume and position. As many instances can play as
-    /// `limit` allows, up to 64; with no limit, 8.
+    /// `limit` allows, up to 64; with no limit, 8. A reverb, and what follows it, is shared by all instances instead.
     pub effects: Vec<Effect>,
     /// Lets parameters drive it.
     pub curves: Vec<Curve>,
@@ -83,10 +83,6 @@ impl Event {
         walker.at_most("effects", self.effects.len(), MAX_EFFECTS);
         walker.at_most("sends", self.sends.len(), MAX_SENDS);
         check_curves(&self.curves, CurveOwner::Event(self), walker);
-        for (index, _) in self.effects.iter().enumerate().filter(|(_, effect)| effect.is_reverb()) {
-            let steps = [Step::Field("effects"), Step::Index(index)];
-            walker.fault(&steps, "a reverb cannot be an event's insert", "put it on a bus, and send to that bus");
-        }
         match self.play.as_ref().map(Node::size) {
             None if self.like.is_none() => {
                 walker.fault(&[], "this event has no `play`", r#"add one, as in `play: Clip("hit.wav")`"#);
@@ -97,7 +93,31 @@ impl Event {
             Some((count, _)) if count > MAX_NODES => {
                 walker.fault_in("play", format!("this event has {count} nodes, and the limit is {MAX_NODES}"), "");
             }
-            _ => {}
+            Some(_) => self.check_layers(walker),
+            None => {}
+        }
+    }
+
+    /// A layer has the effects and the sends of all that is around it too.
+    fn check_layers(&self, walker: &mut Walker<'_>) {
+        let Some(play) = &self.play else { return };
+        let (mut most_effects, mut most_sends) = (0, 0);
+        play.fold_channels(&(0, Vec::new()), &mut |(effects, sends): &(usize, Vec<&Ref<Bus>>), layer| {
+            let new = layer.sends.keys().filter(|to| !sends.contains(to) && !self.sends.contains_key(*to));
+            let (effects, sends) =
+                (effects + layer.effects.len(), sends.iter().copied().chain(new).collect::<Vec<_>>());
+            (most_effects, most_sends) = (most_effects.max(effects), most_sends.max(sends.len()));
+            (effects, sends)
+        });
+        for (what, own, most, limit) in [
+            ("effects", self.effects.len(), most_effects, MAX_EFFECTS),
+            ("sends", self.sends.len(), most_sends, MAX_SENDS),
+        ] {
+            if most > 0 && own + most > limit {
+                let message =
+                    format!("a layer has {} {what} with those around it, and the limit is {limit}", own + most);
+                walker.fault_in("play", message, "");
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::{
 pub enum Parameter {
     /// A number that the game sets.
     Number(NumberParameter),
-    /// One of a few labels, which the game selects. A curve sees its position in the list, from 0.
+    /// One of a few labels, which the game selects. A curve gives a value for each, or sees its position in the list, from 0.
     Label(LabelParameter),
     /// A wave from -1 to 1.
     Lfo(Lfo),
@@ -67,7 +67,7 @@ pub struct Lfo {
     pub shared: bool,
 }
 
-/// The shape of an LFO.
+/// The shape of an LFO or a tone.
 #[asset]
 #[derive(Copy, Default, Eq)]
 pub enum Wave {
@@ -120,6 +120,8 @@ pub enum Builtin<'a> {
     Angle,
     /// `@age`: seconds that the instance has played.
     Age,
+    /// `@time`: the seconds that the nearest timeline's cursor has reached.
+    Time,
     /// `@instances`: how many instances of the event exist.
     Instances,
     /// `@level:music`: that bus's RMS level in dB.
@@ -128,7 +130,8 @@ pub enum Builtin<'a> {
 
 impl<'a> Builtin<'a> {
     /// Their names. Any bus can stand in the last.
-    pub const NAMES: [&'static str; 6] = ["@distance", "@speed", "@angle", "@age", "@instances", "@level:master"];
+    pub const NAMES: [&'static str; 7] =
+        ["@distance", "@speed", "@angle", "@age", "@time", "@instances", "@level:master"];
 
     /// The built-in parameter called `name`.
     pub fn parse(name: &'a str) -> Option<Self> {
@@ -137,6 +140,7 @@ impl<'a> Builtin<'a> {
             "@speed" => Self::Speed,
             "@angle" => Self::Angle,
             "@age" => Self::Age,
+            "@time" => Self::Time,
             "@instances" => Self::Instances,
             _ => Self::Level(name.strip_prefix("@level:")?),
         })

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The newest format of sources and scenes that this crate describes. A file that states none is in format 1.
-pub const SOURCE_FORMAT_VERSION: u32 = 1;
+pub const SOURCE_FORMAT_VERSION: u32 = 2;
 
 macro_rules! sections {
     ($(#[doc = $doc:literal] $section:ident: $type:ident as $kind:ident, $noun:literal;)*) => {
@@ -142,6 +142,8 @@ sections! {
     ducks: Duck as Duck, "duck";
     /// How sounds change with distance and direction.
     attenuations: Attenuation as Attenuation, "attenuation";
+    /// Effects that buses, events and layers share.
+    presets: Effect as Preset, "preset";
     /// Room responses for convolution.
     impulses: Impulse as Impulse, "impulse";
     /// Values that the game sets or the mixer makes, for curves and switches to read.

@@ -31,6 +31,12 @@ pub(super) fn check_routing(walker: &mut Walker<'_>) {
         }
         outputs.extend(bus.sends.keys().map(|to| (to.name.clone(), sends_path.then(Step::Key(to.name.clone())))));
     }
+    for (name, _) in buses.iter().filter(|(_, bus)| bus.hdr.is_some()) {
+        if let Some((outer, _)) = walker.world().assets().lineage(name).skip(1).find(|(_, bus)| bus.hdr.is_some()) {
+            let path = path_of(&AssetKey::new(Kind::Bus, name.clone())).then(Step::Field("hdr"));
+            walker.fault(&path.0, format!("this bus is already in the HDR window of {outer:?}"), "keep one `hdr`");
+        }
+    }
     for cycle in find_cycles(Kind::Bus, &links) {
         let first_link = cycle[0].1.clone();
         walker.report(&first_link.0, Problem::Cycle(cycle));

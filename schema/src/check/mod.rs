@@ -9,7 +9,7 @@ use std::fmt;
 pub use graph::find_cycles;
 
 use crate::{
-    AssetKey, Assets, Content, Kind, Name,
+    AssetKey, Assets, Content, Event, Kind, MASTER, Name,
     describe::{Describe, Described, Path, Step, Walker},
     limits::MAX_NAME_BYTES,
 };
@@ -148,6 +148,15 @@ pub fn asset(key: &AssetKey, asset: &dyn Described, world: &dyn World) -> Vec<Fa
         walker.faults.push(Fault { path: path_of(key), in_key: true, problem });
     }
     walker.faults
+}
+
+/// What is in an event that plays, but cannot do what it says. `world` has been checked.
+pub fn warnings(name: &Name, event: &Event, world: &dyn World) -> Vec<Fault> {
+    let mut walker = Walker::new(world, path_of(&AssetKey::new(Kind::Event, name.clone())));
+    let mut buses = world.assets().lineage(event.bus.as_deref().unwrap_or(MASTER));
+    walker.is_unplaced = event.attenuation.is_none() && buses.all(|(_, bus)| bus.defaults.attenuation.is_none());
+    event.walk(&mut walker);
+    walker.warnings
 }
 
 /// Every reference inside one asset.

@@ -12,11 +12,15 @@ pub struct Walker<'a> {
     in_key: bool,
     pub(crate) faults: Vec<Fault>,
     pub(crate) uses: Option<Vec<Use>>,
+    pub(crate) warnings: Vec<Fault>,
+    /// Whether it is inside an event that is known to have no attenuation.
+    pub(crate) is_unplaced: bool,
 }
 
 impl<'a> Walker<'a> {
     pub(crate) fn new(world: &'a dyn World, root: Path) -> Self {
-        Self { world, path: root.0, field: None, in_key: false, faults: Vec::new(), uses: None }
+        let (faults, warnings) = (Vec::new(), Vec::new());
+        Self { world, path: root.0, field: None, in_key: false, faults, uses: None, warnings, is_unplaced: false }
     }
 
     /// The other assets, for checks that span two.
@@ -39,6 +43,13 @@ impl<'a> Walker<'a> {
     /// Reports a mistake in one field of the current record.
     pub fn fault_in(&mut self, field: &'static str, message: impl Into<String>, hint: impl Into<String>) {
         self.fault(&[Step::Field(field)], message, hint);
+    }
+
+    /// Warns of something at `steps` below the current value that plays, but cannot do what it says.
+    pub(crate) fn warn(&mut self, steps: &[Step], message: impl Into<String>, hint: impl Into<String>) {
+        let path = Path(self.path.iter().chain(steps).cloned().collect());
+        let problem = Problem::Invalid { message: message.into(), hint: hint.into() };
+        self.warnings.push(Fault { path, in_key: false, problem });
     }
 
     /// Reports `field` if it has more than `most` items.
@@ -107,6 +118,10 @@ impl<'a> Walker<'a> {
         if kind == Kind::Parameter && name.starts_with('@') {
             return match Builtin::parse(name) {
                 Some(Builtin::Level(bus)) => self.reference(Kind::Bus, &bus.into()),
+                Some(Builtin::Distance | Builtin::Speed | Builtin::Angle) if self.is_unplaced => {
+                    let message = format!("{name:?} is always 0, since this event has no position");
+                    self.warn(&[], message, "give the event an `attenuation`");
+                }
                 Some(_) => {}
                 None => {
                     let known = Builtin::NAMES.map(Name::from).to_vec();

@@ -32,7 +32,7 @@ impl Notification {
 pub enum Happening {
     /// It began.
     Started,
-    /// One of its clips passed a marker, or its music is about to.
+    /// One of its clips or timelines passed a marker, or its music is about to.
     Marker(Name),
     /// Its music is about to reach a beat. This comes ahead of its frame, by the piece's `notice_ms`.
     Beat(super::Beat),
@@ -97,6 +97,8 @@ pub enum Silence {
     OutOfRange,
     /// Its gains leave nothing of it.
     TooQuiet,
+    /// It is under the HDR window of this bus.
+    UnderWindow(Name),
     /// A `Switch` has no case for the label that this parameter has.
     NoSwitchCase(Name),
     /// A `Chance` came up empty.
@@ -149,6 +151,7 @@ impl fmt::Display for Silence {
             Self::InCrowd => f.write_str("it is folded into its crowd's bed"),
             Self::OutOfRange => f.write_str("it is out of range"),
             Self::TooQuiet => f.write_str("its gains leave nothing of it"),
+            Self::UnderWindow(bus) => write!(f, "it is under the HDR window of bus {bus:?}"),
             Self::NoSwitchCase(parameter) => write!(f, "a Switch has no case for the label of {parameter:?}"),
             Self::Chance => f.write_str("a Chance came up empty"),
             Self::Muted(bus) => write!(f, "bus {bus:?} is muted or all the way down"),

@@ -66,6 +66,8 @@ pub struct BusReport {
     pub volume_db: f32,
     /// What ducks take off: 0 or less.
     pub duck_db: f32,
+    /// Its HDR window, if it has one.
+    pub hdr: Option<HdrReport>,
     /// What each effect takes off, for those that compress: 0 or less.
     pub reductions_db: Vec<f32>,
     /// The effects that are not doing their jobs, by their places in the list.
@@ -80,6 +82,19 @@ pub struct BusReport {
     pub paused: bool,
     /// How many voices are mixed on and below it.
     pub voices: u32,
+}
+
+/// Where a bus's HDR window is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct HdrReport {
+    /// The loudness of its top.
+    pub top_db: f32,
+    /// The loudness under which a sound is virtual.
+    pub floor_db: f32,
+    /// What it takes off every sound: 0 or less.
+    pub gain_db: f32,
 }
 
 /// One duck.
@@ -115,6 +130,8 @@ pub struct InstanceReport {
     pub distance_m: f32,
     /// How long it has played.
     pub age_s: f32,
+    /// Where the cursor of its outermost timeline is, once one has begun.
+    pub cursor_s: Option<f32>,
     /// The parameters that it or its emitter has its own value of, and those that its event's curves read; a label as
     /// its position in the list. A long list is cut short.
     pub parameters: Vec<(Name, f32)>,
@@ -151,6 +168,8 @@ pub struct ClipReport {
     pub node: u32,
     /// The frame of the clip that it has reached.
     pub frame: u64,
+    /// What its nodes multiply it by: their volumes, curves and fades.
+    pub gain_db: f32,
     /// Whether it has a voice.
     pub mixed: bool,
 }

@@ -7,6 +7,7 @@ mod routing;
 mod snapshots;
 mod steer;
 mod strip;
+mod window;
 
 use audiograph_dsp::{Block, Kernels};
 use audiograph_schema::Speakers;

@@ -76,6 +76,9 @@ impl Buses {
     /// Starts moving to the routes of a new mix.
     pub fn reroute(&mut self, mix: &Mix) {
         for (strip, bus) in self.strips.iter_mut().zip(&mix.buses) {
+            if bus.source.hdr.is_none() {
+                strip.window = Default::default();
+            }
             let routes = &mut strip.routes;
             routes.all().iter_mut().for_each(|route| route.is_wanted = false);
             bus.parent.iter().for_each(|&parent| routes.want(parent, Tap::Parent));

@@ -4,7 +4,7 @@ use audiograph_dsp::{
 };
 use audiograph_schema::Speakers;
 
-use super::routing::Routes;
+use super::{routing::Routes, window::Window};
 use crate::{
     boundary::BusState,
     render::{
@@ -30,6 +30,7 @@ pub(in crate::render) struct Strip {
     pub fader: f32,
     /// The deepest duck, and its gain in decibels.
     pub duck: Option<(u32, f32)>,
+    pub window: Window,
     /// The fader with the duck.
     pub target: f32,
     gain: Ramp,
@@ -67,6 +68,7 @@ impl Default for Strip {
             routes: Routes::default(),
             fader: 1.0,
             duck: None,
+            window: Window::default(),
             target: 1.0,
             gain: Ramp::at(1.0),
             reach: 1.0,
@@ -110,7 +112,7 @@ impl Strip {
     }
 
     pub(super) fn is_at_rest(&self) -> bool {
-        !self.is_sounding && self.smoothed == [0.0; 2]
+        !self.is_sounding && self.smoothed == [0.0; 2] && self.window.over_db == 0.0
     }
 
     pub(super) fn aim(&mut self) {

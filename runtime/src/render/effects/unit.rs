@@ -29,6 +29,7 @@ enum Processor {
     Tremolo(dsp::Tremolo),
     Distortion(Box<dsp::Distortion>),
     Crusher(dsp::Crusher),
+    PitchShifter(Box<dsp::PitchShifter>),
     Reverb(Box<dsp::Reverb>),
     Convolution(MeasuredRoom),
     Custom(Hosted),
@@ -61,6 +62,10 @@ impl Unit {
             Effect::Tremolo(_) => Processor::Tremolo(Default::default()),
             Effect::Distortion(_) => Processor::Distortion(dsp::Distortion::new(kernels, channels).into()),
             Effect::BitCrusher(_) => Processor::Crusher(Default::default()),
+            Effect::PitchShift(_) => {
+                Processor::PitchShifter(dsp::PitchShifter::new(kernels, sample_rate, channels).into())
+            }
+            Effect::Preset(preset) => return Err(format!("there is no preset {:?}", preset.of)),
             Effect::Reverb(_) => Processor::Reverb(dsp::Reverb::new(kernels, sample_rate, channels).into()),
             Effect::Convolution(convolution) => Processor::Convolution(MeasuredRoom::new(convolution, context)?),
             Effect::Custom(custom) => Hosted::new(custom, context).map_or(Processor::Missing, Processor::Custom),
@@ -139,6 +144,10 @@ impl Unit {
             (Processor::Crusher(crusher), Effect::BitCrusher(settings)) => {
                 crusher.process(io, &dsp::CrusherSettings { bits: settings.bits, rate_hz: settings.rate_hz }, rate);
             }
+            (Processor::PitchShifter(shifter), Effect::PitchShift(settings)) => {
+                shifter
+                    .process(io, &dsp::PitchSettings { semitones: settings.pitch_st, window_ms: settings.window_ms });
+            }
             (Processor::Reverb(reverb), Effect::Reverb(settings)) => {
                 reverb.process(io, ears.full_range(), ears.around(), &translate::reverb(settings));
             }
@@ -159,6 +168,7 @@ impl Unit {
             Processor::Chorus(chorus) => chorus.is_ringing(),
             Processor::Distortion(distortion) => distortion.is_ringing(),
             Processor::Crusher(crusher) => crusher.is_ringing(),
+            Processor::PitchShifter(shifter) => shifter.is_ringing(),
             Processor::Reverb(reverb) => reverb.is_ringing(),
             Processor::Convolution(room) => room.convolver.is_ringing(),
             Processor::Custom(hosted) => hosted.effect.is_ringing(),
@@ -196,6 +206,7 @@ impl Unit {
             Processor::Tremolo(tremolo) => *tremolo = Default::default(),
             Processor::Distortion(distortion) => distortion.reset(),
             Processor::Crusher(crusher) => *crusher = Default::default(),
+            Processor::PitchShifter(shifter) => shifter.reset(),
             Processor::Reverb(reverb) => reverb.reset(),
             Processor::Convolution(room) => room.convolver.reset(),
             Processor::Custom(hosted) => hosted.effect.reset(),

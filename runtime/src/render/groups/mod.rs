@@ -10,6 +10,7 @@ pub(super) use steer::{Driver, Steering};
 use super::{
     fade::{Fade, Fades},
     pool::{GroupId, PartId, Pool, linked},
+    time::Cursor,
     voices::{GroupFades, Inherited},
 };
 use crate::linked::Drive;
@@ -28,7 +29,11 @@ pub(super) struct Group {
     /// What its curves come to.
     pub driven: Drive,
     driver: Driver,
+    /// Whether its volume comes after its part's effects, so that the part applies it and the voices do not.
+    pub is_fader: bool,
     pub fades: Fades,
+    /// Set if it is a timeline's.
+    pub cursor: Option<Cursor>,
 }
 linked!(Group, GroupId);
 
@@ -38,6 +43,8 @@ pub(super) struct Family {
     pub root: GroupId,
     /// The groups that have curves.
     pub driven: Option<GroupId>,
+    /// That of the last timeline to start that is in no other, once there has been one. It may have gone.
+    pub timeline: Option<GroupId>,
     pub root_part: PartId,
     /// All of its parts.
     pub parts: Option<PartId>,
@@ -60,7 +67,18 @@ impl Groups {
     /// One that changes nothing.
     pub fn add(&mut self, parent: Option<GroupId>, part: PartId) -> Option<GroupId> {
         let (driven, driver, fades) = (Drive::NEUTRAL, Driver::default(), Fades::NONE);
-        self.0.add(Group { parent, next: None, part, gain: 1.0, ratio: 1.0, driven, driver, fades })
+        self.0.add(Group {
+            parent,
+            next: None,
+            part,
+            gain: 1.0,
+            ratio: 1.0,
+            driven,
+            driver,
+            is_fader: false,
+            fades,
+            cursor: None,
+        })
     }
 
     /// Nothing is left under it.
@@ -83,8 +101,10 @@ impl Groups {
         let mut is_pitched = true;
         for (id, group) in self.lineage(id) {
             is_pitched &= Some(id) != floor;
-            all.fixed_gain = (all.fixed_gain * group.gain).min(Drive::MAX_GAIN);
-            all.gain = (all.gain * group.gain * group.driven.gain).min(Drive::MAX_GAIN);
+            if !group.is_fader {
+                all.fixed_gain = (all.fixed_gain * group.gain).min(Drive::MAX_GAIN);
+                all.gain = (all.gain * group.gain * group.driven.gain).min(Drive::MAX_GAIN);
+            }
             if is_pitched {
                 all.ratio = (all.ratio * group.ratio * group.driven.ratio).min(Drive::MAX_GAIN);
             }
@@ -98,6 +118,17 @@ impl Groups {
     /// The rate, strength, pan and cutoffs that the curves of a group and those above it come to.
     pub fn colour(&self, id: GroupId) -> Drive {
         self.lineage(id).fold(Drive::NEUTRAL, |all, (_, group)| all.coloured_by(&group.driven))
+    }
+
+    /// The product of the volumes that [`inherited`](Self::inherited) leaves out.
+    pub fn faders(&self, id: GroupId) -> f32 {
+        let faders = self.lineage(id).filter(|(_, group)| group.is_fader);
+        faders.fold(1.0, |all, (_, group)| (all * group.gain * group.driven.gain).min(Drive::MAX_GAIN))
+    }
+
+    /// That of the nearest timeline, from a group upwards.
+    pub fn cursor(&self, id: GroupId) -> Option<Cursor> {
+        self.lineage(id).find_map(|(_, group)| group.cursor)
     }
 
     /// The first fade out to end, of a group and those above it.
@@ -114,6 +145,10 @@ impl Groups {
 impl GroupFades for Groups {
     fn shape(&self, group: GroupId, clock: i64, gains: &mut Block) {
         self.lineage(group).for_each(|(_, group)| group.fades.shape(clock, gains));
+    }
+
+    fn gain(&self, group: GroupId, frame: i64) -> f32 {
+        self.lineage(group).map(|(_, group)| group.fades.gain(frame)).product()
     }
 }
 

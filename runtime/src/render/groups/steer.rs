@@ -73,19 +73,27 @@ impl Groups {
     /// Reads the curves of each of a family's groups. With `is_new`, stems take their gains at once.
     #[inline]
     pub fn steer_all(&mut self, family: &Family, is_new: bool, with: &Steering<'_, '_>) -> Steered {
-        let mut steered = Steered::default();
-        self.0.for_each(family.driven, |_, group| group.steer(is_new, with, &mut steered));
+        let (mut steered, mut current) = (Steered::default(), family.driven);
+        while let Some(id) = current {
+            if family.timeline.is_some() {
+                with.reader.follow(self.cursor(id));
+            }
+            self[id].steer(is_new, with, &mut steered);
+            current = self[id].next;
+        }
         steered
     }
 
     /// Reads those of a group that has just been given them.
     pub fn steer(&mut self, id: GroupId, with: &Steering<'_, '_>) {
+        with.reader.follow(self.cursor(id));
         self[id].steer(false, with, &mut Steered::default());
     }
 
     /// Whether the group is a layer of a `Blend` that has slowed to a halt, and would never reach the end of a pass.
     pub fn is_stalled(&self, id: GroupId, with: &Steering<'_, '_>) -> bool {
         with.reader.move_to(with.voices.part(self[id].part).tracker.as_ref());
+        with.reader.follow(self.cursor(id));
         self[id]
             .blend(with.tree)
             .is_some_and(|(blend, layer)| speed_of(blend, layer, with.reader.read(blend.input)) <= STALLED)
@@ -99,7 +107,7 @@ impl Groups {
 
 impl Group {
     fn with<'t>(&self, tree: &'t Tree) -> Option<&'t With> {
-        if let Op::With(with) = &tree.node(self.driver.with?).op { Some(with) } else { None }
+        tree.node(self.driver.with?).op.with()
     }
 
     fn blend<'t>(&self, tree: &'t Tree) -> Option<(&'t Blend, usize)> {

@@ -54,7 +54,7 @@ impl Audibility {
             Some(Read::NoStream) => Some(Reason::PoolFull),
             Some(Read::Starved) => Some(Reason::Starved),
             Some(_) => Some(Reason::Waiting),
-            None => Some(why_unmixed(performance, program.bus, mix, pools)),
+            None => Some(why_unmixed(performance, mix, pools)),
         };
         if let Some(what) = self.report(silence, performance.progress.running == 0 || is_stopped) {
             pools.end.notify(Note { frame: pools.time.frame(), instance: performance.handle, event: program.id, what });
@@ -63,8 +63,14 @@ impl Audibility {
             return false;
         }
         use Reason::*;
-        let lost = silence.filter(|why| matches!(why, OverBudget { .. } | InCrowd | OutOfRange | TooQuiet | Muted(_)));
-        let is_too_faint = matches!(lost, Some(OverBudget { .. } | InCrowd | TooQuiet));
+        let lost = silence.filter(|why| match why {
+            // A quiet stretch of a clip is no loss: the clip would never get past it.
+            UnderWindow(_) => {
+                pools.voices.of(performance.family.parts).all(|it| it.2.would_be_under_window(it.1.gain()))
+            }
+            _ => matches!(why, OverBudget { .. } | InCrowd | OutOfRange | TooQuiet | Muted(_)),
+        });
+        let is_too_faint = matches!(lost, Some(OverBudget { .. } | InCrowd | TooQuiet | UnderWindow(_)));
         let is_spared = is_too_faint && is_rising(performance, controls, (mix, program, tree), pools);
         let (was_held, clock) = (self.is_held, performance.subject.clock);
         let has_played = controls.position(clock.now(&pools.time)) > 0.0;
@@ -72,7 +78,7 @@ impl Audibility {
         if self.is_held != was_held || self.verdict.is_some() {
             pools.alarms.bring_forward(performance.id, pools.time.block + 1);
         }
-        is_spared
+        is_spared || matches!(silence, Some(UnderWindow(_)))
     }
 
     /// What to tell the game, if it has fallen silent or returned. The gaps between its clips are neither.
@@ -99,12 +105,13 @@ impl Audibility {
     }
 }
 
-fn why_unmixed(performance: &Performance, bus: u32, mix: &Mix, pools: &Pools) -> Reason {
+fn why_unmixed(performance: &Performance, mix: &Mix, pools: &Pools) -> Reason {
     let mut playing = None;
     for (_, voice, part) in pools.voices.of(performance.family.parts) {
         match voice.standing() {
             Standing::Outranked => return Reason::OverBudget { by: pools.voices.weakest() },
             Standing::Folded => return Reason::InCrowd,
+            Standing::UnderWindow => return part.window().map_or(Reason::TooQuiet, Reason::UnderWindow),
             Standing::NoLane => return Reason::PoolFull,
             _ if !voice.is_leaving() => playing = playing.or(Some(part)),
             _ => {}
@@ -112,11 +119,12 @@ fn why_unmixed(performance: &Performance, bus: u32, mix: &Mix, pools: &Pools) ->
     }
     let strips = &pools.buses.strips;
     let is_lasting = |why: &Reason| matches!(why, Reason::NoSwitchCase(_) | Reason::Queued { .. } | Reason::NoAudio);
-    match playing {
-        None => performance.progress.excuse.filter(is_lasting).unwrap_or(Reason::Waiting),
-        Some(part) if part.gains().0 == 0.0 => Reason::OutOfRange,
-        _ if !strips[bus as usize].takes_voices => Reason::Muted(bus),
-        _ => mix.lineage(bus).find(|&bus| strips[bus as usize].target == 0.0).map_or(Reason::TooQuiet, Reason::Muted),
+    let Some(part) = playing else { return performance.progress.excuse.filter(is_lasting).unwrap_or(Reason::Waiting) };
+    let mut buses = mix.lineage(part.bus());
+    match part.gains().0 {
+        0.0 => Reason::OutOfRange,
+        _ if !strips[part.bus() as usize].takes_voices => Reason::Muted(part.bus()),
+        _ => buses.find(|&bus| strips[bus as usize].target == 0.0).map_or(Reason::TooQuiet, Reason::Muted),
     }
 }
 

@@ -1,8 +1,9 @@
 //! An instance's volume, pitch, pan, filters and sends: its event's, its post's, its curves' and its bus's together.
 
 use audiograph_dsp::BLOCK;
-use audiograph_schema::limits::{MAX_CURVES, MAX_SENDS};
+use audiograph_schema::limits::MAX_SENDS;
 
+use super::layers;
 use crate::{
     linked::{Curve, Drive, Mix, Output, Program, Tree, gain_of},
     render::{
@@ -171,8 +172,11 @@ impl Controls {
                 voices.inherit(performance.family.parts, |group| groups.inherited(group, None));
             }
         }
-        if !program.dials.is_empty() {
-            watch |= turn_dials(performance, program, mix, pools);
+        if tree.has_routing {
+            watch |= layers::route(performance, tree, mix, pools);
+        }
+        if !program.dials.is_empty() || tree.has_routing {
+            watch |= layers::turn_dials(performance, (mix, program, tree), pools);
         }
         // A gain takes two blocks to arrive in any case, so reading it in each would only round its corners.
         if !is_quick && pools.time.ramp_blocks > 1 {
@@ -195,22 +199,4 @@ impl Controls {
         }
         is_retimed
     }
-}
-
-/// Sets the effects of each of an instance's lanes, and returns what their curves read.
-pub(super) fn turn_dials(performance: &Performance, program: &Program, mix: &Mix, pools: &mut Pools) -> Watch {
-    let (mut current, mut watch) = (performance.family.parts, Watch::NONE);
-    while let Some(id) = current {
-        let (part, mut values) = (pools.voices.part(id), [0.0; MAX_CURVES]);
-        let reader = Reader::global(mix, &pools.values, &pools.time).of(&performance.subject, &pools.events);
-        reader.move_to(part.tracker.as_ref());
-        for (number, (dial, value)) in program.dials.iter().zip(&mut values).enumerate() {
-            *value = dial.driven(number, &program.curves, |input| reader.read(input));
-        }
-        (current, watch) = (part.next(), watch | reader.watch());
-        pools.voices.for_each_chain(id, |chain| {
-            program.dials.iter().zip(values).for_each(|(dial, value)| chain.set(dial.effect, dial.setting, value));
-        });
-    }
-    watch
 }

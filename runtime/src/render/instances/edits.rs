@@ -23,8 +23,8 @@ impl Instances {
         self.carry_out_requests(mix, pools);
     }
 
-    /// Gives an instance its event's new settings. One that lasts until stopped takes new nodes too, where it has got
-    /// to; a one-shot finishes with those that it has.
+    /// Gives an instance its event's new settings. One that lasts until stopped, or has a timeline, takes new nodes
+    /// too, where it has got to; any other finishes with those that it has.
     fn update(&mut self, id: InstanceId, swapped: &[EventSwap], is_unload: bool, mix: &Mix, pools: &mut Pools) {
         let instance = &mut self.roster.pool[id];
         let (event, parts) = (instance.performance.subject.event, instance.performance.family.parts);
@@ -43,7 +43,7 @@ impl Instances {
             it.index == event && it.program.as_ref().is_some_and(|old| Arc::ptr_eq(&old.tree, &instance.tree))
         };
         let nodes = swapped.iter().find(is_own).and_then(|swap| swap.nodes.as_ref()?.succession.as_deref());
-        let succession = nodes.filter(|_| goes_on && instance.life == Life::Running);
+        let succession = nodes.filter(|_| (goes_on || instance.tree.has_timeline) && instance.life == Life::Running);
         let is_moved = program.attenuation.is_some() != instance.program.attenuation.is_some();
         pools.voices.adopt(parts, &program);
         pools.voices.soften(parts, pools.time.crossfade_blocks);

@@ -10,6 +10,7 @@ mod controls;
 mod crowds;
 mod edits;
 mod instance;
+mod layers;
 mod life;
 mod limits;
 mod pause;
@@ -197,9 +198,9 @@ impl Instances {
     /// Sets the effects that lanes have just been given, for the instances that are `stale`.
     pub fn turn_new_dials(&mut self, mix: &Mix, pools: &mut Pools) {
         while let Some(id) = self.stale.pop() {
-            let Instance { performance, program, .. } = &self.roster.pool[id];
-            if !program.dials.is_empty() {
-                controls::turn_dials(performance, program, mix, pools);
+            let Instance { performance, program, tree, .. } = &self.roster.pool[id];
+            if !program.dials.is_empty() || tree.has_routing {
+                layers::turn_dials(performance, (mix, program, tree), pools);
             }
         }
     }

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// How many of one instance's clips are reported.
-const MAX_CLIPS: usize = 16;
+const MAX_CLIPS: usize = 64;
 
 impl Instances {
     /// With no observer, only those that are mixed or wait are listed: notifications explain the others. `frame` is
@@ -45,38 +45,44 @@ impl Instance {
         let (performance, program, clock) = (&self.performance, &self.program, self.clock());
         let clock = clock.now(&pools.time) + if clock.is_running() { (frame - pools.time.frame()) as i64 } else { 0 };
         let fade = pools.groups[performance.family.root].fades.gain(clock);
-        let nodes_gain = |voice: &Voice| {
-            voice.gain() * if voice.is_steady(clock) { 1.0 } else { pools.groups.faded_below_root(voice.group, clock) }
+        let nodes_gain = |voice: &Voice, part: &Part| {
+            let faded = if voice.is_steady(clock) { 1.0 } else { pools.groups.faded_below_root(voice.group, clock) };
+            voice.gain() * faded * part.layer.faders
         };
         let (first_clip, mut loudest) = (report.clips.len(), None::<(f32, &Voice, &Part)>);
         for (_, voice, part) in pools.voices.of(performance.family.parts) {
-            let level = voice.rms * nodes_gain(voice) * part.gains().0;
+            let gain = nodes_gain(voice, part);
+            let level = voice.rms * gain * part.gains().0;
             loudest = loudest.filter(|loudest| loudest.0 > level).or(Some((level, voice, part)));
             if report.clips.len() < first_clip + MAX_CLIPS {
                 report.clips.push(ClipState {
                     clip: voice.head.take().map(|take| take.index),
                     node: voice.node,
                     frame: voice.head.in_clip(voice.head.frame_at(clock)).max(0) as u64,
+                    gain,
                     mixed: voice.standing() == Standing::Mixed,
                 });
             }
         }
-        let tracker = loudest.map_or(pools.voices.part(performance.family.root_part), |it| it.2).tracker.as_ref();
+        let part = loudest.map_or(pools.voices.part(performance.family.root_part), |it| it.2);
+        let tracker = part.tracker.as_ref();
         let reader = Reader::global(mix, &pools.values, &pools.time).of(&performance.subject, &pools.events);
         report.instances.push(InstanceState {
             handle: performance.handle,
             event: performance.subject.event,
             bus: program.bus,
+            output: part.bus(),
             emitter: performance.subject.emitter(),
             attenuation: program.attenuation.filter(|_| tracker.is_some()),
             position: tracker.map(|tracker| tracker.position()),
             distance_m: tracker.map_or(0.0, |tracker| tracker.distance_m()),
             age_s: clock.max(0) as f32 / pools.time.sample_rate as f32,
+            cursor_s: performance.subject.cursor.map(|cursor| cursor.reached_by(clock as f64) as f32),
             clips: (report.clips.len() - first_clip) as u32,
             parameters: if is_observed { reader.report(&program.curves) } else { Default::default() },
             rms: loudest.map_or(0.0, |it| it.1.rms),
             own_gains: [
-                ("nodes", loudest.map_or(1.0, |it| nodes_gain(it.1))),
+                ("nodes", loudest.map_or(1.0, |it| nodes_gain(it.1, it.2))),
                 ("event volume", program.drive.gain),
                 ("post volume", performance.volume),
                 ("curves", self.controls.curves_gain),

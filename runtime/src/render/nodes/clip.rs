@@ -1,4 +1,4 @@
-//! The leaves that sound: clips and inputs.
+//! The leaves that sound: clips, tones, noises and inputs.
 //!
 //! A clip says that it is over a little ahead of time, so that the next can start under its last frames. The
 //! resampler's ringing from the two then sums to what one unbroken clip would give.
@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Context, Cue, Next, Pass, Playback, Signal, come_up_empty, done_now};
 use crate::{
     boundary::Reason,
-    linked::{SPEECH_RMS, Take},
+    linked::{Clip, SPEECH_RMS, Take},
     render::{
         source::{Read, Tape, Timeline},
         time::floor,
@@ -17,9 +17,10 @@ use crate::{
 };
 
 /// The stretch of a clip that a pass plays.
-fn timeline(take: &Take, pass: Pass) -> Timeline {
-    let (start, end) = take.clip.looped.unwrap_or((0, take.clip.frames));
-    let goes_round = pass == Pass::Endless || pass == Pass::Offset && take.clip.looped.is_some();
+fn timeline(clip: &Clip, pass: Pass) -> Timeline {
+    let (take, looped) = (&clip.take, clip.looped());
+    let (start, end) = looped.unwrap_or((0, take.clip.frames));
+    let goes_round = pass == Pass::Endless || pass == Pass::Offset && looped.is_some();
     match pass {
         _ if goes_round && start < end => Timeline { looped: Some((start, end)), start: 0, end: i64::MAX },
         Pass::First => Timeline { looped: None, start: 0, end: end as i64 },
@@ -29,10 +30,10 @@ fn timeline(take: &Take, pass: Pass) -> Timeline {
 }
 
 #[inline]
-pub(super) fn step(take: &Arc<Take>, signal: Signal, cx: &mut impl Context) -> Next {
+pub(super) fn step(clip: &Clip, signal: Signal, cx: &mut impl Context) -> Next {
     match signal {
         Signal::Start(cue) => {
-            let timeline = timeline(take, cue.pass);
+            let (take, timeline) = (&clip.take, timeline(clip, cue.pass));
             if timeline.start >= timeline.end {
                 return Next::Done(cue);
             }
@@ -46,6 +47,22 @@ pub(super) fn step(take: &Arc<Take>, signal: Signal, cx: &mut impl Context) -> N
         Signal::Release => {
             finish_pass(cx.span().from, cx);
             Next::Same
+        }
+        _ => Next::Same,
+    }
+}
+
+/// It has no pass to finish, so a release ends it.
+pub(super) fn step_generator(take: &Arc<Take>, is_noise: bool, signal: Signal, cx: &mut impl Context) -> Next {
+    match signal {
+        Signal::Start(cue) => {
+            let start = if is_noise { (cx.draw() * take.clip.frames as f64) as i64 } else { 0 };
+            let timeline = Timeline { looped: take.clip.looped, start, end: i64::MAX };
+            play(Material::Take(take.clone()), timeline, take.clip.rms, Cue::at(cue.at), cx)
+        }
+        Signal::Release => {
+            cx.cut();
+            done_now(cx)
         }
         _ => Next::Same,
     }

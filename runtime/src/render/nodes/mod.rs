@@ -4,6 +4,7 @@
 
 mod choice;
 mod clip;
+mod crossfade;
 mod dialogue;
 mod follow;
 mod lap;
@@ -17,13 +18,18 @@ mod sequence;
 mod sustain;
 #[cfg(test)]
 mod tests;
+mod timeline;
+mod track;
+mod trim;
 mod with;
 
 pub(super) use choice::Picks;
 pub(super) use dialogue::{Cut, Dialogue, Speaker};
 pub(super) use lap::FULL_LAP;
 pub(super) use music::{Pulse, Scores};
-pub(super) use protocol::{Children, Context, Cue, Launch, Next, Pace, Pass, Playback, Signal, Slot, Span};
+pub(super) use protocol::{
+    Children, Context, Cue, Landing, Launch, Next, Order, Pace, Pass, Playback, Signal, Slot, Span,
+};
 
 use super::{fade::Fade, time::RAMP_MS};
 use crate::{
@@ -37,6 +43,9 @@ pub(super) enum State {
     /// For the kinds that keep nothing.
     Plain,
     With(with::With),
+    Timeline(timeline::Timeline),
+    Track(track::Track),
+    Crossfade(crossfade::Crossfade),
     Loop(looping::Loop),
     Sequence(sequence::Sequence),
     Sustain(sustain::Sustain),
@@ -51,6 +60,9 @@ impl State {
     pub fn new(op: &Op) -> Self {
         match op {
             Op::With(_) => Self::With(Default::default()),
+            Op::Timeline(_) => Self::Timeline(Default::default()),
+            Op::Track(_) => Self::Track(Default::default()),
+            Op::Crossfade(_) => Self::Crossfade(Default::default()),
             Op::Loop { steady: false } => Self::Loop(Default::default()),
             Op::Sequence => Self::Sequence(Default::default()),
             Op::Sustain(_) => Self::Sustain(Default::default()),
@@ -68,6 +80,9 @@ impl State {
     pub fn step(&mut self, tree: &Tree, node: u32, signal: Signal, cx: &mut impl Context) -> Next {
         match (self, &tree.node(node).op) {
             (Self::With(it), Op::With(with)) => it.step(with, || tree.has_loop_points(node), signal, cx),
+            (Self::Timeline(it), Op::Timeline(timeline)) => it.step(timeline, signal, cx),
+            (Self::Track(it), Op::Track(track)) => it.step(track, signal, cx),
+            (Self::Crossfade(it), Op::Crossfade(crossfade)) => it.step(crossfade, signal, cx),
             (Self::Loop(it), _) => it.step(signal, cx),
             (Self::Sequence(it), _) => it.step(signal, cx),
             (Self::Sustain(it), Op::Sustain(sustain)) => it.step(sustain, signal, cx),
@@ -90,6 +105,11 @@ impl State {
         }
     }
 
+    /// The time at which it cuts off what is inside it.
+    pub fn cut(&self) -> f64 {
+        if let Self::With(it) = self { it.cut() } else { f64::INFINITY }
+    }
+
     /// Where a piece of music could be picked up again.
     pub fn music_position(&self, scores: &Scores) -> Option<audiograph_schema::command::MusicPosition> {
         if let Self::Music(it) = self { it.position(scores) } else { None }
@@ -99,7 +119,8 @@ impl State {
 #[inline]
 fn step_plain(op: &Op, signal: Signal, cx: &mut impl Context) -> Next {
     match (op, signal) {
-        (Op::Clip(take), _) => clip::step(take, signal, cx),
+        (Op::Clip(clip), _) => clip::step(clip, signal, cx),
+        (Op::Generator { take, is_noise }, _) => clip::step_generator(take, *is_noise, signal, cx),
         (Op::Input, _) => clip::step_input(signal, cx),
         (Op::Choice(_), Signal::Start(cue)) => cx.choose().map_or(Next::Done(cue), |slot| start_only(slot, cue, cx)),
         (Op::Switch(switch), Signal::Start(cue)) => match switch.case(cx.label(switch.parameter), cx.children()) {

@@ -2,16 +2,17 @@
 //!
 //! Times are frames of the instance's clock, with their fractions.
 
-use audiograph_schema::{EventId, LabelId, LineId, Range, command::MusicPosition};
+use audiograph_dsp::BLOCK;
+use audiograph_schema::{EventId, FadeShape, LabelId, LineId, Range, command::MusicPosition};
 
 use super::{Dialogue, Scores, dialogue::Speaker};
 use crate::{
     boundary::{Reason, What},
-    linked::{Action, Setting},
+    linked::{Action, Input, Setting},
     render::{
         fade::Fade,
         source::{Sources, Tape, Timeline},
-        time::Time,
+        time::{Cursor, Time, nearest},
         voices::{Material, Playhead},
     },
 };
@@ -33,12 +34,41 @@ pub(in crate::render) enum Signal {
     Release,
     /// It is being faded out. What makes sound goes on, but what only holds or waits lets go.
     Fade,
+    /// It is about to be made a remnant, so it must do now what it would have done to its children later.
+    Retire,
+    /// For a track: from its timeline.
+    Order(Order),
     /// For `Music`: it is to go on from here.
     Restore(MusicPosition),
     /// An edit has changed its numbers.
     Edited,
     /// An edit has given it this child, which would have started this many seconds ago.
     Added(Slot, f64),
+}
+
+/// What a timeline tells its tracks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::render) enum Order {
+    /// A region is to start at this time.
+    Enter(Slot, f64),
+    /// The cursor may land here soon, so the regions that stream are to start.
+    Prepare(Landing),
+    /// It will not after all, so those with this tag are to go.
+    Cancel(u32),
+    /// It lands here, and what was playing fades out.
+    Land(Landing),
+    /// Whether any region is still to come.
+    Expect(bool),
+}
+
+/// The cursor comes to `seconds` at the time `at`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::render) struct Landing {
+    pub at: f64,
+    pub seconds: f64,
+    pub fade: Fade,
+    /// That of the regions which have been prepared for it, if any have.
+    pub tag: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,6 +131,8 @@ pub(in crate::render) struct Launch {
     pub cue: Cue,
     /// How far into it, at its own pitch.
     pub skip_s: f64,
+    /// Whether that is a time for which it has been due instead, at the pitch of all that is around it.
+    pub is_late: bool,
     pub fade_in: Option<Fade>,
     /// Metres from its parent's place.
     pub offset: Option<[f32; 3]>,
@@ -112,6 +144,7 @@ pub(in crate::render) struct Launch {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::render) enum Children {
     All,
+    Newest,
     /// Those that would otherwise last until stopped.
     Endless,
     /// The layers of a `Blend` that have slowed to a halt.
@@ -164,8 +197,17 @@ pub(in crate::render) trait Context {
     /// How many of its children have been started, and are not done.
     fn running(&self) -> u32;
     fn release(&mut self, which: Children);
-    /// Lets its newest child play to its end, but with one pass of each loop.
-    fn play_out(&mut self);
+    /// Lets children play to their ends, but with one pass of each loop.
+    fn play_out(&mut self, which: Children);
+    fn is_running(&self, slot: Slot) -> bool;
+    /// Steps the running child in a slot at once. If that ends it, returns the cue for what follows.
+    fn order(&mut self, slot: Slot, order: Order) -> Option<Cue>;
+    /// When its running children will all be done: infinity if never, and `None` if that cannot be known yet.
+    fn forecast(&self) -> Option<f64>;
+    /// The longest that a child can last at the pitch that it would have, in seconds of the bus's time.
+    fn longest_s(&self, slot: Slot) -> f64;
+    /// Fades all that is inside it to silence, and ends nothing.
+    fn fade_down(&mut self, fade: Fade);
     /// Fades children out, with all that still rings of those that are done.
     fn fade(&mut self, which: Children, fade: Fade);
     /// Releases any `Sustain` that plays among its children, as a stop would.
@@ -188,6 +230,11 @@ pub(in crate::render) trait Context {
     fn draw(&mut self) -> f64;
     /// The child that a `Random`, `Shuffle` or `Step` plays next.
     fn choose(&mut self) -> Option<Slot>;
+    fn read(&mut self, input: Input) -> f32;
+    /// That of the nearest timeline, which may be itself.
+    fn cursor(&self) -> Cursor;
+    /// Puts its own cursor on `seconds` at the time `at`. From there it moves with the bus's speed.
+    fn move_cursor(&mut self, at: f64, seconds: f64) -> Result<(), Reason>;
     fn label(&self, parameter: u32) -> Option<LabelId>;
     /// Its cells of what the event remembers across posts. None, if the event has been edited since it began.
     fn memory(&mut self) -> &mut [u32];
@@ -212,6 +259,19 @@ pub(in crate::render) trait Context {
     /// Draws even from a fixed range, so that widening one changes no other choice.
     fn draw_from(&mut self, range: Range) -> f64 {
         range.at(self.draw())
+    }
+
+    /// A fade of `ms` from the time `at`, at a pace.
+    fn fade_from(&self, at: f64, ms: f32, shape: FadeShape, pace: Pace) -> Fade {
+        let frames = self.time().frames(ms) / self.speed(pace);
+        Fade { start: nearest(at), frames: (frames + 0.5).min(1e9) as u32, shape }
+    }
+
+    /// When to look again, after `at`, for something that a change of pitch could move from the time `due`. `None` if
+    /// that is so near that it must be settled now.
+    fn approach(&self, at: f64, due: f64) -> Option<f64> {
+        let block = BLOCK as f64;
+        (due >= at + 2.0 * block).then(|| if due > at + 8.0 * block { 0.5 * (at + due) } else { due - block })
     }
 
     /// A timer for `ms` after `from`.
@@ -243,7 +303,7 @@ impl Cue {
 
 impl From<Cue> for Launch {
     fn from(cue: Cue) -> Self {
-        Self { cue, skip_s: 0.0, fade_in: None, offset: None, tag: 0 }
+        Self { cue, skip_s: 0.0, is_late: false, fade_in: None, offset: None, tag: 0 }
     }
 }
 

@@ -26,7 +26,7 @@ impl Sustain {
                 match sustain.fade_ms.filter(|_| self.stage < RELEASE) {
                     Some(ms) => self.cross_to_release(sustain, ms, cx),
                     None if self.stage == RELEASE => {
-                        cx.play_out();
+                        cx.play_out(Children::Newest);
                         Next::Same
                     }
                     None => {
@@ -62,7 +62,7 @@ impl Sustain {
             match cx.start(slot, Launch { cue: launch.cue.in_pass(Pass::Whole), ..launch }) {
                 Ok(()) => {
                     if self.is_released {
-                        cx.play_out();
+                        cx.play_out(Children::Newest);
                     }
                     return Next::WAIT;
                 }

@@ -1,8 +1,8 @@
-//! `With`: a node with its volume, pitch or timing changed.
+//! `With`, and a region: a node with its volume, pitch or timing changed.
 
 use audiograph_dsp::math::semitones_to_ratio;
 
-use super::{Context, Cue, Launch, Next, Pace, Pass, Signal, come_up_empty, done_now, pass_on};
+use super::{Context, Cue, Launch, Next, Pace, Pass, Signal, come_up_empty, done_now, pass_on, trim::Trimming};
 use crate::{
     boundary::Reason,
     linked::{self, gain_of},
@@ -10,11 +10,37 @@ use crate::{
 
 #[derive(Clone, Copy, Default)]
 pub(in crate::render) struct With {
-    /// Where in their ranges its volume and pitch fell, so that an edit of those keeps its luck.
-    draws: [f64; 2],
-    offset_ms: f64,
-    /// Set during its delay.
-    waiting: Option<Pass>,
+    luck: Luck,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Stage {
+    /// Its delay has yet to pass.
+    Waiting {
+        pass: Pass,
+        offset_ms: f64,
+    },
+    #[default]
+    Playing,
+    Trimming(Trimming),
+}
+
+/// Where in their ranges its volume and pitch fell, so that an edit of those keeps its luck.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Luck([f64; 2]);
+
+impl Luck {
+    #[inline]
+    pub fn draw(cx: &mut impl Context) -> Self {
+        Self([cx.draw(), cx.draw()])
+    }
+
+    #[inline]
+    pub fn shape(self, with: &linked::With, cx: &mut impl Context) -> Result<(), Reason> {
+        let (volume_db, pitch_st) = (with.volume_db.at(self.0[0]), with.pitch_st.at(self.0[1]));
+        cx.shape(gain_of(volume_db as f32), semitones_to_ratio(pitch_st as f32))
+    }
 }
 
 impl With {
@@ -26,46 +52,53 @@ impl With {
         signal: Signal,
         cx: &mut impl Context,
     ) -> Next {
-        match (signal, self.waiting) {
-            (Signal::Start(cue), _) => {
-                self.draws = [cx.draw(), cx.draw()];
+        match (signal, &mut self.stage, &with.trim) {
+            (Signal::Start(cue), ..) => {
+                self.luck = Luck::draw(cx);
                 let [delay_ms, offset_ms] = [with.delay_ms, with.offset_ms].map(|range| cx.draw_from(range));
                 // The offset is into the intro; a later pass goes round the loop points.
-                self.offset_ms =
+                let offset_ms =
                     if offset_ms > 0.0 && cue.pass == Pass::Again && has_loop_points() { 0.0 } else { offset_ms };
-                if let Err(why) = self.shape(with, cx) {
+                if let Err(why) = self.luck.shape(with, cx) {
                     return come_up_empty(why, cue, cx);
                 }
                 if delay_ms <= 0.0 {
-                    return self.start(cue, cx);
+                    return self.start(with, cue, offset_ms, cx);
                 }
-                self.waiting = Some(cue.pass);
+                self.stage = Stage::Waiting { pass: cue.pass, offset_ms };
                 cx.after(cue.at, delay_ms, Pace::Bus)
             }
-            (Signal::Timer(at), Some(pass)) => {
-                self.waiting = None;
-                self.start(Cue::at(at).in_pass(pass), cx)
+            (Signal::Timer(at), &mut Stage::Waiting { pass, offset_ms }, _) => {
+                self.start(with, Cue::at(at).in_pass(pass), offset_ms, cx)
             }
-            (Signal::Release, Some(_)) => done_now(cx),
-            (Signal::Edited, _) => {
-                _ = self.shape(with, cx);
+            (Signal::Release, Stage::Waiting { .. }, _) => done_now(cx),
+            (Signal::Edited, ..) => {
+                _ = self.luck.shape(with, cx);
                 Next::Same
             }
+            (_, Stage::Trimming(trimming), Some(trim)) => trimming.step(trim, signal, cx),
             _ => pass_on(signal, cx),
         }
     }
 
-    fn shape(&self, with: &linked::With, cx: &mut impl Context) -> Result<(), Reason> {
-        let (volume_db, pitch_st) = (with.volume_db.at(self.draws[0]), with.pitch_st.at(self.draws[1]));
-        cx.shape(gain_of(volume_db as f32), semitones_to_ratio(pitch_st as f32))
+    pub fn cut(&self) -> f64 {
+        if let Stage::Trimming(trimming) = &self.stage { trimming.cut } else { f64::INFINITY }
     }
 
-    fn start(&self, cue: Cue, cx: &mut impl Context) -> Next {
+    #[inline]
+    fn start(&mut self, with: &linked::With, cue: Cue, offset_ms: f64, cx: &mut impl Context) -> Next {
         let cue = match cue.pass {
-            _ if self.offset_ms == 0.0 => cue,
+            _ if offset_ms == 0.0 => cue,
             Pass::First => Cue::at(cue.at).in_pass(Pass::Offset),
             pass => Cue::at(cue.at).in_pass(pass),
         };
-        Next::awaiting(cx.start(0, Launch { skip_s: self.offset_ms / 1000.0, ..cue.into() }))
+        let launch = Launch { skip_s: offset_ms / 1000.0, ..cue.into() };
+        let Some(trim) = &with.trim else {
+            self.stage = Stage::Playing;
+            return Next::awaiting(cx.start(0, launch));
+        };
+        let (trimming, next) = Trimming::start(trim, launch, cx);
+        self.stage = Stage::Trimming(trimming);
+        next
     }
 }

@@ -16,7 +16,7 @@ use crate::{
         pool::LocalId,
         random::Random,
         space::Tracker,
-        time::{Clock, Time},
+        time::{Clock, Cursor, Time},
     },
 };
 
@@ -32,6 +32,8 @@ pub(in crate::render) struct Subject {
     pub stopped_at: Option<i64>,
     /// Its random stream as it began.
     pub seed: Random,
+    /// That of its outermost timeline, for the curves that are in none.
+    pub cursor: Option<Cursor>,
 }
 
 impl Subject {
@@ -49,6 +51,7 @@ pub(in crate::render) struct Reader<'a> {
     /// `None` for a bus or a snapshot.
     subject: Option<(&'a Subject, &'a [EventState])>,
     tracker: Cell<Option<&'a Tracker>>,
+    cursor: Cell<Option<Cursor>>,
     watch: Cell<Watch>,
     is_personal: Cell<bool>,
 }
@@ -62,6 +65,7 @@ impl<'a> Reader<'a> {
             time,
             subject: None,
             tracker: None.into(),
+            cursor: None.into(),
             watch: Cell::default(),
             is_personal: false.into(),
         }
@@ -77,6 +81,12 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn move_to(&self, tracker: Option<&'a Tracker>) {
         self.tracker.set(tracker);
+    }
+
+    /// Reads `@time` from `cursor` from now on, if it is one.
+    #[inline]
+    pub fn follow(&self, cursor: Option<Cursor>) {
+        self.cursor.set(cursor);
     }
 
     /// All that it has read.
@@ -97,6 +107,7 @@ impl<'a> Reader<'a> {
             Input::Speed => self.place().map_or(0.0, Tracker::speed_mps),
             Input::Angle => self.place().map_or(0.0, Tracker::angle_deg),
             Input::Age => self.seconds(false) as f32,
+            Input::Time => self.cursor_s() as f32,
             Input::Instances => {
                 self.note(Watch::MOVING, false);
                 self.subject.map_or(0, |(subject, events)| events[subject.event as usize].instances) as f32
@@ -165,7 +176,7 @@ impl<'a> Reader<'a> {
         let rises_at = |ahead: &dyn Fn(f32) -> bool| curve.corners().any(|at| ahead(at) && gain(at) > gain(x));
         let from_silence = gain(x).min(gain(0.0)) < SILENT;
         match curve.input {
-            Input::Age => from_silence && rises_at(&|at| at > x),
+            Input::Age | Input::Time => from_silence && rises_at(&|at| at > x),
             Input::Parameter(index) => match &*self.mix.parameters[index as usize].source {
                 Source::Envelope(it) => {
                     let is_early = self.seconds(false) * 1000.0 < f64::from(it.attack_ms + it.decay_ms);
@@ -177,6 +188,13 @@ impl<'a> Reader<'a> {
             },
             _ => false,
         }
+    }
+
+    /// With no timeline, it is the instance's age.
+    fn cursor_s(&self) -> f64 {
+        let age_s = self.seconds(false);
+        let cursor = self.subject.and_then(|(subject, _)| Some((self.cursor.get().or(subject.cursor)?, subject.clock)));
+        cursor.map_or(age_s, |(cursor, clock)| cursor.reached_by(clock.now(self.time) as f64))
     }
 
     /// The instance's age, or the mixer's.

@@ -11,13 +11,13 @@ use crate::{
     linked::{Action, Input, NewValue, Setting},
     render::{
         fade::Fade,
-        nodes::{Children, Context, Cue, Dialogue, Launch, Pace, Playback, Scores, Slot, Span, Speaker},
+        nodes::{Children, Context, Cue, Dialogue, Launch, Order, Pace, Playback, Scores, Signal, Slot, Span, Speaker},
         parameters::{Owner, Reader},
         pool::TaskId,
         pools::Pools,
         source::Sources,
         tasks::Request,
-        time::{RAMP_MS, Time, nearest},
+        time::{Cursor, RAMP_MS, Time, nearest},
         voices::{Material, Playhead, Start},
     },
 };
@@ -39,17 +39,28 @@ impl<'r, 'a> NodeContext<'r, 'a> {
         self.runner.pools.tasks[self.id].node
     }
 
+    fn running_child(&self, slot: Slot) -> Option<TaskId> {
+        let tasks = &self.runner.pools.tasks;
+        tasks
+            .pool
+            .list(tasks[self.id].children)
+            .find(|(_, child)| child.is_running && child.slot == slot)
+            .map(|it| it.0)
+    }
+
     fn leave(&self) -> Fade {
         self.runner.pools.groups.leave(self.runner.pools.tasks[self.id].group)
     }
 
     fn for_each(&mut self, which: Children, mut visit: impl FnMut(&mut Runner<'a>, TaskId)) {
         self.runner.pools.tasks[self.id].news.is_fresh = true;
+        let newest = self.runner.pools.tasks[self.id].children;
         self.runner.for_each_child(self.id, |runner, child| {
             let task = &runner.pools.tasks[child];
             let (tag, group) = (task.tag, Some(task.group).filter(|_| task.owns_group));
             let is_meant = match which {
                 Children::All => true,
+                Children::Newest => Some(child) == newest,
                 Children::Endless => runner.is_endless_from(child),
                 Children::Stalled => {
                     group.is_some_and(|group| runner.steering(|groups, by| groups.is_stalled(group, by)))
@@ -123,10 +134,38 @@ impl Context for NodeContext<'_, '_> {
         });
     }
 
-    fn play_out(&mut self) {
-        let task = &mut self.runner.pools.tasks[self.id];
-        task.news.is_fresh = true;
-        task.children.into_iter().for_each(|newest| self.runner.play_out(newest));
+    fn play_out(&mut self, which: Children) {
+        self.for_each(which, Runner::play_out);
+    }
+
+    fn is_running(&self, slot: Slot) -> bool {
+        self.running_child(slot).is_some()
+    }
+
+    fn order(&mut self, slot: Slot, order: Order) -> Option<Cue> {
+        let child = self.running_child(slot)?;
+        self.runner.pools.tasks[self.id].news.is_fresh = true;
+        let done = self.runner.signal(child, Signal::Order(order));
+        self.runner.free_if_empty(self.id, child);
+        done
+    }
+
+    fn forecast(&self) -> Option<f64> {
+        self.runner.forecast(self.id)
+    }
+
+    fn longest_s(&self, slot: Slot) -> f64 {
+        let (tree, ratio) = (self.runner.tree, self.speed(Pace::Pitch) / self.speed(Pace::Bus));
+        let node = tree.children(self.node())[slot as usize];
+        if tree.node(node).endless { f64::INFINITY } else { tree.length_s(node, ratio) }
+    }
+
+    fn fade_down(&mut self, fade: Fade) {
+        match self.runner.own_group(self.id) {
+            Some(group) => self.runner.pools.groups[group].fades.fall(fade),
+            None => self.fade(Children::All, fade),
+        }
+        self.runner.has_regrouped = true;
     }
 
     fn fade(&mut self, which: Children, fade: Fade) {
@@ -152,7 +191,8 @@ impl Context for NodeContext<'_, '_> {
 
     fn play(&mut self, Playback { material, timeline, rms, skipped, cue, tape }: Playback) -> Result<(), Reason> {
         let runner = &mut *self.runner;
-        let (group, node) = (runner.pools.tasks[self.id].group, runner.pools.tasks[self.id].node);
+        let task = &runner.pools.tasks[self.id];
+        let (group, node) = (task.group, runner.tree.node(task.node).number);
         let is_in_mid_sound = match material {
             Material::Take(_) => skipped > 0,
             Material::Input { feed, .. } => runner.pools.voices.sources.is_input_sounding(feed),
@@ -206,6 +246,23 @@ impl Context for NodeContext<'_, '_> {
         let slot = picks.choose(tree, node, draw, self.runner.memory(), serial);
         self.runner.performance.progress.picks = picks;
         slot
+    }
+
+    fn read(&mut self, input: Input) -> f32 {
+        let group = self.runner.pools.tasks[self.id].group;
+        self.runner.steering(|groups, by| {
+            by.reader.move_to(by.voices.part(groups[group].part).tracker.as_ref());
+            by.reader.read(input)
+        })
+    }
+
+    fn cursor(&self) -> Cursor {
+        let own = self.runner.pools.groups.cursor(self.runner.pools.tasks[self.id].group);
+        own.unwrap_or(Cursor { at: 0.0, at_s: 0.0, frame_s: 1.0 / f64::from(self.time().sample_rate) })
+    }
+
+    fn move_cursor(&mut self, at: f64, seconds: f64) -> Result<(), Reason> {
+        self.runner.move_cursor(self.id, at, seconds).then_some(()).ok_or(Reason::PoolFull)
     }
 
     fn label(&self, parameter: u32) -> Option<LabelId> {

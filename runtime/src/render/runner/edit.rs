@@ -21,6 +21,8 @@ impl Runner<'_> {
         let restored = self.performance.music_from;
         // No curve may be read until every group has a number of the new tree.
         self.for_each_child(self.performance.root, |runner, child| runner.renumber(child, None, succession));
+        let kept = |node| if let Fate::Kept { node, .. } = succession.fate(node) { Some(node) } else { None };
+        self.pools.voices.renumber_layers(self.performance.family.parts, kept);
         self.edit_children(self.performance.root, succession, crossfade);
         self.performance.music_from = restored;
         self.performance.progress.picks = Default::default();
@@ -72,7 +74,9 @@ impl Runner<'_> {
         match if task.is_outdated { return None } else { succession.fate(task.node) } {
             Fate::Kept { node, slot } => {
                 (task.node, task.slot) = (node, slot);
-                task.voice.into_iter().for_each(|voice| self.pools.voices.relabel(voice, task.group, node));
+                task.voice
+                    .into_iter()
+                    .for_each(|voice| self.pools.voices.relabel(voice, task.group, Some(self.tree.node(node).number)));
                 self.edit_children(id, succession, crossfade)
             }
             Fate::Removed { slot } => {
@@ -104,6 +108,7 @@ impl Runner<'_> {
         own.is_none_or(|group| group.fades.leave() == Fade::NEVER).then(|| Launch {
             cue: Cue::at(self.span.from.max(task.started).max(0.0)).in_pass(task.pass),
             skip_s: self.elapsed_s(id) * f64::from(self.pools.groups.inherited(pools.tasks[parent].group, None).ratio),
+            is_late: false,
             fade_in: own.map(|group| group.fades.enter).filter(|fade| fade.end() > self.span.now()),
             offset: Some(offset).filter(|offset| *offset != [0.0; 3]),
             tag: task.tag,

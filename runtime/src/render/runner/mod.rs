@@ -4,6 +4,7 @@
 
 mod context;
 mod edit;
+mod forecast;
 mod run_up;
 mod tree;
 mod wind_down;
@@ -97,6 +98,8 @@ pub(super) struct Runner<'a> {
     span: Span,
     /// In a run-up: the group from which, upwards, pitch does not count.
     floor: Option<GroupId>,
+    /// In a run-up: the speed that stands for that of every part.
+    run_up_ratio: f32,
     fuel: u32,
     /// In a run-up: the fuel under which it must leap.
     low_fuel: u32,
@@ -132,6 +135,7 @@ impl<'a> Runner<'a> {
             performance,
             span,
             floor: None,
+            run_up_ratio: 1.0,
             fuel: FUEL,
             low_fuel: 0,
             due: f64::INFINITY,
@@ -160,9 +164,10 @@ impl<'a> Runner<'a> {
     /// Returns the cue for what follows, if the task is done within the span.
     fn run(&mut self, id: TaskId) -> Option<Cue> {
         if self.has_faded_out(id) {
-            let was_running = self.pools.tasks[id].is_running;
+            let Task { is_running, group, .. } = self.pools.tasks[id];
+            let end = self.span.from.max(self.pools.groups[group].fades.leave().end() as f64);
             self.silence(id);
-            return was_running.then_some(Cue::at(self.span.from));
+            return is_running.then_some(Cue::at(end));
         }
         let (mut end, mut is_first_round) = (None, true);
         loop {
@@ -292,6 +297,8 @@ impl<'a> Runner<'a> {
     /// Starts a node as the child in `slot` of the task `parent`.
     fn start(&mut self, parent: TaskId, node: u32, slot: Slot, launch: Launch) -> Result<(), Cue> {
         let Task { group, plays_out, children, is_running, node: parent_node, .. } = self.pools.tasks[parent];
+        // What has an end plays to it in any case.
+        let plays_out = plays_out && self.tree.node(node).endless;
         let task = Task {
             next: children,
             is_running: true,
@@ -357,15 +364,22 @@ impl<'a> Runner<'a> {
             Pace::Fixed => 1.0,
             Pace::Bus => bus(),
             Pace::Rate => bus() * f64::from(pools.groups.colour(group).rate),
-            Pace::Pitch => {
-                f64::from(pools.groups.inherited(group, self.floor).ratio * self.part_ratio(group)).max(1e-6)
-            }
+            Pace::Pitch => self.pitch_of(group),
         }
+    }
+
+    /// The speed of the clips in a group.
+    fn pitch_of(&self, group: GroupId) -> f64 {
+        f64::from(self.pools.groups.inherited(group, self.floor).ratio * self.part_ratio(group)).max(1e-6)
     }
 
     #[inline]
     fn part_ratio(&self, group: GroupId) -> f32 {
-        if self.span.is_run_up() { 1.0 } else { self.pools.voices.part(self.pools.groups[group].part).ratio() }
+        if self.span.is_run_up() {
+            self.run_up_ratio
+        } else {
+            self.pools.voices.part(self.pools.groups[group].part).ratio()
+        }
     }
 
     /// Tells the game of something that happens at a time, unless a run-up passes over that.
@@ -390,6 +404,9 @@ impl<'a> Runner<'a> {
     fn retime_task(&mut self, id: TaskId, from: f64) {
         let Task { due, pace, speed: before, .. } = self.pools.tasks[id];
         let speed = self.speed(id, pace);
+        if self.performance.family.timeline.is_some() {
+            self.retime_cursor(id, from);
+        }
         if speed != before && due.is_finite() {
             let task = &mut self.pools.tasks[id];
             (task.due, task.speed) = (if due > from { from + (due - from) * before / speed } else { due }, speed);

@@ -12,7 +12,7 @@ use crate::{
         fade::Fade,
         nodes::{Cue, FULL_LAP, Launch, Pace, Signal, Span},
         pool::{GroupId, TaskId},
-        time::{CROSSFADE_MS, RAMP_MS, floor},
+        time::{CROSSFADE_MS, RAMP_MS, floor, nearest},
     },
 };
 
@@ -52,11 +52,15 @@ impl Runner<'_> {
     /// Starts a task `launch.skip_s` ago, at the pitch that it has below the group `floor_group`, and runs it until its
     /// cue. Returns the cue for what follows if it is done by then.
     pub(super) fn run_up(&mut self, id: TaskId, floor_group: GroupId, launch: Launch) -> Option<Cue> {
-        let (lands_at, outer) = (launch.cue.at, (self.span, self.floor, self.due));
+        let (lands_at, outer) = (launch.cue.at, (self.span, self.floor, self.run_up_ratio, self.due));
+        let bus = self.speed(id, Pace::Bus);
+        (self.floor, self.run_up_ratio) = match launch.is_late {
+            true => (self.floor, self.part_ratio(floor_group) / bus as f32),
+            false => (Some(floor_group), 1.0),
+        };
         let began = lands_at - self.pools.time.frames(1000.0 * launch.skip_s);
         let own_fuel = (!self.span.is_run_up()).then(|| self.refuel());
         self.span = Span { lands_at, heard_from: lands_at.max(self.span.heard_from), ..self.span };
-        self.floor = Some(floor_group);
         self.pools.tasks[id].started = began;
 
         self.enter_block_of(began);
@@ -72,14 +76,22 @@ impl Runner<'_> {
             self.enter_block_of(self.due.max(self.span.until));
         }
 
-        (self.span, self.floor, self.due) = outer;
+        (self.span, self.floor, self.run_up_ratio, self.due) = outer;
         if let Some(own_fuel) = own_fuel {
             self.pools.tasks.run_up_fuel = std::mem::replace(&mut self.fuel, own_fuel).saturating_sub(FUEL);
         }
-        self.for_each_under(id, &mut |runner, id| runner.land(id, lands_at));
+        // A fade of the launch's own already brings in what has begun.
+        let is_faded = launch.fade_in.is_some_and(|fade| fade.start >= nearest(lands_at));
+        let frames = if is_faded {
+            0
+        } else {
+            self.pools.time.whole_frames(if self.span.is_edit { CROSSFADE_MS } else { RAMP_MS })
+        };
+        self.for_each_under(id, &mut |runner, id| runner.land(id, lands_at, frames));
+        let speed = if launch.is_late { bus } else { self.pitch_of(floor_group) };
         self.pools.tasks[id].news.is_fresh = true;
         done.map(|cue| match cue.at > lands_at {
-            true => Cue { at: lands_at + (cue.at - lands_at) / self.outer_speed(floor_group), ..cue },
+            true => Cue { at: lands_at + (cue.at - lands_at) / speed, ..cue },
             false => Cue::at(lands_at).in_pass(launch.cue.pass),
         })
     }
@@ -105,24 +117,17 @@ impl Runner<'_> {
         self.tree.is_periodic || is_hurried || self.fuel < self.low_fuel / 2
     }
 
-    fn outer_speed(&self, group: GroupId) -> f64 {
-        f64::from(self.pools.groups.inherited(group, self.floor).ratio * self.part_ratio(group)).max(1e-6)
-    }
-
-    /// Gives a task the speeds that it has from the end of its run-up on.
-    fn land(&mut self, id: TaskId, at: f64) {
+    /// Gives a task the speeds that it has from the end of its run-up on. A voice that has begun fades in over `frames`.
+    fn land(&mut self, id: TaskId, at: f64, frames: u32) {
         let task = &mut self.pools.tasks[id];
         task.news.is_fresh = true;
         // Only a run-up that was cut short leaves a timer behind.
         if task.due < at - 0.5 {
             task.due = at;
         }
-        let (voice, group, pace) = (task.voice, task.group, task.pace);
-        if pace != Pace::Fixed {
-            self.retime_task(id, at);
-        }
+        let (voice, group) = (task.voice, task.group);
+        self.retime_task(id, at);
         if let Some(voice) = voice {
-            let frames = self.pools.time.whole_frames(if self.span.is_edit { CROSSFADE_MS } else { RAMP_MS });
             let (inherited, ratio) = (self.pools.groups.inherited(group, self.floor), self.part_ratio(group));
             self.pools.voices.land(voice, inherited, ratio, at, frames);
         }

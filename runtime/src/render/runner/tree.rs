@@ -2,14 +2,16 @@
 
 use super::Runner;
 use crate::{
-    linked::Op,
+    linked::{Op, Routing},
     render::{
         fade::Fade,
         groups::{Driver, Groups, Steering},
-        nodes::Launch,
+        nodes::{Launch, Pace},
         parameters::Reader,
         pool::{GroupId, TaskId},
         pools::Pools,
+        time::Cursor,
+        voices::Layer,
     },
 };
 
@@ -49,7 +51,7 @@ impl Runner<'_> {
             return self.pools.groups[task.group].parent = Some(group);
         }
         task.group = group;
-        task.voice.into_iter().for_each(|voice| self.pools.voices.relabel(voice, group, task.node));
+        task.voice.into_iter().for_each(|voice| self.pools.voices.relabel(voice, group, None));
         self.for_each_child(id, |runner, child| runner.move_into(child, group));
     }
 
@@ -69,14 +71,17 @@ impl Runner<'_> {
     pub(super) fn shape(&mut self, id: TaskId, gain: f32, ratio: f32) -> bool {
         let task = &self.pools.tasks[id];
         let (node, has_children) = (task.node, task.children.is_some());
-        let Op::With(with) = &self.tree.node(node).op else { return true };
-        if (gain, ratio) == (1.0, 1.0) && with.curves.is_empty() && !task.owns_group {
+        let Some(with) = self.tree.node(node).op.with() else { return true };
+        if (gain, ratio) == (1.0, 1.0) && with.curves.is_empty() && with.routing.is_none() && !task.owns_group {
             return true;
         }
         let Some(group) = self.own_group(id) else { return false };
         (self.pools.groups[group].gain, self.pools.groups[group].ratio) = (gain, ratio);
-        if with.colours {
+        if with.has_part() {
             self.own_part(group, [0.0; 3]);
+        }
+        if let Some(routing) = &with.routing {
+            self.route(group, node, routing);
         }
         let driver = self.pools.groups[group].driver();
         if !with.curves.is_empty() || driver.with.is_some() {
@@ -84,6 +89,43 @@ impl Runner<'_> {
         }
         self.has_regrouped |= has_children;
         true
+    }
+
+    /// Makes a group's part that of a layer with a routing, if it has a part of its own.
+    fn route(&mut self, group: GroupId, node: u32, routing: &Routing) {
+        let id = self.pools.groups[group].part;
+        let part = self.pools.voices.part(id);
+        if part.group == Some(group) {
+            self.pools.voices.set_layer(id, Layer { node: Some(node), pool: routing.pool, ..part.layer });
+            self.pools.groups[group].is_fader = routing.has_fader;
+            self.performance.progress.is_stale = true;
+        }
+    }
+
+    /// Puts a timeline's cursor on `seconds` at the time `at`. False if that needs a group, and none is free.
+    pub(super) fn move_cursor(&mut self, id: TaskId, at: f64, seconds: f64) -> bool {
+        let Some(group) = self.own_group(id) else { return false };
+        if self.pools.groups.cursor(group).is_none() {
+            self.performance.family.timeline = Some(group);
+        }
+        let frame_s = self.speed(id, Pace::Bus) / f64::from(self.pools.time.sample_rate);
+        self.pools.groups[group].cursor = Some(Cursor { at, at_s: seconds, frame_s });
+        if self.performance.family.timeline == Some(group) {
+            self.performance.subject.cursor = self.pools.groups[group].cursor;
+        }
+        self.performance.progress.is_stale = true;
+        true
+    }
+
+    /// Has a task's cursor, if it has one, move at the bus's speed from the time `from` on.
+    pub(super) fn retime_cursor(&mut self, id: TaskId, from: f64) {
+        let task = &self.pools.tasks[id];
+        let frame_s = self.speed(id, Pace::Bus) / f64::from(self.pools.time.sample_rate);
+        if let Some(cursor) = self.pools.groups[task.group].cursor.filter(|it| task.owns_group && it.frame_s != frame_s)
+        {
+            let at = from.max(cursor.at);
+            self.move_cursor(id, at, cursor.seconds_at(at));
+        }
     }
 
     /// Says which `With` and which layer of a `Blend` move a group, and reads their inputs.
@@ -130,7 +172,9 @@ impl Runner<'_> {
     #[inline]
     pub(super) fn has_faded_out(&self, id: TaskId) -> bool {
         let task = &self.pools.tasks[id];
-        task.owns_group && self.pools.groups[task.group].fades.leave().end() as f64 <= self.span.from
+        // A run-up of what plays alike every time is one span, and needs nothing that is over by its end.
+        let now = if self.tree.is_periodic { self.span.from.max(self.span.lands_at) } else { self.span.from };
+        task.owns_group && self.pools.groups[task.group].fades.leave().end() as f64 <= now
     }
 
     /// Ends a task and all under it, with no fade. The task itself is left empty.
@@ -196,7 +240,7 @@ impl Runner<'_> {
             let node = self.tree.node(task.node);
             // These start nothing more once their child is running, so what they might have chosen does not count.
             let has_chosen = matches!(node.op, Op::Choice(_) | Op::Switch(_) | Op::Chance { .. } | Op::With(_));
-            if node.goes_on || !has_chosen || task.children.is_none() {
+            if node.goes_on || !node.endless || !has_chosen || task.children.is_none() {
                 return node.endless;
             }
         }

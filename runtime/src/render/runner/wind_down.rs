@@ -3,7 +3,7 @@
 use super::Runner;
 use crate::{
     linked::Op,
-    render::{fade::Fade, pool::TaskId},
+    render::{fade::Fade, nodes::Signal, pool::TaskId},
 };
 
 impl Runner<'_> {
@@ -44,6 +44,7 @@ impl Runner<'_> {
             if runner.is_sustain(child) {
                 runner.pools.tasks[child].news.release = true;
             } else if runner.plays_sustain(child) {
+                runner.signal(child, Signal::Retire);
                 runner.finish(child, runner.span.from);
                 runner.wind_down(child, fade);
             } else if let Some(fade) = fade {
@@ -52,9 +53,17 @@ impl Runner<'_> {
         });
     }
 
+    /// Whether a task has a way of its own to end, which a stop must let it take.
     fn is_sustain(&self, id: TaskId) -> bool {
         let task = &self.pools.tasks[id];
-        task.is_running && matches!(self.tree.node(task.node).op, Op::Sustain(_))
+        task.is_running
+            && match &self.tree.node(task.node).op {
+                Op::Sustain(_) => true,
+                Op::Timeline(timeline) => timeline.sustains(),
+                // One that has no end, and has a fade out.
+                Op::With(_) => self.tree.node(task.node).goes_on,
+                _ => false,
+            }
     }
 
     /// One that is still to come does not count.
@@ -90,6 +99,9 @@ impl Runner<'_> {
     /// Lets a task play to its end, with one pass of each loop in it.
     pub(super) fn play_out(&mut self, id: TaskId) {
         let task = &mut self.pools.tasks[id];
+        if task.is_running && !self.tree.node(task.node).endless {
+            return;
+        }
         (task.plays_out, task.news.is_fresh) = (true, true);
         if task.is_running && self.tree.node(task.node).goes_on {
             task.news.release = true;

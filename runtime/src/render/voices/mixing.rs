@@ -5,7 +5,6 @@ use audiograph_schema::Speakers;
 
 use super::{
     GroupFades, Inserts, Part, Standing, Voice, Voices,
-    inserts::Loan,
     lane::{Format, Outputs},
 };
 use crate::{
@@ -100,7 +99,7 @@ impl Voices {
     pub fn open_lanes(&mut self, to: &mut Destination<'_>, equipped: &mut Worklist<InstanceId>) {
         while let Some(id) = self.opening.pop() {
             let Some(part) = self.parts.get(id) else { continue };
-            let (owner, has_effects) = (part.owner, !part.program.source.effects.is_empty());
+            let (owner, has_effects) = (part.owner, part.layer.pool > 0 || !part.program.source.effects.is_empty());
             let mut current = part.voices;
             while let Some(voice) = current {
                 current = self.rows[voice].next;
@@ -142,27 +141,28 @@ impl Voices {
 
     /// If all of the event's effects are in use, the quietest tail fades out within this block, and gives up its own.
     fn lend_effects(&mut self, part: PartId, lane: LaneId, to: &mut Destination<'_>) {
-        let event = self.parts[part].event;
-        let chain = self.inserts[event as usize].lend().or_else(|| {
+        let (event, pool) = (self.parts[part].event, self.parts[part].layer.pool);
+        let loan = self.inserts[event as usize].lend(event, pool).or_else(|| {
             let loans = self.playing.iter().filter_map(|&(part, id)| Some((id, self.lanes.pool[id].loan?, part)));
-            let tails = loans.filter(|(id, loan, part)| loan.event == event && !self.is_fed(*part, *id));
+            let tails =
+                loans.filter(|(id, loan, part)| (loan.event, loan.pool) == (event, pool) && !self.is_fed(*part, *id));
             let (tail, _, owner) = tails.min_by(|a, b| a.1.tail.total_cmp(&b.1.tail))?;
             self.lanes.fade_out_tail(tail, &self.parts[owner], &mut to.with(&mut self.inserts));
             self.close_lane(owner, tail);
             self.drop_closed_lanes();
-            self.inserts[event as usize].lend()
+            self.inserts[event as usize].lend(event, pool)
         });
         let lane = &mut self.lanes.pool[lane];
-        lane.lend(chain.map(|chain| Loan { event, chain, tail: 0.0 }));
+        lane.lend(loan);
         // A lane that was playing when its event gained its first effects has them fade in.
-        if let Some(chain) = chain.filter(|_| lane.is_new) {
-            self.inserts[event as usize].chains[chain].reset();
+        if let Some(loan) = loan.filter(|_| lane.is_new) {
+            loan.chain_mut(&mut self.inserts).reset();
         }
     }
 
     fn close_lane(&mut self, part: PartId, lane: LaneId) {
-        if let Some(Loan { event, chain, .. }) = self.lanes.pool[lane].loan {
-            self.inserts[event as usize].take_back(chain);
+        if let Some(loan) = self.lanes.pool[lane].loan {
+            self.inserts[loan.event as usize].take_back(loan);
         }
         let part = &mut self.parts[part];
         self.lanes.remove(&mut part.lanes, lane);
@@ -172,10 +172,11 @@ impl Voices {
         }
     }
 
-    /// Visits the effects of each lane of a part.
-    pub fn for_each_chain(&mut self, part: PartId, mut visit: impl FnMut(&mut Chain)) {
-        for Loan { event, chain, .. } in self.lanes.pool.list(self.parts[part].lanes).filter_map(|it| it.1.loan) {
-            visit(&mut self.inserts[event as usize].chains[chain]);
+    /// Visits the effects of each lane of a part, with the place among them of the first of the event's own.
+    pub fn for_each_chain(&mut self, part: PartId, mut visit: impl FnMut(&mut Chain, usize)) {
+        for loan in self.lanes.pool.list(self.parts[part].lanes).filter_map(|it| it.1.loan) {
+            let first = loan.first_of_event(&self.inserts);
+            visit(loan.chain_mut(&mut self.inserts), first);
         }
     }
 

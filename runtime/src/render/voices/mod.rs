@@ -14,15 +14,16 @@ mod ranking;
 #[cfg(test)]
 mod tests;
 mod voice;
+mod windows;
 
 use std::sync::Arc;
 
 use audiograph_dsp::Kernels;
 use audiograph_schema::{Project, Speakers, command::Place};
-pub(super) use inserts::Inserts;
+pub(crate) use inserts::Inserts;
 use lane::Lanes;
 pub(super) use mixing::Destination;
-pub(super) use part::{Part, Settings};
+pub(super) use part::{Layer, Part, Settings};
 pub(super) use placing::Changed;
 pub(super) use playhead::{Material, Playhead};
 pub(super) use ranking::Bid;
@@ -178,6 +179,16 @@ impl Voices {
         self.parts[id].group = group;
     }
 
+    /// Says where a part goes.
+    pub fn set_layer(&mut self, id: PartId, layer: Layer) {
+        self.parts[id].set_layer(layer);
+    }
+
+    /// Gives the layers of a list of parts the numbers that their nodes have after an edit.
+    pub fn renumber_layers(&mut self, list: Option<PartId>, renumber: impl Fn(u32) -> Option<u32>) {
+        self.parts.for_each(list, |_, part| part.layer.node = part.layer.node.and_then(&renumber));
+    }
+
     /// Frees the parts of a list that have no group and no tail left.
     pub fn sweep_parts(&mut self, list: &mut Option<PartId>) {
         let mut current = *list;
@@ -327,9 +338,9 @@ impl Voices {
     }
 
     /// Moves it to another group, or tells it that its node has another number.
-    pub fn relabel(&mut self, id: VoiceId, group: GroupId, node: u32) {
+    pub fn relabel(&mut self, id: VoiceId, group: GroupId, node: Option<u32>) {
         let voice = &mut self.rows[id];
-        (voice.group, voice.node) = (group, node);
+        (voice.group, voice.node) = (group, node.unwrap_or(voice.node));
     }
 
     /// Ends a silent run-up at the time `at`: from there it has these speeds, and if it has begun it fades in.
@@ -347,7 +358,9 @@ impl Voices {
     /// the same clip. If nothing about the clip has changed, the new simply takes over from the old.
     pub fn carry_over(&mut self, list: Option<PartId>, crossfade: Fade) {
         let is_old = |voice: &Voice| voice.is_leaving && voice.exit.start == crossfade.start && !voice.is_followed;
-        let is_new = |voice: &Voice| voice.standing == Standing::New && voice.entry.start == crossfade.start;
+        let is_new = |voice: &Voice| {
+            voice.standing == Standing::New && voice.entry.start == crossfade.start && voice.entry.frames > 0
+        };
         let clip = |voice: &Voice| voice.head.take().map(|take| take.index);
         loop {
             let pair = self.of(list).filter(|it| is_new(it.1) && !it.1.has_level).find_map(|(new_id, new, _)| {

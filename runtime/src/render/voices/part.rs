@@ -1,13 +1,14 @@
-//! Where an instance's voices are heard. Most have one part; a `Scatter`, or a `With` that pans or filters, makes more.
+//! Where an instance's voices are heard. Most have one part; a `Scatter` makes more, as does a layer that pans,
+//! filters, or has its own effects, sends or bus.
 
 use std::sync::Arc;
 
-use audiograph_dsp::math::log2;
+use audiograph_dsp::math::{db_to_gain, log2};
 use audiograph_schema::limits::MAX_SENDS;
 
 use super::Surroundings;
 use crate::{
-    linked::{Drive, Program},
+    linked::{Drive, Program, Send},
     render::{
         parameters::Watch,
         pool::{GroupId, InstanceId, LaneId, PartId, VoiceId, linked},
@@ -43,6 +44,42 @@ pub(in crate::render) struct Settings {
     pub watch: Watch,
 }
 
+/// What the nodes around a part change of where it goes.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::render) struct Layer {
+    /// The nearest that has a routing. Once an edit has taken that away, the rest stays as it was.
+    pub node: Option<u32>,
+    pub bus: Option<u32>,
+    pub pool: u16,
+    /// The volumes that come after its effects.
+    pub faders: f32,
+    pub sends: [Send; MAX_SENDS],
+    pub send_count: u8,
+}
+
+impl Layer {
+    pub const NONE: Self = Self {
+        node: None,
+        bus: None,
+        pool: 0,
+        faders: 1.0,
+        sends: [Send { bus: 0, gain: 0.0, pre_fader: false }; MAX_SENDS],
+        send_count: 0,
+    };
+}
+
+/// A part's place in an HDR window.
+#[derive(Clone, Copy)]
+pub(super) struct Windowed {
+    /// The bus that has the window.
+    pub bus: u32,
+    /// The gain from its voices to that bus, before its place has any effect.
+    pub reach: f32,
+    /// How far the top was over the threshold when it was last routed, and the floor then, as a gain.
+    over_db: f32,
+    pub floor: f32,
+}
+
 // What every block uses comes first.
 #[repr(C)]
 pub(in crate::render) struct Part {
@@ -50,7 +87,7 @@ pub(in crate::render) struct Part {
     pub(super) lanes: Option<LaneId>,
     pub(super) clock: Clock,
     pub owner: InstanceId,
-    /// Its event's.
+    /// Where its direct sound goes.
     pub(super) bus: u32,
     /// Changes with its place, its pan and its cutoffs, which its lanes must follow.
     pub(super) revision: u16,
@@ -75,6 +112,8 @@ pub(in crate::render) struct Part {
     pub(super) is_tuned: bool,
     /// Whether it is being followed through zones.
     has_rooms: bool,
+    /// Whether `window` is set, which every turn asks.
+    pub(super) is_windowed: bool,
     /// The speed of its voices, their groups aside.
     pub(super) ratio: f32,
     /// The greatest gains to the output by its own bus and by its sends, before its place has any effect.
@@ -99,6 +138,8 @@ pub(in crate::render) struct Part {
     /// From the instance's place.
     pub offset: [f32; 3],
     next: Option<PartId>,
+    pub(super) window: Option<Windowed>,
+    pub layer: Layer,
 }
 linked!(Part, PartId);
 
@@ -110,7 +151,10 @@ impl Part {
         Self {
             voices: None,
             lanes: None,
-            bus: program.bus,
+            bus: program.output,
+            is_windowed: false,
+            window: None,
+            layer: Layer::NONE,
             revision: 0,
             routing: 0,
             is_still: true,
@@ -161,6 +205,16 @@ impl Part {
         self.lanes.is_some()
     }
 
+    pub fn bus(&self) -> u32 {
+        self.bus
+    }
+
+    pub(super) fn set_layer(&mut self, layer: Layer) {
+        if self.layer != layer {
+            (self.layer, self.bus, self.buses_seen) = (layer, layer.bus.unwrap_or(self.program.output), 0);
+        }
+    }
+
     pub fn drive(&self) -> Drive {
         self.drive
     }
@@ -190,7 +244,7 @@ impl Part {
 
     pub(super) fn adopt(&mut self, program: Arc<Program>) {
         self.falloff = self.falloff.and(program.attenuation.or(self.falloff));
-        (self.rank, self.bus, self.buses_seen) = (program.rank, program.bus, 0);
+        (self.rank, self.bus, self.buses_seen) = (program.rank, self.layer.bus.unwrap_or(program.output), 0);
         self.program = program;
         self.revise();
     }
@@ -253,6 +307,16 @@ impl Part {
         if is_unset || self.buses_seen == 0 || is_its_turn && self.buses_seen != around.buses.revision() {
             self.is_drifting = !is_unset;
             self.route(around);
+        } else if self.is_windowed {
+            self.follow_window(around);
+        }
+    }
+
+    /// Takes in any move of its HDR window.
+    pub(super) fn follow_window(&mut self, around: &Surroundings<'_>) {
+        if self.window.is_some_and(|it| it.over_db != around.buses.strips[it.bus as usize].window.over_db) {
+            self.is_drifting = false;
+            self.route(around);
         }
     }
 
@@ -289,25 +353,48 @@ impl Part {
         }
     }
 
-    /// An event's own send to a room's bus takes the place of the zone's.
+    /// Of several sends to one bus, a layer's takes the place of the event's, and either that of a room.
     #[inline(never)]
     fn route(&mut self, Surroundings { buses, mix, .. }: &Surroundings<'_>) {
-        let program = &*self.program;
-        let own = &buses.strips[program.bus as usize];
-        let direct = Output { bus: program.bus, gain: if own.takes_voices { self.drive.gain } else { 0.0 } };
+        let (program, layer, from) = (&*self.program, &self.layer, self.bus);
+        let (own, window) = (&buses.strips[from as usize], mix.buses[from as usize].window);
+        self.window = window.map(|bus| {
+            let over_db = buses.strips[bus as usize].window.over_db;
+            let floor_db = mix.buses[bus as usize].source.hdr.map_or(0.0, |hdr| hdr.threshold_db - hdr.window_db);
+            let below = buses.gain_along(mix.lineage(from).take_while(|&below| below != bus));
+            Windowed {
+                bus,
+                reach: self.drive.gain * layer.faders * below,
+                over_db,
+                floor: db_to_gain(floor_db + over_db),
+            }
+        });
+        self.is_windowed = window.is_some();
+        let turned = self.window.map_or(1.0, |window| db_to_gain(-window.over_db));
+        let faded = turned * layer.faders;
+
+        let direct = Output { bus: from, gain: if own.takes_voices { self.drive.gain * faded } else { 0.0 } };
         let mut is_rewired = std::mem::replace(&mut self.outputs[0], direct).bus != direct.bus;
         let (mut count, mut sent) = (1, 0.0_f32);
         let mut send = |bus: u32, gain: f32| {
-            let gain = (gain * buses.send_gain(program.bus, bus, mix)).min(Drive::MAX_GAIN);
+            let Some(output) = self.outputs.get_mut(count) else { return };
+            let gain = (gain * buses.send_gain(from, bus, mix)).min(Drive::MAX_GAIN);
             sent = sent.max(gain * buses.strips[bus as usize].reach);
-            is_rewired |= std::mem::replace(&mut self.outputs[count], Output { bus, gain }).bus != bus;
+            is_rewired |= std::mem::replace(output, Output { bus, gain }).bus != bus;
             count += 1;
         };
-        program.sends.iter().zip(self.sends).for_each(|(own, gain)| send(own.bus, gain));
+        let layers = &layer.sends[..usize::from(layer.send_count)];
+        let is_free = |bus: u32, taken: &[Send]| taken.iter().all(|send| send.bus != bus);
+        layers
+            .iter()
+            .for_each(|own| send(own.bus, own.gain * self.drive.gain * if own.pre_fader { turned } else { faded }));
+        for (own, gain) in program.sends.iter().zip(self.sends).filter(|(own, _)| is_free(own.bus, layers)) {
+            send(own.bus, gain * faded);
+        }
         if self.has_rooms {
             for (bus, gain) in self.rooms.sends() {
-                if gain > 0.0 && program.sends.iter().all(|own| own.bus != bus) {
-                    send(bus, self.drive.gain * gain);
+                if gain > 0.0 && is_free(bus, &program.sends) && is_free(bus, layers) {
+                    send(bus, self.drive.gain * faded * gain);
                 }
             }
         }

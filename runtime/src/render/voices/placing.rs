@@ -199,6 +199,8 @@ fn score(
     let mut bid = Bid::NONE;
     if part.is_paused || gain <= INAUDIBLE {
         voice.standing = Standing::Inaudible;
+    } else if part.is_windowed && !voice.is_leaving && part.is_under_window(voice, clock) {
+        voice.standing = Standing::UnderWindow;
     } else if part.is_folded {
         voice.standing = Standing::Folded;
     } else if !(voice.is_leaving || voice.inherited.shut_at <= clock + last_ramp)

@@ -329,7 +329,7 @@ impl Playhead {
 
     /// Finds the first cue at least `gap` after `frame`, in the pass that holds `frame`.
     fn cue_in_pass(&mut self, frame: i64, gap: i64) {
-        let Some(take) = self.take() else { return };
+        let Some(take) = self.take().filter(|take| !take.is_generated) else { return };
         let (in_clip, markers) = (self.in_clip(frame), &take.clip.markers);
         let (base, wrap) = (frame - in_clip, self.timeline.looped.map(|(_, end)| end));
         let index = markers.partition_point(|marker| (marker.frame as i64) < in_clip + gap);

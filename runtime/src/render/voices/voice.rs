@@ -30,6 +30,8 @@ pub(in crate::render) struct Inherited {
 pub(in crate::render) trait GroupFades {
     /// Multiplies them into the gains of the block that begins at `clock`.
     fn shape(&self, group: GroupId, clock: i64, gains: &mut Block);
+    /// Their product on one frame.
+    fn gain(&self, group: GroupId, frame: i64) -> f32;
 }
 
 /// Whether a voice is mixed, and if not, why.
@@ -43,6 +45,8 @@ pub(in crate::render) enum Standing {
     Folded,
     /// It is paused, or its gains leave nothing of it.
     Inaudible,
+    /// It is too far under the top of its HDR window.
+    UnderWindow,
     /// It won, but every lane is in use.
     NoLane,
 }

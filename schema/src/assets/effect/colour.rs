@@ -146,6 +146,20 @@ effect! {
 }
 
 effect! {
+    /// Changes the pitch, and keeps the speed, by repeating or skipping short stretches where they match. The sound
+    /// comes out up to `window_ms` late.
+    #[asset]
+    pub struct PitchShift(wet = 1.0, dry = 0.0) {
+        /// Added to the pitch.
+        #[field(range = -24..=24)]
+        pub pitch_st: f32,
+        /// The longest stretch. A long one suits low notes and chords, and a short one keeps attacks single.
+        #[field(default = 50.0, range = 20..=100)]
+        pub window_ms: f32,
+    }
+}
+
+effect! {
     /// An effect that the game registers. Where none has that name, as in the tools, sound goes past it.
     #[asset(check)]
     pub struct Custom(wet = 1.0, dry = 0.0) {

@@ -28,6 +28,10 @@ macro_rules! effect {
                 $crate::Common { name: self.name.as_ref(), wet: self.wet, dry: self.dry, bypass: self.bypass }
             }
 
+            fn rename(&mut self, name: Option<$crate::Name>, bypass: bool) {
+                (self.name, self.bypass) = (name, self.bypass || bypass);
+            }
+
             fn numbers(&mut self, visit: &mut dyn FnMut(&mut f32)) {
                 use $crate::assets::effect::settings::Numbers;
                 $(self.$field.numbers(visit);)*
@@ -46,12 +50,14 @@ macro_rules! effect {
 mod colour;
 mod dynamics;
 mod filter;
+mod preset;
 mod reverb;
 mod settings;
 
 pub use colour::*;
 pub use dynamics::*;
 pub use filter::*;
+pub use preset::*;
 pub use reverb::*;
 pub use settings::{Setting, Wins};
 
@@ -60,7 +66,7 @@ use crate::{
     describe::{Shape, Value, asset},
 };
 
-/// An insert on a bus or an event.
+/// An insert on a bus, an event or a layer.
 #[asset]
 pub enum Effect {
     /// Removes what lies above a frequency.
@@ -99,12 +105,16 @@ pub enum Effect {
     Distortion(Distortion),
     /// Lowers the resolution and the sample rate.
     BitCrusher(BitCrusher),
+    /// Changes the pitch, and keeps the speed.
+    PitchShift(PitchShift),
     /// Places the sound in a simulated room.
     Reverb(Reverb),
     /// Places the sound in a measured room.
     Convolution(Convolution),
     /// An effect that the game registers.
     Custom(Custom),
+    /// One of the project's `presets`.
+    Preset(PresetUse),
 }
 
 /// The fields that every effect has.
@@ -123,6 +133,8 @@ pub struct Common<'a> {
 /// What `effect!` implements.
 trait Insert {
     fn common(&self) -> Common<'_>;
+    /// Gives it a name, and bypasses it if `bypass`.
+    fn rename(&mut self, name: Option<Name>, bypass: bool);
     fn numbers(&mut self, visit: &mut dyn FnMut(&mut f32));
     fn described(&self) -> (Shape, Value);
 }
@@ -148,6 +160,8 @@ macro_rules! with_record {
             Effect::Reverb($record) => $body,
             Effect::Convolution($record) => $body,
             Effect::Custom($record) => $body,
+            Effect::PitchShift($record) => $body,
+            Effect::Preset($record) => $body,
         }
     };
 }
@@ -163,7 +177,11 @@ impl Effect {
         self.common().name
     }
 
-    /// A copy in which a preset has filled in whatever was left out.
+    fn rename(&mut self, name: Option<Name>, bypass: bool) {
+        with_record!(self, record => record.rename(name, bypass));
+    }
+
+    /// A copy in which a reverb's room has filled in whatever was left out.
     pub fn resolved(&self) -> Self {
         if let Self::Reverb(reverb) = self { Self::Reverb(reverb.resolved()) } else { self.clone() }
     }
@@ -180,7 +198,7 @@ impl Effect {
         with_record!(self, record => record.numbers(&mut visit));
     }
 
-    /// Whether it is too costly for each instance of an event to have one.
+    /// Whether it is too costly for each instance of an event to have one, so that they share it.
     pub fn is_reverb(&self) -> bool {
         matches!(self, Self::Reverb(_) | Self::Convolution(_))
     }

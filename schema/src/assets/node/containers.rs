@@ -2,40 +2,10 @@ use std::collections::BTreeMap;
 
 use super::Node;
 use crate::{
-    Curve, CurveOwner, Name, Parameter, Quantise, Range, Ref, check_curves, check_labels,
+    Name, Parameter, Range, Ref, check_labels,
     describe::{Step, Walker, asset},
     limits::{MAX_LAYERS, MAX_MS},
 };
-
-/// A node with its volume, pitch or timing changed.
-#[asset(check)]
-pub struct With {
-    /// What it plays.
-    #[field(required)]
-    pub node: Node,
-    /// Added to the volume.
-    #[field(range = -120..=24)]
-    pub volume_db: Range,
-    /// Added to the pitch.
-    #[field(range = -48..=48)]
-    pub pitch_st: Range,
-    /// How long it waits before starting.
-    #[field(range = 0..=MAX_MS)]
-    pub delay_ms: Range,
-    /// How far into the node it starts.
-    #[field(range = 0..=MAX_MS)]
-    pub offset_ms: Range,
-    /// Inside a `Random`: how likely it is, against the others.
-    #[field(default = 1.0, range = 0..=1e6)]
-    pub weight: f32,
-    /// Lets parameters drive it.
-    pub curves: Vec<Curve>,
-    /// Makes the volume that its curves give wait for this point in the music, as a stem's does.
-    pub quantise: Option<Quantise>,
-    /// How long that volume takes to go from silence to full, or back.
-    #[field(range = 0..=600_000)]
-    pub fade_ms: f32,
-}
 
 /// One child at random. It remembers its picks across posts.
 #[asset]
@@ -109,7 +79,7 @@ pub struct Repeat {
 }
 
 /// New starts at random times and places around the emitter, or around the listener if there is none.
-#[asset]
+#[asset(check)]
 pub struct Scatter {
     /// What it starts.
     #[field(required)]
@@ -154,9 +124,12 @@ pub struct Chance {
     pub percent: f32,
 }
 
-impl With {
+impl Scatter {
     fn check(&self, walker: &mut Walker<'_>) {
-        check_curves(&self.curves, CurveOwner::With, walker);
+        if walker.is_unplaced && (self.radius_m.max > 0.0 || self.height_m != Range::default()) {
+            let message = "this `Scatter` places nothing, since its event has no position";
+            walker.warn(&[], message, "give the event an `attenuation`, or use a `Repeat`");
+        }
     }
 }
 

@@ -1,10 +1,16 @@
 mod actions;
 mod containers;
+mod generators;
+mod timeline;
+mod treatment;
 
 use std::slice;
 
 pub use actions::*;
 pub use containers::*;
+pub use generators::*;
+pub use timeline::*;
+pub use treatment::*;
 
 use super::{Clip, Event, Music, Range, Snapshot, Speech};
 use crate::{
@@ -22,8 +28,10 @@ pub enum Node {
     /// In a list of nodes: one `Clip` for each file that matches, in order of path.
     #[field(file)]
     Clips(String),
-    /// A node with its volume, pitch or timing changed.
+    /// A node with its volume, pitch, timing or routing changed.
     With(Box<With>),
+    /// Tracks of regions, with automation, markers and jumps.
+    Timeline(Box<Timeline>),
     /// A node again and again with no gap, choosing afresh on each pass. A clip with loop points plays its intro first.
     Loop(Box<Node>),
     /// All together.
@@ -50,6 +58,10 @@ pub enum Node {
     Chance(Box<Chance>),
     /// Nothing, for a time.
     Silence(Silence),
+    /// A steady tone at an RMS level of -20 dB, until it is stopped or cut.
+    Tone(Oscillator),
+    /// Steady noise at an RMS level of -20 dB, until it is stopped or cut.
+    Noise(NoiseSource),
     /// Samples that the game pushes, such as voice chat.
     Input,
     /// Holds a snapshot until the event stops.
@@ -100,15 +112,63 @@ impl Node {
             Self::Switch(switch) => switch.cases.values().chain(&switch.default).collect(),
             Self::Music(music) => music.segments().map(|segment| &segment.play).collect(),
             Self::Sustain(parts) => parts.start.iter().chain([&parts.hold]).chain(&parts.release).collect(),
+            Self::Timeline(timeline) => timeline.regions().map(|region| &region.play).collect(),
             _ => Vec::new(),
         };
         side_by_side.iter().chain(apart)
+    }
+
+    /// The same nodes, to change.
+    pub fn children_mut(&mut self) -> Vec<&mut Node> {
+        match self {
+            Self::Layer(nodes) | Self::Sequence(nodes) | Self::Shuffle(nodes) | Self::Step(nodes) => {
+                nodes.iter_mut().collect()
+            }
+            Self::Random(random) => random.of.iter_mut().collect(),
+            Self::Loop(node) => vec![node],
+            Self::With(with) => vec![&mut with.node],
+            Self::Repeat(repeat) => vec![&mut repeat.node],
+            Self::Scatter(scatter) => vec![&mut scatter.node],
+            Self::Chance(chance) => vec![&mut chance.node],
+            Self::Blend(blend) => blend.layers.iter_mut().map(|layer| &mut layer.node).collect(),
+            Self::Switch(switch) => switch.cases.values_mut().chain(&mut switch.default).collect(),
+            Self::Music(music) => {
+                let bridges = music.transitions.iter_mut().filter_map(|rule| rule.bridge.as_mut());
+                let segments = music.sections.values_mut().flat_map(|section| &mut section.segments);
+                segments.chain(bridges).map(|segment| &mut segment.play).collect()
+            }
+            Self::Sustain(parts) => parts.start.iter_mut().chain([&mut parts.hold]).chain(&mut parts.release).collect(),
+            Self::Timeline(timeline) => {
+                let regions = timeline.tracks.iter_mut().flat_map(|track| &mut track.regions);
+                regions.map(|region| &mut region.play).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Visits each `With`, track and region in the tree, from the outside in. `visit` is given what it made of the one
+    /// around, or else `outer`.
+    pub fn fold_channels<'a, T>(&'a self, outer: &T, visit: &mut impl FnMut(&T, Channel<'a>) -> T) {
+        match self {
+            Self::With(with) => with.node.fold_channels(&visit(outer, with.channel()), visit),
+            Self::Timeline(timeline) => {
+                for track in &timeline.tracks {
+                    let outer = visit(outer, track.channel());
+                    for region in &track.regions {
+                        region.play.fold_channels(&visit(&outer, region.channel()), visit);
+                    }
+                }
+            }
+            _ => self.children().for_each(|child| child.fold_channels(outer, visit)),
+        }
     }
 
     /// Whether this node can last until it is stopped, whatever its children are.
     pub fn goes_on(&self) -> bool {
         match self {
             Self::Loop(_) | Self::Sustain(_) | Self::Input | Self::Snapshot(_) | Self::Music(_) => true,
+            Self::Tone(_) | Self::Noise(_) => true,
+            Self::Timeline(timeline) => timeline.jumps.iter().any(Jump::goes_back),
             Self::Switch(switch) => switch.follow,
             Self::Repeat(repeat) => repeat.times.is_none(),
             Self::Scatter(scatter) => scatter.times.is_none(),
@@ -118,13 +178,23 @@ impl Node {
 
     /// Whether it, or any node inside it, can last until it is stopped.
     pub fn is_endless(&self) -> bool {
-        self.goes_on() || self.children().any(Self::is_endless)
+        match self {
+            Self::With(with) => with.trim().is_endless(with.node.is_endless()),
+            Self::Timeline(timeline) if !self.goes_on() => {
+                timeline.regions().any(|region| region.trim().is_endless(region.play.is_endless()))
+            }
+            _ => self.goes_on() || self.children().any(Self::is_endless),
+        }
     }
 
-    /// How many nodes the tree has, and how deep it is.
+    /// How many nodes the tree has, and how deep it is. Tracks and regions count as nodes.
     pub fn size(&self) -> (usize, usize) {
+        let (own, levels) = match self {
+            Self::Timeline(timeline) => (1 + timeline.tracks.len() + timeline.regions().count(), 3),
+            _ => (1, 1),
+        };
         let sizes = self.children().map(Self::size);
-        sizes.fold((1, 1), |(count, depth), child| (count + child.0, depth.max(child.1 + 1)))
+        sizes.fold((own, levels), |(count, depth), child| (count + child.0, depth.max(child.1 + levels)))
     }
 
     fn check(&self, walker: &mut Walker<'_>) {

@@ -16,12 +16,9 @@ use crate::{
     render::{
         fade::Fade,
         pool::ScoreId,
-        time::{CROSSFADE_MS, LOOKAHEAD, RAMP_MS, nearest},
+        time::{CROSSFADE_MS, Cursor, LOOKAHEAD, RAMP_MS, nearest},
     },
 };
-
-/// How long before it is heard a segment that is entered in the middle starts, unheard, so that its streams are ready.
-const RUN_UP_S: f64 = 0.25;
 
 /// The node's own state. Its score is among the [`Scores`], where the rest of the mixer can see it.
 #[derive(Clone, Copy, Default)]
@@ -71,24 +68,6 @@ struct Plan {
     launched: Option<u32>,
     /// Whether it is too late to change.
     is_settled: bool,
-}
-
-/// Converts between a score's seconds and its instance's clock, at the speed that it has now.
-#[derive(Clone, Copy)]
-struct Mapping {
-    at: f64,
-    at_s: f64,
-    frame_s: f64,
-}
-
-impl Mapping {
-    fn time_of(self, seconds: f64) -> f64 {
-        self.at + (seconds - self.at_s) / self.frame_s
-    }
-
-    fn seconds_at(self, time: f64) -> f64 {
-        self.at_s + (time - self.at) * self.frame_s
-    }
 }
 
 impl Piece {
@@ -179,7 +158,7 @@ impl Score {
     fn run(&mut self, music: &Music, at: f64, cx: &mut impl Context) -> Next {
         let (span, wanted, speed) =
             (cx.span(), wanted_label(music, cx), cx.speed(Pace::Pitch).clamp(1.0 / 1024.0, 16.0));
-        let mut map = Mapping { at, at_s: self.at_s, frame_s: speed / f64::from(cx.time().sample_rate) };
+        let mut map = Cursor { at, at_s: self.at_s, frame_s: speed / f64::from(cx.time().sample_rate) };
         let mut now_s = map.seconds_at(at.max(span.from));
         loop {
             self.replan(music, wanted, now_s, map, cx);
@@ -217,7 +196,7 @@ impl Score {
         Next::at(until)
     }
 
-    fn replan(&mut self, music: &Music, wanted: LabelId, now_s: f64, map: Mapping, cx: &mut impl Context) {
+    fn replan(&mut self, music: &Music, wanted: LabelId, now_s: f64, map: Cursor, cx: &mut impl Context) {
         let is_stale = match self.plan {
             Some(plan) if plan.is_settled => false,
             _ if self.is_released => true,
@@ -237,7 +216,7 @@ impl Score {
     }
 
     /// When a run-up must next look at it.
-    fn next_step(&self, music: &Music, map: Mapping, cx: &impl Context) -> f64 {
+    fn next_step(&self, music: &Music, map: Cursor, cx: &impl Context) -> f64 {
         let Some(plan) = self.plan else { return f64::INFINITY };
         let launch = plan.lead_s(music).filter(|_| plan.launched.is_none());
         let settling = if plan.is_settled { 0.0 } else { f64::from(cx.time().whole_frames(RAMP_MS)) };
@@ -246,7 +225,7 @@ impl Score {
     }
 
     /// Starts the next segment's node, when its pickup or its run-up is due.
-    fn launch(&mut self, music: &Music, plan: &mut Plan, map: Mapping, cx: &mut impl Context) {
+    fn launch(&mut self, music: &Music, plan: &mut Plan, map: Cursor, cx: &mut impl Context) {
         let Some((slot, lead_s)) = plan.next.segment.zip(plan.lead_s(music)).filter(|_| plan.launched.is_none()) else {
             return;
         };
@@ -274,7 +253,7 @@ impl Score {
     }
 
     /// Sets the fade of all that is playing, just before the point of leaving.
-    fn settle(&self, music: &Music, plan: &mut Plan, map: Mapping, cx: &mut impl Context) {
+    fn settle(&self, music: &Music, plan: &mut Plan, map: Cursor, cx: &mut impl Context) {
         let (time, span, leave) = (*cx.time(), cx.span(), map.time_of(plan.leave_s));
         let ramp = time.whole_frames(RAMP_MS);
         if plan.is_settled || leave >= span.until + f64::from(ramp) {
@@ -303,7 +282,7 @@ impl Score {
     }
 
     /// Leaps over whole rounds of its section, in a run-up. Returns the frames that they take.
-    fn leap(&mut self, music: &Music, at: f64, map: Mapping, cx: &impl Context) -> f64 {
+    fn leap(&mut self, music: &Music, at: f64, map: Cursor, cx: &impl Context) -> f64 {
         let Some((segment, (_, section))) = self.now.segment.zip(music.section(self.now.label)) else { return 0.0 };
         let round = match section.order {
             SegmentOrder::Loop if segment == section.segments.start => section.segments.clone(),

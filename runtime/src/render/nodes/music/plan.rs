@@ -2,9 +2,9 @@
 
 use audiograph_schema::{Entry, LabelId, SegmentOrder, command::MusicPosition};
 
-use super::{Plan, RUN_UP_S, Score, Spot};
+use super::{Plan, Score, Spot};
 use crate::{
-    linked::{Music, Section},
+    linked::{Music, RUN_UP_S, Section},
     render::nodes::Context,
 };
 

@@ -2,13 +2,14 @@
 
 use audiograph_schema::Quantise;
 
-use super::{Mapping, Score, Spot};
+use super::{Score, Spot};
 use crate::{
     boundary::{MAX_SCORES, MusicState, What},
     linked::{Music, Segment},
     render::{
         nodes::Context,
         pool::{Pool, ScoreId},
+        time::Cursor,
     },
 };
 
@@ -81,7 +82,7 @@ impl Score {
         own.into_iter().chain(next)
     }
 
-    pub(super) fn announce_beats(&mut self, music: &Music, map: Mapping, speed: f64, cx: &mut impl Context) {
+    pub(super) fn announce_beats(&mut self, music: &Music, map: Cursor, speed: f64, cx: &mut impl Context) {
         if cx.is_stopping() {
             return;
         }
@@ -104,7 +105,7 @@ impl Score {
     }
 
     /// Leaves the pulse for the next block, and the score's state for reports.
-    pub(super) fn publish(&mut self, music: &Music, map: Mapping, speed: f64, cx: &impl Context) {
+    pub(super) fn publish(&mut self, music: &Music, map: Cursor, speed: f64, cx: &impl Context) {
         let segment = self.now.segment.map(|index| music.segment(index));
         let beat = segment.map_or(0.0, |segment| segment.tempo.beat_at(self.at_s));
         let position = self.position(music);

@@ -4,12 +4,12 @@ use audiograph_schema::{EventId, LabelId, LineId, command::MusicPosition};
 
 use crate::{
     boundary::{Reason, What},
-    linked::{Action, Setting},
+    linked::{Action, Input, Setting},
     render::{
         fade::Fade,
-        nodes::{Children, Context, Cue, Dialogue, Launch, Pace, Playback, Scores, Slot, Span, Speaker},
+        nodes::{Children, Context, Cue, Dialogue, Launch, Order, Pace, Playback, Scores, Slot, Span, Speaker},
         source::Sources,
-        time::Time,
+        time::{Cursor, Time},
         voices::{Material, Playhead},
     },
 };
@@ -20,6 +20,8 @@ pub enum Asked {
     Release(Children),
     Fade(Children, Fade),
     PlayOut,
+    Order(Slot, Order),
+    FadeDown(Fade),
     Shape(f32, f32),
     Hold(u32),
     Excuse(Option<Reason>),
@@ -37,6 +39,10 @@ pub struct Mock {
     pub draw: f64,
     pub label: Option<LabelId>,
     pub is_leaving: bool,
+    pub forecast: Option<f64>,
+    /// That of every input.
+    pub value: f32,
+    cursor: Cursor,
     asked: Vec<Asked>,
 }
 
@@ -60,6 +66,9 @@ impl Mock {
             draw: 0.5,
             label: None,
             is_leaving: false,
+            forecast: None,
+            value: 0.0,
+            cursor: Cursor { at: 0.0, at_s: 0.0, frame_s: 1.0 / 48_000.0 },
             asked: Vec::new(),
         }
     }
@@ -116,8 +125,42 @@ impl Context for Mock {
         self.asked.push(Asked::Release(which));
     }
 
-    fn play_out(&mut self) {
+    fn play_out(&mut self, _: Children) {
         self.asked.push(Asked::PlayOut);
+    }
+
+    fn is_running(&self, slot: Slot) -> bool {
+        slot < self.running
+    }
+
+    fn order(&mut self, slot: Slot, order: Order) -> Option<Cue> {
+        self.asked.push(Asked::Order(slot, order));
+        None
+    }
+
+    fn forecast(&self) -> Option<f64> {
+        self.forecast
+    }
+
+    fn longest_s(&self, _: Slot) -> f64 {
+        1.0
+    }
+
+    fn fade_down(&mut self, fade: Fade) {
+        self.asked.push(Asked::FadeDown(fade));
+    }
+
+    fn read(&mut self, _: Input) -> f32 {
+        self.value
+    }
+
+    fn cursor(&self) -> Cursor {
+        self.cursor
+    }
+
+    fn move_cursor(&mut self, at: f64, seconds: f64) -> Result<(), Reason> {
+        self.cursor = Cursor { at, at_s: seconds, ..self.cursor };
+        Ok(())
     }
 
     fn fade(&mut self, which: Children, fade: Fade) {

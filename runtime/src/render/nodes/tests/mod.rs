@@ -104,6 +104,8 @@ fn a_with_shapes_its_group_then_waits_at_its_buses_pace_then_starts_its_child_at
         colours: false,
         quantise: None,
         fade_ms: 0.0,
+        trim: None,
+        routing: None,
     };
     let (mut node, cx) = (With::default(), &mut Mock::with_children(1));
     cx.speed = 0.5;

@@ -158,7 +158,7 @@ impl Lanes {
         let blocks = &mut self.batch.blocks.0[first..][..lane.rows];
         let around = MixState { speakers: to.buses.speakers, bpm: to.bpm, buses: &to.buses.levels, is_timed: false };
         let is_silent = !lane.is_fed && !lane.filters.is_ringing(lane.rows);
-        to.inserts[loan.event as usize].chains[loan.chain].process(blocks, is_silent, &around);
+        loan.chain_mut(to.inserts).process(blocks, is_silent, &around);
         let peak = blocks.iter().fold(0.0, |peak, block| self.kernels.measure(block).0.max(peak));
         let mut gain = 0.0;
         lane.routes.for_each_open([true; 2], |_, [_, own]| gain = own.max(gain));

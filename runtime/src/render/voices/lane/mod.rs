@@ -195,7 +195,7 @@ impl Lanes {
         self.batch.vacancy(lane.rows).fill(SILENCE);
         lane.filters.is_ringing(lane.rows)
             || lane.is_binaural && self.binaurals[id].is_ringing(&self.headphones)
-            || lane.loan.is_some_and(|loan| inserts[loan.event as usize].chains[loan.chain].is_ringing())
+            || lane.loan.is_some_and(|loan| loan.chain(inserts).is_ringing())
     }
 
     /// Takes a lane's gains, pan and filters towards what its part asks for.

@@ -1,0 +1,89 @@
+//! A `Loop` or a `Sequence` in which each child starts before the last has ended.
+
+use audiograph_dsp::BLOCK;
+
+use super::{Children, Context, Cue, Launch, Next, Pace, Pass, Signal, Slot, done_now, lap::Lap};
+use crate::{
+    boundary::What,
+    linked,
+    render::{fade::Fade, time::nearest},
+};
+
+#[derive(Clone, Copy, Default)]
+pub(in crate::render) struct Crossfade {
+    lap: Lap,
+    /// When its newest child began.
+    began: f64,
+    /// How many children it has started, up to one for a loop.
+    started: Slot,
+    is_released: bool,
+}
+
+impl Crossfade {
+    pub fn step(&mut self, def: &linked::Crossfade, signal: Signal, cx: &mut impl Context) -> Next {
+        match signal {
+            Signal::Start(cue) => self.start(def, cue, 0.0, cx),
+            // One that is fading out, or one that was shorter than that fade.
+            Signal::ChildDone(..) if cx.running() > 0 => Next::Same,
+            Signal::ChildDone(_, cue) if self.is_released => Next::Done(cue),
+            Signal::ChildDone(_, cue) => self.start(def, cue, 0.0, cx),
+            Signal::Timer(at) if cx.running() == 0 => self.start(def, Cue::at(at), 0.0, cx),
+            Signal::Timer(at) => self.look(def, at, cx),
+            Signal::Edited if !self.is_released && cx.running() > 0 => Next::at(cx.span().from.max(self.began)),
+            Signal::Release if cx.running() == 0 => done_now(cx),
+            Signal::Release => {
+                self.is_released = true;
+                cx.release(if def.is_loop { Children::Endless } else { Children::All });
+                Next::WAIT
+            }
+            _ => Next::Same,
+        }
+    }
+
+    /// Starts the next child if the crossfade into it is near. That takes at most half of the child before.
+    fn look(&mut self, def: &linked::Crossfade, at: f64, cx: &mut impl Context) -> Next {
+        if !def.is_loop && self.started == cx.children() {
+            return Next::WAIT;
+        }
+        let Some(end) = cx.forecast() else { return Next::at(at + BLOCK as f64) };
+        if end.is_infinite() {
+            return Next::WAIT;
+        }
+        let frames = (cx.time().frames(def.ms) / cx.speed(Pace::Pitch)).min(0.5 * (end - self.began));
+        let from = (end - frames).max(at);
+        match cx.approach(at, from) {
+            Some(again) => Next::at(again),
+            None => self.start(def, Cue::at(from), (end - from).max(0.0), cx),
+        }
+    }
+
+    /// Starts children until one takes time, and crosses into that over so many frames.
+    fn start(&mut self, def: &linked::Crossfade, mut cue: Cue, frames: f64, cx: &mut impl Context) -> Next {
+        let is_again = def.is_loop && self.started > 0;
+        if is_again {
+            cue.at += self.lap.pass(cue.at, u64::MAX, frames, cx).frames;
+        }
+        let fade =
+            (frames >= 1.0).then(|| Fade { start: nearest(cue.at), frames: nearest(frames) as u32, shape: def.shape });
+        fade.into_iter().for_each(|fade| cx.fade(Children::All, fade));
+        while def.is_loop || self.started < cx.children() {
+            let (slot, pass) = match def.is_loop {
+                true => (0, if is_again { Pass::Again } else { Pass::First }),
+                false => (self.started, Pass::Whole),
+            };
+            (self.started, self.began) = (slot + 1, cue.at);
+            match cx.start(slot, Launch { fade_in: fade, ..cue.in_pass(pass).into() }) {
+                Ok(()) => {
+                    if is_again {
+                        cx.notify(cue.at, What::Looped);
+                    }
+                    return Next::at(cue.at);
+                }
+                // After a pass that takes no time it tries again in the next block.
+                Err(_) if def.is_loop => return Next::at(cx.span().until.max(cue.at + frames)),
+                Err(end) => cue = end,
+            }
+        }
+        if cx.running() == 0 { Next::Done(cue) } else { Next::WAIT }
+    }
+}

@@ -112,6 +112,9 @@ impl Mixer {
                 pools.dialogue.cut_unloaded();
             }
         }
+        // Fades take their lengths from their buses' speeds as they start, which may be before this block is steered.
+        pools.steer_buses(&self.mix);
+        pools.buses.is_steered = false;
         self.instances.follow_edit(&swap.events, is_unload, &self.mix, pools);
     }
 }

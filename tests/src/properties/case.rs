@@ -148,7 +148,8 @@ impl Call {
 
 const VOICES: usize = 48;
 const SECTIONS: &str = r#"
-    buses: {"sfx": (), "room": ()},
+    buses: {"sfx": (), "room": (), "side": (parent: "sfx", volume_db: -3),
+        "hdr": (parent: "sfx", hdr: (threshold_db: -9, window_db: 20, release_ms: 100))},
     attenuations: {"near": (max_m: 40)},
     crowds: {"crowd": (voices: 1, bed: "loop")},
     zones: {"cave": (areas: [Box(position: (0, 0, -6), size_m: (4, 4, 4))], room: "room")},

@@ -43,7 +43,11 @@ fn bound_s(case: &Case, plays_out: bool) -> f64 {
     let edits = case.script.iter().filter_map(|(call, _)| if let Call::Edit(tree) = call { Some(tree) } else { None });
     let longest_s = edits.chain([&case.a]).map(|tree| {
         let text = tree.text();
-        let own_s = if plays_out || text.contains("Sustain") { tree.longest_s() } else { 0.0 };
+        let own_s = if plays_out || ["Sustain", "until_stop", "fade_out_ms"].iter().any(|it| text.contains(it)) {
+            tree.longest_s()
+        } else {
+            0.0
+        };
         // "b" can post itself, and a stop lets eight such posts through.
         own_s + if text.contains("Post") { 9.0 * case.b.longest_s() } else { 0.0 }
     });

@@ -27,6 +27,8 @@ pub enum Reach {
 const LEAF_S: f64 = 0.25;
 const MUSIC: &str = r#"Music(bpm: 960, parameter: "l", sections: {"p": (order: ORDER, segments: [(play: $, bars: 1),
     (play: $, bars: 1, pickup_beats: PICKUP)]), "q": (segments: [(play: $, bars: 2)])}, transitions: [RULE])"#;
+const TIMELINE: &str = r#"Timeline(bpm: 600, markers: {"m": 100}, jumps: [JUMPS], tracks: [(regions: [(play: $)], TRACK),
+    (regions: [(at_ms: 130, play: $, length_ms: 150, offset_ms: 10), (at_ms: 320.3, play: $, fade_in_ms: 20)])])"#;
 
 impl Tree {
     fn new(form: impl Into<String>, own_s: f64, factor: f64) -> Self {
@@ -48,7 +50,19 @@ impl Tree {
     }
 
     fn is_endless(&self) -> bool {
-        let marks = ["Loop(", "Sustain", "Music", "Scatter", "Input", "Snapshot", "follow: true", "every_ms: 170"];
+        let marks = [
+            "Loop(",
+            "Sustain",
+            "Music",
+            "Scatter",
+            "Input",
+            "Snapshot",
+            "follow: true",
+            "every_ms: 170",
+            "to_ms: 40",
+            "Tone",
+            "loop_ms",
+        ];
         marks.iter().any(|mark| self.form.contains(mark)) || self.children.iter().any(Self::is_endless)
     }
 
@@ -105,6 +119,8 @@ fn leaf(random: &mut Rng, reach: Reach) -> Tree {
         r#"Loop(Clip("short.wav"))"#,
         "Silence(ms: (0, 60))",
         "Layer([])",
+        "With(node: Tone(frequency_hz: 10), volume_db: -12)",
+        r#"With(node: Clip("long.wav"), loop_ms: (60, 150), crossfade_ms: 30)"#,
         r#"Line(key: "spoken", gap_ms: 40, expire_ms: 100)"#,
         r#"Line(key: "spoken", bark: true, gap_ms: 0, expire_ms: 100)"#,
     ];
@@ -135,7 +151,7 @@ fn leaf(random: &mut Rng, reach: Reach) -> Tree {
 
 fn container(random: &mut Rng, reach: Reach) -> Tree {
     let plain = |form: &str| Tree::new(form, 0.0, 1.0);
-    match random.u32(..16) {
+    match random.u32(..23) {
         0 | 1 => plain("Loop($)"),
         2 => plain("Layer([$, $])"),
         3 => plain("Sequence([$, $, $])"),
@@ -195,6 +211,45 @@ fn container(random: &mut Rng, reach: Reach) -> Tree {
             0.15,
             1.0,
         ),
+        14 | 15 => {
+            let trim = pick(
+                random,
+                [
+                    "length_ms: 70",
+                    "length_ms: 330, offset_ms: 20, fade_in_ms: 40, fade_out_ms: 90",
+                    "fade_in_ms: 25, fade_in_shape: Smooth, fade_out_ms: 60, fade_out_shape: EqualPower",
+                    "fade_out_ms: 150",
+                ],
+            );
+            Tree::new(format!("With(node: $, {trim})"), 0.33, 1.0)
+        }
+        16 => plain(pick(
+            random,
+            ["With(node: Loop($), crossfade_ms: 30)", "With(node: Sequence([$, $, $]), crossfade_ms: 40)"],
+        )),
+        17 => {
+            let own =
+                ["effects: [LowPass(cutoff_hz: 5000)], volume_db: -3", r#"sends: {"room": -9}"#, r#"bus: "side""#];
+            let shared = [r#"bus: "hdr""#, "effects: [Delay(time_ms: 20, feedback: 0)]"];
+            let routing = if reach == Reach::World && random.bool() { pick(random, shared) } else { pick(random, own) };
+            plain(&format!("With(node: $, {routing})"))
+        }
+        18..=20 => {
+            let jumps = [
+                "",
+                "(at_ms: 260, to_ms: 40)",
+                "(at_ms: 300, to_ms: 40, until_stop: true, fade_ms: 30)",
+                r#"(at_ms: 200, to_ms: 40, when: (parameter: "x", from: 0.4)), (at_ms: 240, to_ms: 310)"#,
+                r#"(at_ms: 280, to_ms: 40, when: (parameter: "l", label: "p"), quantise: Beat, from_ms: 150)"#,
+                r#"(at_ms: 120, to_ms: 330, when: (parameter: "l", label: "q"), quantise: Now)"#,
+            ];
+            let track = [
+                "volume_db: (-6, 0), pitch_st: 5",
+                r#"curves: [(parameter: "@time", to: Gain, points: [(0, 1), (0.4, 0.6)])]"#,
+                r#"effects: [LowPass(cutoff_hz: 8000)], sends: {"room": -12}"#,
+            ];
+            Tree::new(TIMELINE.replace("JUMPS", pick(random, jumps)).replace("TRACK", pick(random, track)), 0.6, 1.0)
+        }
         _ => {
             let rule = pick(
                 random,

@@ -42,7 +42,7 @@ impl Dice {
         let [a, b, c] =
             if depth == 0 { return leaves[self.roll(5)].into() } else { [(); 3].map(|()| self.node(depth - 1)) };
         let curve = ["Gain", "Pan", "PitchRatio"][self.roll(3)];
-        match self.roll(16) {
+        match self.roll(20) {
             0 => format!("Loop({a})"),
             1 => format!("Layer([{a}, {b}])"),
             2 => format!("Sequence([{a}, {b}, {c}])"),
@@ -60,6 +60,15 @@ impl Dice {
             12 => format!("Sustain(start: {a}, hold: Loop({b}), release: {c})"),
             13 => format!("Sustain(hold: Repeat(node: {a}, every_ms: 40), release: {b}, fade_ms: 30)"),
             14 => format!("Chance(node: {a})"),
+            15 => format!(
+                "With(node: {a}, length_ms: 80, fade_in_ms: 10, fade_out_ms: 30, effects: [PitchShift(pitch_st: 5)])"
+            ),
+            16 => format!("With(node: Sequence([{a}, With(node: Noise(), length_ms: 20), {b}]), crossfade_ms: 8)"),
+            17 | 18 => format!(
+                r#"Timeline(jumps: [(at_ms: 90, to_ms: 15, until_stop: true), (at_ms: 60, to_ms: 95, when: (parameter: "l", label: "q"))],
+                    markers: {{"m": 20}}, tracks: [(regions: [(play: {a}), (at_ms: 100, play: {b})], effects: [HighPass(cutoff_hz: 80)]),
+                    (regions: [(at_ms: 10, play: {c}, offset_ms: 3)], curves: [(parameter: "@time", to: {curve}, points: [(0, 1), (1, 0.5)])])])"#
+            ),
             _ => acts[self.roll(5)].into(),
         }
     }

@@ -20,6 +20,7 @@ mod properties;
 mod resampling;
 mod rig;
 mod sample;
+mod shaping;
 mod silence;
 mod space;
 mod streams;

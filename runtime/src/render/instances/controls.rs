@@ -180,7 +180,9 @@ impl Controls {
         }
         // A gain takes two blocks to arrive in any case, so reading it in each would only round its corners.
         if !is_quick && pools.time.ramp_blocks > 1 {
-            watch = watch.every_second(pools.time.block.wrapping_sub(now.div_euclid(BLOCK as i64) as u64) % 2);
+            // Counting from a timeline's last jump gives the same blocks however the cursor got there.
+            let since = now - performance.subject.cursor.map_or(0, |cursor| cursor.at as i64);
+            watch = watch.every_second(pools.time.block.wrapping_sub(since.div_euclid(BLOCK as i64) as u64) % 2);
         }
         let mut current = performance.family.parts;
         while let Some(id) = current {

@@ -2,7 +2,7 @@
 
 use audiograph_dsp::BLOCK;
 
-use super::{Children, Context, Cue, Launch, Next, Pace, Pass, Signal, Slot, done_now, lap::Lap};
+use super::{Children, Context, Cue, Launch, Next, Pace, Pass, Signal, done_now, lap::Lap};
 use crate::{
     boundary::What,
     linked,
@@ -14,8 +14,10 @@ pub(in crate::render) struct Crossfade {
     lap: Lap,
     /// When its newest child began.
     began: f64,
-    /// How many children it has started, up to one for a loop.
-    started: Slot,
+    /// Those of the crossfade into that.
+    frames: u32,
+    /// How many children it has started. Each has its number as its tag.
+    started: u32,
     is_released: bool,
 }
 
@@ -24,7 +26,16 @@ impl Crossfade {
         match signal {
             Signal::Start(cue) => self.start(def, cue, 0.0, cx),
             // One that is fading out, or one that was shorter than that fade.
-            Signal::ChildDone(..) if cx.running() > 0 => Next::Same,
+            Signal::ChildDone(slot, cue) if cx.running() > 0 => {
+                let is_outgoing = def.is_loop || slot + 1 < self.started;
+                // A rise in pitch has brought its end forward, into its fade.
+                if is_outgoing && cue.at < self.began + f64::from(self.frames) - 2.0 {
+                    let start = nearest(cue.at - BLOCK as f64).max(cx.span().now());
+                    let fade = Fade::straight(start, (nearest(cue.at) - start).max(0) as u32);
+                    cx.fade(Children::AllBut(Some(self.started)), fade);
+                }
+                Next::Same
+            }
             Signal::ChildDone(_, cue) if self.is_released => Next::Done(cue),
             Signal::ChildDone(_, cue) => self.start(def, cue, 0.0, cx),
             Signal::Timer(at) if cx.running() == 0 => self.start(def, Cue::at(at), 0.0, cx),
@@ -34,7 +45,8 @@ impl Crossfade {
             Signal::Release => {
                 self.is_released = true;
                 cx.release(if def.is_loop { Children::Endless } else { Children::All });
-                Next::WAIT
+                // A loop's last pass fades out as the others did, under what follows it.
+                if def.is_loop { Next::at(cx.span().until.max(self.began)) } else { Next::WAIT }
             }
             _ => Next::Same,
         }
@@ -59,20 +71,24 @@ impl Crossfade {
 
     /// Starts children until one takes time, and crosses into that over so many frames.
     fn start(&mut self, def: &linked::Crossfade, mut cue: Cue, frames: f64, cx: &mut impl Context) -> Next {
-        let is_again = def.is_loop && self.started > 0;
+        let is_again = def.is_loop && self.started > 0 && !self.is_released;
         if is_again {
             cue.at += self.lap.pass(cue.at, u64::MAX, frames, cx).frames;
         }
         let fade =
             (frames >= 1.0).then(|| Fade { start: nearest(cue.at), frames: nearest(frames) as u32, shape: def.shape });
         fade.into_iter().for_each(|fade| cx.fade(Children::All, fade));
+        if self.is_released {
+            return Next::Done(cue);
+        }
         while def.is_loop || self.started < cx.children() {
             let (slot, pass) = match def.is_loop {
                 true => (0, if is_again { Pass::Again } else { Pass::First }),
                 false => (self.started, Pass::Whole),
             };
-            (self.started, self.began) = (slot + 1, cue.at);
-            match cx.start(slot, Launch { fade_in: fade, ..cue.in_pass(pass).into() }) {
+            self.started = self.started.wrapping_add(1).max(1);
+            (self.began, self.frames) = (cue.at, fade.map_or(0, |fade| fade.frames));
+            match cx.start(slot, Launch { fade_in: fade, tag: self.started, ..cue.in_pass(pass).into() }) {
                 Ok(()) => {
                     if is_again {
                         cx.notify(cue.at, What::Looped);

@@ -30,8 +30,11 @@ enum Phase {
     #[default]
     Waiting,
     Speaking,
-    /// Speaking in a run-up, with no voice. It is over at this time, unless the run-up lands first.
-    Skipping(Option<f64>),
+    /// Speaking in a run-up, with no voice. It would end at the time `end`, and does if the run-up lasts that long.
+    Skipping {
+        end: f64,
+        is_whole: bool,
+    },
 }
 
 fn timeline(audio: &Row) -> Timeline {
@@ -56,11 +59,16 @@ impl Line {
             _ => return Next::Same,
         };
         let next = match self.phase {
-            Phase::Skipping(Some(end)) => Ok(Next::Done(Cue::at(end))),
-            Phase::Skipping(None) | Phase::Waiting => self.await_turn(at, cx),
+            Phase::Skipping { end, is_whole: true } => Ok(Next::Done(Cue::at(end))),
+            Phase::Skipping { .. } | Phase::Waiting => self.await_turn(at, cx),
             Phase::Speaking => Ok(self.go_on_speaking(at, cx)),
         };
         next.unwrap_or_else(|why| come_up_empty(why, Cue::at(at), cx))
+    }
+
+    /// When it will end, if it is being spoken with no voice to say so.
+    pub fn skipped_end(&self) -> Option<f64> {
+        if let Phase::Skipping { end, .. } = self.phase { Some(end) } else { None }
     }
 
     /// Leaves the queue, or gives up the floor from the time `at`.
@@ -93,10 +101,11 @@ impl Line {
         // A clip would say that it is over ahead of time.
         let (pace, lead) = if words.audio.is_some() { (Pace::Pitch, LOOKAHEAD) } else { (Pace::Bus, 0.0) };
         let (frame_s, lands_at) = (cx.speed(pace) / f64::from(cx.time().sample_rate), cx.span().lands_at);
-        let end = Some(at + (words.length_s() - self.at_s) / frame_s).filter(|end| *end <= lands_at + lead);
+        let end = at + (words.length_s() - self.at_s) / frame_s;
+        let is_whole = end <= lands_at + lead;
         cx.dialogue().0.waiting(index).into_iter().for_each(|wait| (wait.is_skipping, wait.frames) = (true, 0.0));
-        (self.phase, self.at_s) = (Phase::Skipping(end), self.at_s + (lands_at - at) * frame_s);
-        Next::at(end.map_or(lands_at, |end| end - lead))
+        (self.phase, self.at_s) = (Phase::Skipping { end, is_whole }, self.at_s + (lands_at - at) * frame_s);
+        Next::at(if is_whole { end - lead } else { lands_at })
     }
 
     fn await_turn(&mut self, from: f64, cx: &mut impl Context) -> Result<Next, Reason> {
@@ -130,7 +139,7 @@ impl Line {
         };
         if let Some(by) = behind {
             wait.frames += (at.min(span.until) - from).max(0.0);
-            if wait.frames > time.frames(speech.expire_ms) {
+            if wait.frames > time.frames(speech.expire_ms) + 0.5 {
                 return Err(Reason::Expired { by });
             }
         }

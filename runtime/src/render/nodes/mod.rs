@@ -105,9 +105,13 @@ impl State {
         }
     }
 
-    /// The time at which it cuts off what is inside it.
-    pub fn cut(&self) -> f64 {
-        if let Self::With(it) = self { it.cut() } else { f64::INFINITY }
+    /// The latest that it can end, as far as it alone knows.
+    pub fn latest_end(&self) -> f64 {
+        match self {
+            Self::With(it) => it.cut(),
+            Self::Line(it) => it.skipped_end().unwrap_or(f64::INFINITY),
+            _ => f64::INFINITY,
+        }
     }
 
     /// Where a piece of music could be picked up again.

@@ -64,8 +64,9 @@ impl Runner<'_> {
                 end = self.signal(id, Signal::Added(slot as u32, self.elapsed_s(id))).or(end);
             }
         }
-        end = last.and_then(|(slot, cue)| self.signal(id, Signal::ChildDone(slot, cue))).or(end);
-        self.signal(id, Signal::Edited).or(end)
+        // The edit may have given it more to do, which it must know before it hears that its last child has gone.
+        end = self.signal(id, Signal::Edited).or(end);
+        last.and_then(|(slot, cue)| self.signal(id, Signal::ChildDone(slot, cue))).or(end)
     }
 
     fn edit_task(&mut self, parent: TaskId, id: TaskId, succession: &Succession, crossfade: Fade) -> Option<Cue> {

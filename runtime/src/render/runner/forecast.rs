@@ -24,7 +24,7 @@ impl Runner<'_> {
     fn end_of(&self, id: TaskId) -> Option<f64> {
         let task = &self.pools.tasks[id];
         let leave = if task.owns_group { self.pools.groups[task.group].fades.leave().end() } else { i64::MAX };
-        let limit = task.state.cut().min(if leave < i64::MAX / 2 { leave as f64 } else { f64::INFINITY });
+        let limit = task.state.latest_end().min(if leave < i64::MAX / 2 { leave as f64 } else { f64::INFINITY });
         self.own_end_of(id).map(|end| end.min(limit)).or(limit.is_finite().then_some(limit))
     }
 

@@ -94,6 +94,7 @@ impl Audio {
             Occurrence::TriggerPulled => Post::new("player/gun").on(self.player),
             Occurrence::TriggerReleased => return self.engine.stop("player/gun"),
             Occurrence::TargetHit(at) => Post::new("sfx/hit").at(place(at)),
+            Occurrence::TargetExploded(at) => Post::new("sfx/explosion").at(place(at)),
             Occurrence::TargetDown => Post::new("music/stinger"),
             Occurrence::PhaseChanged(Phase::Explore) => return self.engine.select("music", "explore"),
             Occurrence::PhaseChanged(Phase::Combat) => {

@@ -7,7 +7,7 @@ use serde::{Serialize, de::DeserializeOwned};
 const MAGIC: [u8; 8] = *b"AGRAPHLK";
 
 /// The protocol's version. Both sides must have the same.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// The largest frame that is read from a peer that has not been let in yet.
 pub const MAX_HELLO_BYTES: usize = 4 << 10;
 /// The largest frame.

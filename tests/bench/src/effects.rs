@@ -8,7 +8,7 @@ use crate::clock::{percentile, time};
 use crate::project::Project;
 use crate::scene::{CLIP_RATE, Workload, noise};
 
-const EFFECTS: [&str; 16] = [
+const EFFECTS: [&str; 17] = [
     "LowPass(cutoff_hz: 1000)",
     "Eq(bands: [(gain_db: 3), (gain_db: 3), (gain_db: 3), (gain_db: 3)])",
     "Compressor(threshold_db: -60)",
@@ -22,6 +22,7 @@ const EFFECTS: [&str; 16] = [
     "Tremolo()",
     "Distortion()",
     "BitCrusher()",
+    "PitchShift(pitch_st: 7)",
     "Reverb(preset: Hall)",
     r#"Convolution(impulse: "1 s")"#,
     r#"Convolution(impulse: "4 s")"#,

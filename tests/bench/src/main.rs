@@ -13,17 +13,19 @@ mod kernels;
 mod mixers;
 mod project;
 mod scene;
+mod timeline;
 
 use std::process::ExitCode;
 
 use scene::Workload;
 
-const SECTIONS: [(&str, fn()); 8] = [
+const SECTIONS: [(&str, fn()); 9] = [
     ("clean", cleanliness::report),
     ("game", game::report),
     ("calls", budgets::calls),
     ("load", budgets::loading),
     ("scale", budgets::scaling),
+    ("timeline", timeline::costs),
     ("effects", effects::costs),
     ("tail", effects::convolution_tail),
     ("kernels", kernels::report),

@@ -37,6 +37,7 @@ pub enum Occurrence {
     TriggerPulled,
     TriggerReleased,
     TargetHit(Pos2),
+    TargetExploded(Pos2),
     TargetDown,
     PhaseChanged(Phase),
     MetRanger,
@@ -152,7 +153,9 @@ impl World {
             *left -= 1;
             (self.trace, self.quiet_s) = (Some(at), 0.0);
             occurred.push(Occurrence::TargetHit(at));
-            occurred.extend((*left == 0).then_some(Occurrence::TargetDown));
+            if *left == 0 {
+                occurred.extend([Occurrence::TargetExploded(at), Occurrence::TargetDown]);
+            }
         }
     }
 

@@ -83,6 +83,49 @@ fn the_gun_fires_at_its_rate_and_its_tail_starts_on_the_next_beat() {
     }
 }
 
+#[test]
+fn an_explosion_shakes_on_its_frame_and_its_thump_falls_by_fourteen_semitones() {
+    let project = Project::sample();
+    for others in ["crack", "rumble", "debris"] {
+        project.replace(
+            "explosion.audiograph",
+            &format!(r#"(name: "{others}","#),
+            &format!(r#"(name: "{others}", bus: "cave","#),
+        );
+    }
+    project.replace("mix.audiograph", r#""cave": (parent: "world","#, r#""cave": (parent: "world", mute: true,"#);
+    let mut rig = project.start();
+    rig.engine.post("sfx/explosion").unwrap();
+    let thump = aligned(&mut rig, 1.0).only(0);
+    assert_near(thump.span(0.41..0.55).frequency(), 90.0 * (-14.0_f64 / 12.0).exp2(), 0.5);
+    assert!(thump.span(0.61..).is_silent());
+    let shake = audiograph_runtime::Happening::Marker("shake".into());
+    assert!(rig.notifications().iter().any(|it| it.what == shake && it.frame == 1440));
+}
+
+#[test]
+fn a_near_explosion_turns_the_van_down_by_nine_db_and_a_far_one_leaves_it_alone() {
+    let heard = |events: &[(&str, f32)]| {
+        let mut rig = Project::sample().start();
+        events.iter().for_each(|&(event, metres)| _ = rig.engine.post(Post::new(event).at([0.0, 0.0, -metres])));
+        rig.run(4.0).channels.remove(0)
+    };
+    let van = heard(&[("vehicle/engine", 4.0)]);
+    for (metres, lowest_db) in [(5.0, -9.0), (100.0, 0.0)] {
+        let (both, alone) =
+            (heard(&[("vehicle/engine", 4.0), ("sfx/explosion", metres)]), heard(&[("sfx/explosion", metres)]));
+        let share_db = |from_s: f64| {
+            let power = |sample: &dyn Fn(usize) -> f32| {
+                (frames(from_s)..frames(from_s + 0.01)).map(|at| sample(at).powi(2)).sum::<f32>()
+            };
+            db(f64::from(power(&|at| both[at] - alone[at]) / power(&|at| van[at])).sqrt())
+        };
+        let lowest = (1..50).map(|step| share_db(f64::from(step) / 100.0)).fold(0.0, f64::min);
+        assert_near(lowest, lowest_db, 0.1);
+        assert_near(share_db(3.9), 0.0, 0.01);
+    }
+}
+
 /// The firing rate near `hz` that best explains the first harmonics.
 fn firing_hz(audio: &Audio, hz: f64) -> f64 {
     let power = |hz: f64| (1..=4).map(|n| 10f64.powf(audio.tone_db(hz * f64::from(n)) / 10.0)).sum::<f64>();
@@ -164,6 +207,8 @@ fn with_tones() -> Rig {
     })"#;
     let ramp: Vec<f32> = (0..frames(2.0)).map(|frame| frame as f32 / frames(4.0) as f32).collect();
     let project = Project::sample().mono("chord.wav", &chord).mono("hum.wav", &tone(700.0, 0.1, 1.0));
+    // These tests turn the hum up to try other parts of the mix, so the HDR window must not turn it down again.
+    project.replace("mix.audiograph", "hdr: (threshold_db: 3,", "hdr: (threshold_db: 20,");
     project.mono("ramp.wav", &ramp).source(events).start()
 }
 

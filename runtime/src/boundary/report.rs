@@ -107,9 +107,14 @@ pub(crate) struct InstanceState {
     /// Of its loudest clip, as are the gains.
     pub rms: f32,
     /// The gains that the event owns, and then those that its attenuation does.
-    pub own_gains: [(&'static str, f32); 5],
-    pub place_gains: Option<[(&'static str, f32); 3]>,
+    pub own_gains: [f32; 5],
+    pub place_gains: Option<[f32; 3]>,
     pub silence: Option<Reason>,
+}
+
+impl InstanceState {
+    pub const OWN_STAGES: [&str; 5] = ["nodes", "event volume", "post volume", "curves", "fade"];
+    pub const PLACE_STAGES: [&str; 3] = ["distance", "cone", "occlusion"];
 }
 
 #[derive(Clone, Copy)]

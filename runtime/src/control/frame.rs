@@ -139,10 +139,10 @@ impl Namer {
                 gains.push(report!(Gain { stage, asset, db }));
             }
         };
-        for (stage, gain) in state.own_gains {
+        for (stage, gain) in InstanceState::OWN_STAGES.into_iter().zip(state.own_gains) {
             add(stage.into(), Some(key(Kind::Event, state.event)), gain_to_db(gain), stage == "event volume");
         }
-        for (stage, gain) in state.place_gains.into_iter().flatten() {
+        for (stage, gain) in InstanceState::PLACE_STAGES.into_iter().zip(state.place_gains.into_iter().flatten()) {
             let attenuation = state.attenuation.map(|index| key(Kind::Attenuation, index));
             add(stage.into(), attenuation, gain_to_db(gain), stage == "distance");
         }

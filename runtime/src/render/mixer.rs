@@ -176,7 +176,8 @@ impl Mixer {
         self.crowds.tend_beds(instances, mix, pools);
         instances.follow_buses(pools);
         pools.values.changes.gather(pools.time.block);
-        let changed = Changed { now: pools.values.changes.now, lately: pools.values.changes.lately };
+        let changes = &pools.values.changes;
+        let changed = Changed { now: changes.now, sudden: changes.sudden, lately: changes.lately };
         let (voices, around, alarms) = pools.voices_in(mix);
         voices.place(&around, changed, alarms, &mut instances.stale);
         instances.steer(mix, pools);

@@ -7,18 +7,26 @@ use crate::boundary::BusState;
 
 /// Blocks from one report to the next, with an observer and without.
 const PERIODS: [u64; 2] = [4, 16];
+/// With no observer, more voices than this have their instances listed only in every second report.
+const CROWDED: u32 = 64;
 
 impl Mixer {
     pub fn report_if_due(&mut self) {
         let is_observed = self.pools.end.shared.observers.load(Relaxed) > 0;
         let period = PERIODS[usize::from(!is_observed)];
-        if (self.pools.time.block + 1).is_multiple_of(period) {
-            self.report(self.pools.time.frame() + audiograph_dsp::BLOCK as u64);
+        let is_due = |period: u64| (self.pools.time.block + 1).is_multiple_of(period);
+        if is_due(period) {
+            let lists_instances = is_observed || self.pools.voices.counts().0 <= CROWDED || is_due(2 * period);
+            self.write_report(self.pools.time.frame() + audiograph_dsp::BLOCK as u64, lists_instances);
         }
     }
 
     /// `clock` is the frame that has been mixed up to.
     pub fn report(&mut self, clock: u64) {
+        self.write_report(clock, true);
+    }
+
+    fn write_report(&mut self, clock: u64, lists_instances: bool) {
         let shared = self.pools.end.shared.clone();
         let Some(mut report) = shared.try_report() else { return };
         let pools = &mut self.pools;
@@ -49,6 +57,8 @@ impl Mixer {
         }
         report.music.clear();
         report.music.extend(pools.scores.states());
-        self.instances.report(clock, is_observed, &self.mix, pools, &mut report);
+        if lists_instances {
+            self.instances.report(clock, is_observed, &self.mix, pools, &mut report);
+        }
     }
 }

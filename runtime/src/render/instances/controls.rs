@@ -184,20 +184,18 @@ impl Controls {
             let since = now - performance.subject.cursor.map_or(0, |cursor| cursor.at as i64);
             watch = watch.every_second(pools.time.block.wrapping_sub(since.div_euclid(BLOCK as i64) as u64) % 2);
         }
+        let is_plain = performance.family.driven.is_none() && program.dials.is_empty() && !tree.has_routing;
         let mut current = performance.family.parts;
         while let Some(id) = current {
             let part = pools.voices.part(id);
             current = part.next();
-            match part.group {
-                _ if id == performance.family.root_part => pools.voices.set(id, &Settings { drive, sends, watch }),
-                Some(group) => pools
-                    .voices
-                    .set(id, &Settings { drive: drive.coloured_by(&pools.groups.colour(group)), sends, watch }),
+            let drive = match part.group {
+                _ if id == performance.family.root_part => drive,
+                Some(group) => drive.coloured_by(&pools.groups.colour(group)),
                 // Its tail keeps the colour that its node left it.
-                None => {
-                    pools.voices.set(id, &Settings { drive: Drive { gain: drive.gain, ..part.drive() }, sends, watch })
-                }
-            }
+                None => Drive { gain: drive.gain, ..part.drive() },
+            };
+            pools.voices.set(id, &Settings { drive, sends, watch, is_plain });
         }
         is_retimed
     }

@@ -4,15 +4,13 @@ use super::{Instance, Instances, Tag};
 use crate::{
     boundary::{ClipState, InstanceState, Reason, Report},
     linked::Mix,
-    render::{
-        parameters::Reader,
-        pools::Pools,
-        voices::{Part, Standing, Voice},
-    },
+    render::{parameters::Reader, pools::Pools, voices::Standing},
 };
 
 /// How many of one instance's clips are reported.
 const MAX_CLIPS: usize = 64;
+/// How many instances on from the one that is being reported are asked for.
+const AHEAD: usize = 4;
 
 impl Instances {
     /// With no observer, only those that are mixed or wait are listed: notifications explain the others. `frame` is
@@ -28,7 +26,12 @@ impl Instances {
         let (order, tags, mut has_others) = (&self.roster.order, &self.roster.tags, false);
         let is_other = |tag: &Tag| !tag.is_mixed && !tag.is_over && (is_observed || tag.is_waiting);
         // Those that are mixed come first, in case there is not room for all.
-        for &id in order {
+        for (position, &id) in order.iter().enumerate() {
+            // Most have left the caches, and their loads should overlap.
+            order
+                .get(position + AHEAD)
+                .filter(|&&later| tags[later].is_mixed)
+                .inspect(|&&later| self.roster.prefetch(later));
             has_others |= is_other(&tags[id]);
             if tags[id].is_mixed {
                 list(id);
@@ -45,15 +48,16 @@ impl Instance {
         let (performance, program, clock) = (&self.performance, &self.program, self.clock());
         let clock = clock.now(&pools.time) + if clock.is_running() { (frame - pools.time.frame()) as i64 } else { 0 };
         let fade = pools.groups[performance.family.root].fades.gain(clock);
-        let nodes_gain = |voice: &Voice, part: &Part| {
+        let (first_clip, root) = (report.clips.len(), pools.voices.part(performance.family.root_part));
+        // The level of its loudest clip, that clip's own level and gain, and its part.
+        let mut loudest = (f32::NEG_INFINITY, 0.0, 1.0, root);
+        pools.voices.of(performance.family.parts).for_each(|(_, voice, part)| {
             let faded = if voice.is_steady(clock) { 1.0 } else { pools.groups.faded_below_root(voice.group, clock) };
-            voice.gain() * faded * part.layer.faders
-        };
-        let (first_clip, mut loudest) = (report.clips.len(), None::<(f32, &Voice, &Part)>);
-        for (_, voice, part) in pools.voices.of(performance.family.parts) {
-            let gain = nodes_gain(voice, part);
+            let gain = voice.gain() * faded * part.faders();
             let level = voice.rms * gain * part.gains().0;
-            loudest = loudest.filter(|loudest| loudest.0 > level).or(Some((level, voice, part)));
+            if level >= loudest.0 {
+                loudest = (level, voice.rms, gain, part);
+            }
             if report.clips.len() < first_clip + MAX_CLIPS {
                 report.clips.push(ClipState {
                     clip: voice.head.take().map(|take| take.index),
@@ -63,8 +67,8 @@ impl Instance {
                     mixed: voice.standing() == Standing::Mixed,
                 });
             }
-        }
-        let part = loudest.map_or(pools.voices.part(performance.family.root_part), |it| it.2);
+        });
+        let (_, rms, nodes_gain, part) = loudest;
         let tracker = part.tracker.as_ref();
         let reader = Reader::global(mix, &pools.values, &pools.time).of(&performance.subject, &pools.events);
         report.instances.push(InstanceState {
@@ -80,14 +84,8 @@ impl Instance {
             cursor_s: performance.subject.cursor.map(|cursor| cursor.reached_by(clock as f64) as f32),
             clips: (report.clips.len() - first_clip) as u32,
             parameters: if is_observed { reader.report(&program.curves) } else { Default::default() },
-            rms: loudest.map_or(0.0, |it| it.1.rms),
-            own_gains: [
-                ("nodes", loudest.map_or(1.0, |it| nodes_gain(it.1, it.2))),
-                ("event volume", program.drive.gain),
-                ("post volume", performance.volume),
-                ("curves", self.controls.curves_gain),
-                ("fade", fade),
-            ],
+            rms,
+            own_gains: [nodes_gain, program.drive.gain, performance.volume, self.controls.curves_gain, fade],
             place_gains: tracker.map(|tracker| tracker.stages()),
             silence: match self.audibility.silence {
                 _ if !self.has_begun() => Some(Reason::Waiting),

@@ -58,6 +58,8 @@ pub(in crate::render) struct Changes {
     pub revision: u64,
     /// What has changed since the block before.
     pub now: Watch,
+    /// Those among them that are labels, had not changed lately, or move by themselves.
+    pub sudden: Watch,
     /// What has changed within the longest turn of a sound that has no voice.
     pub lately: Watch,
     /// The labels among `now`.
@@ -75,6 +77,7 @@ impl Default for Changes {
         Self {
             revision: 0,
             now: Watch::NONE,
+            sudden: Watch::NONE,
             lately: Watch::NONE,
             labels: Watch::NONE,
             unseen: Watch::NONE,
@@ -106,6 +109,7 @@ impl Changes {
             let slewing = (0..).zip(self.slews_until).filter(|(_, until)| *until >= block);
             slewing.for_each(|(bucket, _)| self.now |= Watch::parameter(bucket));
         }
+        self.sudden = Watch(self.now.0 & !self.lately.0) | Watch::moving_in(block) | self.labels;
         self.history[(block % LONGEST_TURN) as usize] = self.now;
         self.lately = self.history.iter().fold(Watch::MOVING, |all, then| all | *then);
     }

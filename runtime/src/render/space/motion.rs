@@ -2,8 +2,9 @@
 
 use audiograph_dsp::spatial::Vec3;
 
-/// Positions closer in time than this are taken together: their arrival says more about buffers than about speed.
-const SHORTEST_STEP_S: f32 = 0.012;
+/// Positions closer in time than this are taken together: their arrival says more about buffers than about speed,
+/// and four steps are enough for the smoothing.
+const SHORTEST_STEP_S: f32 = 0.025;
 /// Two positions further apart in time than this are placements, not motion.
 const LONGEST_STEP_S: f32 = 0.35;
 /// A repeated position may only mean that physics ticks more slowly than the game draws.
@@ -72,25 +73,30 @@ impl Motion {
 
     #[inline(always)]
     fn step(&mut self, step: Vec3, seconds: f32) {
-        self.estimate = match self.estimate {
-            Estimate::Suspect { step: before, seconds: earlier } if continues(before * seconds, step * earlier) => {
-                let velocity = (before + step) * (1.0 / (earlier + seconds));
-                Estimate::Steady { once: velocity, twice: velocity, seconds: earlier + seconds }
-            }
+        match &mut self.estimate {
             Estimate::Steady { once, twice, seconds: span } if !is_jump(self.velocity, step, seconds) => {
                 // Distance and time are smoothed apart, so a position that comes late costs nothing once the next is in.
-                let span = span * SMOOTHING_S / (SMOOTHING_S + seconds) + seconds;
-                let once = flush(once + (step - once * seconds) * (1.0 / span));
-                Estimate::Steady { once, twice: flush(twice + (once - twice) * (seconds / span)), seconds: span }
+                *span = *span * (SMOOTHING_S / (SMOOTHING_S + seconds)) + seconds;
+                let share = 1.0 / *span;
+                let first = *once + (step - *once * seconds) * share;
+                let second = *twice + (first - *twice) * (seconds * share);
+                // The decay of something that has stopped must end before it reaches denormal numbers.
+                let has_stopped = first.dot(first) + second.dot(second) < 1e-8;
+                let [first, second] = if has_stopped { [Vec3::ZERO; 2] } else { [first, second] };
+                (*once, *twice) = (first, second);
+                // The second smoothing lags the first as much as the first lags the truth. Without this correction
+                // a source that circles the listener would seem to be leaving.
+                self.velocity = first + (first - second);
             }
-            _ => Estimate::Suspect { step, seconds },
-        };
-        self.velocity = match self.estimate {
-            // The second smoothing lags the first as much as the first lags the truth. Without this correction
-            // a source that circles the listener would seem to be leaving.
-            Estimate::Steady { once, twice, .. } => once + (once - twice),
-            _ => Vec3::ZERO,
-        };
+            &mut Estimate::Suspect { step: before, seconds: earlier }
+                if continues(before * seconds, step * earlier) =>
+            {
+                self.velocity = (before + step) * (1.0 / (earlier + seconds));
+                self.estimate =
+                    Estimate::Steady { once: self.velocity, twice: self.velocity, seconds: earlier + seconds };
+            }
+            _ => (self.estimate, self.velocity) = (Estimate::Suspect { step, seconds }, Vec3::ZERO),
+        }
     }
 }
 
@@ -103,9 +109,4 @@ fn is_jump(velocity: Vec3, step: Vec3, seconds: f32) -> bool {
     let (surprise, least) = (step - velocity * seconds, SUDDEN_MPS * seconds);
     // The first test spares nearly every step two square roots.
     surprise.dot(surprise) > least * least && surprise.length() > velocity.length() * (seconds + JITTER_S) + least
-}
-
-/// Ends the decay of something that has stopped before it reaches denormal numbers.
-fn flush(velocity: Vec3) -> Vec3 {
-    if velocity.dot(velocity) < 1e-8 { Vec3::ZERO } else { velocity }
 }

@@ -183,11 +183,11 @@ impl Tracker {
         self.glide.value()[SEND]
     }
 
-    /// The parts of [`Self::gain`], by name.
-    pub fn stages(&self) -> [(&'static str, f32); 3] {
+    /// The parts of [`Self::gain`], from its distance, its cone and its walls.
+    pub fn stages(&self) -> [f32; 3] {
         let rest = self.cone_gain * self.wall_gain;
         let distance = if rest > 0.0 { self.gain() / rest } else { 1.0 };
-        [("distance", distance), ("cone", self.cone_gain), ("occlusion", self.wall_gain)]
+        [distance, self.cone_gain, self.wall_gain]
     }
 
     /// The octaves under 20 kHz of the cutoff from air and occlusion, and of the direct sound's own from cone and

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use audiograph_dsp::math::{db_to_gain, log2};
 use audiograph_schema::limits::MAX_SENDS;
 
-use super::Surroundings;
+use super::{Changed, Surroundings};
 use crate::{
     linked::{Drive, Program, Send},
     render::{
@@ -20,11 +20,14 @@ use crate::{
 /// Its own bus, its event's sends, and the rooms that it is in.
 pub(super) const MAX_OUTPUTS: usize = 1 + MAX_SENDS + ROOMS;
 
-/// The most blocks from one turn of a part that is mixed to its next: at 48 kHz, one frame of a game at 60 Hz.
-const STRIDE: u32 = 6;
+/// The most blocks from one turn of a part that is mixed to its next: 21 ms at 48 kHz, which is within one glide.
+const STRIDE: u32 = 8;
 
 /// While a part moves, its voices are tuned again only when they are this far off: half a cent.
 const DOPPLER_SLACK: f32 = 0.0003;
+
+/// A volume that last changed by less than this share, half a decibel, can wait for a moving part's turn.
+const GENTLE: f32 = 0.06;
 
 /// A bus that a part feeds.
 #[derive(Clone, Copy, Default)]
@@ -42,6 +45,8 @@ pub(in crate::render) struct Settings {
     pub sends: [f32; MAX_SENDS],
     /// What those depend on.
     pub watch: Watch,
+    /// Whether its instance has no curves but those that `drive` comes from.
+    pub is_plain: bool,
 }
 
 /// What the nodes around a part change of where it goes.
@@ -69,7 +74,7 @@ impl Layer {
 }
 
 /// A part's place in an HDR window.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Windowed {
     /// The bus that has the window.
     pub bus: u32,
@@ -100,7 +105,7 @@ pub(in crate::render) struct Part {
     /// The last block that it has been placed for. That may be yet to come.
     pub(super) placed: u64,
     /// The block in which `watch` was last checked.
-    pub(super) watched: u64,
+    watched: u64,
     pub(super) watch: Watch,
     /// The revision of the buses that `outputs` were worked out for; zero if they must be again.
     buses_seen: u64,
@@ -112,8 +117,13 @@ pub(in crate::render) struct Part {
     pub(super) is_tuned: bool,
     /// Whether it is being followed through zones.
     has_rooms: bool,
-    /// Whether `window` is set, which every turn asks.
+    /// Whether `window` means anything, which every turn asks.
     pub(super) is_windowed: bool,
+    /// Whether `layer` changes anything, which spares most parts a look at it.
+    has_layer: bool,
+    /// Whether its curves have last been moving only a volume, and that gently, and whether they now wait for its turn.
+    is_patient: bool,
+    is_behind: bool,
     /// The speed of its voices, their groups aside.
     pub(super) ratio: f32,
     /// The greatest gains to the output by its own bus and by its sends, before its place has any effect.
@@ -138,7 +148,7 @@ pub(in crate::render) struct Part {
     /// From the instance's place.
     pub offset: [f32; 3],
     next: Option<PartId>,
-    pub(super) window: Option<Windowed>,
+    window: Windowed,
     pub layer: Layer,
 }
 linked!(Part, PartId);
@@ -153,7 +163,10 @@ impl Part {
             lanes: None,
             bus: program.output,
             is_windowed: false,
-            window: None,
+            has_layer: false,
+            is_patient: false,
+            is_behind: false,
+            window: Windowed::default(),
             layer: Layer::NONE,
             revision: 0,
             routing: 0,
@@ -212,7 +225,14 @@ impl Part {
     pub(super) fn set_layer(&mut self, layer: Layer) {
         if self.layer != layer {
             (self.layer, self.bus, self.buses_seen) = (layer, layer.bus.unwrap_or(self.program.output), 0);
+            self.has_layer = true;
         }
+    }
+
+    /// The volumes of its layers that come after its effects.
+    #[inline]
+    pub fn faders(&self) -> f32 {
+        if self.has_layer { self.layer.faders } else { 1.0 }
     }
 
     pub fn drive(&self) -> Drive {
@@ -260,6 +280,8 @@ impl Part {
         if old.pan != new.pan {
             self.revise();
         }
+        let is_gentle = (new.gain - old.gain).abs() <= GENTLE * old.gain && Drive { gain: old.gain, ..new } == old;
+        self.is_patient = settings.is_plain && is_gentle;
         if (old, self.sends) != (new, settings.sends) {
             self.is_tuned &= old.ratio == new.ratio;
             (self.drive, self.sends, self.buses_seen) = (new, settings.sends, 0);
@@ -282,6 +304,18 @@ impl Part {
             self.placed = self.placed.min(around.time.block - 1);
         }
         self.placed < around.time.block || self.buses_seen < around.buses.last_jump()
+    }
+
+    /// Whether its instance's curves must be read again in this block, in which it `is_due` or not.
+    ///
+    /// A game that sets a value in every frame would have a moving sound worked out twice in each: once for that, and
+    /// once on its turn. So while such a value only moves its volume a little, it waits for the turn.
+    #[inline(always)]
+    pub(super) fn is_stale(&mut self, changed: Changed, block: u64, is_due: bool) -> bool {
+        let was_watched = std::mem::replace(&mut self.watched, block) + 1 >= block;
+        let is_stale = self.is_behind || self.watch.meets(if was_watched { changed.now } else { changed.lately });
+        self.is_behind = is_stale && !is_due && self.is_patient && !self.is_still && !self.watch.meets(changed.sudden);
+        is_stale && !self.is_behind
     }
 
     /// The blocks until its place is what its tracker says, this one included.
@@ -312,9 +346,14 @@ impl Part {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn windowed(&self) -> Option<Windowed> {
+        self.is_windowed.then(|| self.window)
+    }
+
     /// Takes in any move of its HDR window.
     pub(super) fn follow_window(&mut self, around: &Surroundings<'_>) {
-        if self.window.is_some_and(|it| it.over_db != around.buses.strips[it.bus as usize].window.over_db) {
+        if self.windowed().is_some_and(|it| it.over_db != around.buses.strips[it.bus as usize].window.over_db) {
             self.is_drifting = false;
             self.route(around);
         }
@@ -356,21 +395,18 @@ impl Part {
     /// Of several sends to one bus, a layer's takes the place of the event's, and either that of a room.
     #[inline(never)]
     fn route(&mut self, Surroundings { buses, mix, .. }: &Surroundings<'_>) {
-        let (program, layer, from) = (&*self.program, &self.layer, self.bus);
+        let (program, layer, from) =
+            (&*self.program, if self.has_layer { &self.layer } else { &Layer::NONE }, self.bus);
         let (own, window) = (&buses.strips[from as usize], mix.buses[from as usize].window);
-        self.window = window.map(|bus| {
+        let mut turned = 1.0;
+        self.is_windowed = window.is_some();
+        if let Some(bus) = window {
             let over_db = buses.strips[bus as usize].window.over_db;
             let floor_db = mix.buses[bus as usize].source.hdr.map_or(0.0, |hdr| hdr.threshold_db - hdr.window_db);
             let below = buses.gain_along(mix.lineage(from).take_while(|&below| below != bus));
-            Windowed {
-                bus,
-                reach: self.drive.gain * layer.faders * below,
-                over_db,
-                floor: db_to_gain(floor_db + over_db),
-            }
-        });
-        self.is_windowed = window.is_some();
-        let turned = self.window.map_or(1.0, |window| db_to_gain(-window.over_db));
+            let (reach, floor) = (self.drive.gain * layer.faders * below, db_to_gain(floor_db + over_db));
+            (self.window, turned) = (Windowed { bus, reach, over_db, floor }, db_to_gain(-over_db));
+        }
         let faded = turned * layer.faders;
 
         let direct = Output { bus: from, gain: if own.takes_voices { self.drive.gain * faded } else { 0.0 } };

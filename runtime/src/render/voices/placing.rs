@@ -20,6 +20,8 @@ const NEIGHBOURS: usize = 16;
 pub(in crate::render) struct Changed {
     /// Since the last block.
     pub now: Watch,
+    /// Those among them that had been at rest, or that move by themselves.
+    pub sudden: Watch,
     /// Within the longest turn.
     pub lately: Watch,
 }
@@ -35,13 +37,6 @@ impl Voices {
         alarms: &mut Alarms,
         stale: &mut Worklist<InstanceId>,
     ) {
-        let block = around.time.block;
-        let mut watch = |part: &mut Part| {
-            let was_watched = std::mem::replace(&mut part.watched, block) + 1 >= block;
-            if part.watch.meets(if was_watched { changed.now } else { changed.lately }) {
-                stale.push(part.owner);
-            }
-        };
         let mut mixed = 0;
         for index in 0..self.playing.len() {
             self.playing.get(index + 4).inspect(|later| self.parts.prefetch(later.0, 2));
@@ -49,10 +44,8 @@ impl Voices {
             let part = &mut self.parts[id];
             // A part can have several lanes.
             mixed += usize::from(part.lanes == Some(self.playing[index].1));
-            watch(part);
-            if part.is_due(around) {
-                self.refresh_part(id, around, alarms);
-            }
+            let is_due = part.is_due(around);
+            self.take_turn(id, is_due, (around, changed), alarms, stale);
         }
         let turn = match self.parts.len() - mixed {
             0 => return,
@@ -72,10 +65,30 @@ impl Voices {
             }
             for id in ids {
                 if self.parts.get(id).is_some_and(|part| !part.has_lanes()) {
-                    watch(&mut self.parts[id]);
-                    self.refresh_part(id, around, alarms);
+                    self.take_turn(id, true, (around, changed), alarms, stale);
                 }
             }
+        }
+    }
+
+    /// Adds a part's instance to `stale` if its curves must be read again, and places it if it `is_due`.
+    #[inline(always)]
+    fn take_turn(
+        &mut self,
+        id: PartId,
+        is_due: bool,
+        (around, changed): (&Surroundings<'_>, Changed),
+        alarms: &mut Alarms,
+        stale: &mut Worklist<InstanceId>,
+    ) {
+        let part = &mut self.parts[id];
+        let is_stale = part.is_stale(changed, around.time.block, is_due);
+        if is_stale {
+            stale.push(part.owner);
+        }
+        // Reading curves ends with a refresh in any case. But a curve that moves by itself may read the place.
+        if is_due && (!is_stale || part.watch.meets(Watch::MOVING)) {
+            self.refresh_part(id, around, alarms);
         }
     }
 

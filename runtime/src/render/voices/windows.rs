@@ -28,12 +28,12 @@ impl Part {
 
     /// Whether a voice with this gain would be, at the top of its envelope.
     pub fn would_be_under_window(&self, gain: f32) -> bool {
-        self.window.is_some_and(|window| gain * window.reach * self.gains().0 < window.floor)
+        self.windowed().is_some_and(|window| gain * window.reach * self.gains().0 < window.floor)
     }
 
     /// The bus whose window it is in.
     pub fn window(&self) -> Option<u32> {
-        self.window.map(|window| window.bus)
+        self.windowed().map(|window| window.bus)
     }
 }
 
@@ -41,8 +41,8 @@ impl Voices {
     /// Moves each window to the loudest voice that is about to be mixed in it, and turns all of those down to match.
     #[inline(never)]
     pub fn follow_windows(&mut self, groups: &impl GroupFades, to: &mut Destination<'_>) {
-        for part in self.playing.iter().map(|&(id, _)| &self.parts[id]).filter(|part| part.is_windowed) {
-            let (Some(window), clock) = (part.window, part.clock.now(to.time)) else { continue };
+        for part in self.playing.iter().map(|&(id, _)| &self.parts[id]) {
+            let (Some(window), clock) = (part.windowed(), part.clock.now(to.time)) else { continue };
             let heard = self.rows.list(part.voices).map(|it| it.1);
             for voice in
                 heard.filter(|it| it.standing == Standing::Mixed && it.start < clock + LEAD && part.clock.is_running())

@@ -94,7 +94,8 @@ fn field(node: &Node, name: &str, text: &str) -> Option<Span> {
     Some(node.item(name)?.value.plain()).filter(|value| value.text() == Some(text)).map(|value| value.span.clone())
 }
 
-/// The label in a node that names the parameter: as a selection, a case, a section, or an end of a transition.
+/// The label in a node that names the parameter: as a selection, a condition, a case, a section, a curve's value, or an
+/// end of a transition.
 fn label_uses(node: &Node, parameter: &str, old: &str) -> Vec<Span> {
     if field(node, "parameter", parameter).is_none() {
         return Vec::new();
@@ -102,5 +103,9 @@ fn label_uses(node: &Node, parameter: &str, old: &str) -> Vec<Span> {
     let key = |map: &str| Some(node.item(map)?.value.item(old)?.key.as_ref()?.span.clone());
     let rules = node.item("transitions").into_iter().flat_map(|list| list.value.items());
     let ends = rules.flat_map(|rule| ["from", "to"].map(|end| field(&rule.value, end, old)));
-    [field(node, "label", old), key("cases"), key("sections")].into_iter().chain(ends).flatten().collect()
+    [field(node, "label", old), key("cases"), key("sections"), key("labels")]
+        .into_iter()
+        .chain(ends)
+        .flatten()
+        .collect()
 }

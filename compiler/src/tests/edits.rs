@@ -22,7 +22,10 @@ const TEXT: &str = r#"// The mix.
                 Switch(parameter: "floor", cases: {"wood": Input})
             ]),
             bus: Some("music"),
-            curves: [(parameter: "@level:music", to: Gain, points: [(0, 1), (1, 0)])],
+            curves: [
+                (parameter: "@level:music", to: Gain, points: [(0, 1), (1, 0)]),
+                (parameter: "floor", to: PitchSt, labels: {"wood": 2}),
+            ],
         ),
     },
     banks: {"music": (events: ["hit", "hit*"])},
@@ -52,7 +55,7 @@ fn an_edit_changes_only_its_own_text_with_either_line_ending() {
         (number("buses 'master volume_db", 2.0), "// Big.\n", "// Big.\n        \"master\": (volume_db: 2),\n"),
         (number("project voices", 8.0), "])},\n)", "])},\n    project: (voices: 8),\n)"),
         (text("zones 'z", "()"), "])},\n)", "])},\n    zones: {\n        \"z\": (),\n    },\n)"),
-        (number("events 'hit pan", 1.0), "0)])],\n", "0)])],\n            pan: 1,\n"),
+        (number("events 'hit pan", 1.0), "}),\n            ],\n", "}),\n            ],\n            pan: 1,\n"),
         (number("events 'hit play 0 1 pitch_st 1", 2.0), "pitch_st: 1", "pitch_st: (1, 2)"),
         (text("events 'hit play 0 1 node bus", "\"hall\""), "node: Stop", "node: Stop(bus: \"hall\")"),
         (

@@ -48,7 +48,7 @@ impl Tree {
             Op::Silence(ms) => ms.max / 1000.0,
             Op::With(with) => {
                 let (ratio, cut_s) = (pitched(with), with.length_ms().map_or(f64::INFINITY, |ms| ms / 1000.0));
-                let is_open = cut_s.is_finite() && (self.node(index + 1).endless || self.speaks());
+                let is_open = cut_s.is_finite() && (self.node(index + 1).endless || self.speaks_under(index));
                 let own_s = if is_open { cut_s } else { longest(ratio) - with.offset_ms.min / 1000.0 / ratio };
                 with.delay_ms.max / 1000.0 + own_s.clamp(0.0, cut_s)
             }

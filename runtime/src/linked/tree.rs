@@ -150,7 +150,11 @@ impl Tree {
 
     /// Whether it has a `Line`, whose recording depends on the post and the locale.
     pub fn speaks(&self) -> bool {
-        self.nodes.iter().any(|node| matches!(node.op, Op::Line(_)))
+        self.speaks_under(0)
+    }
+
+    pub(super) fn speaks_under(&self, index: u32) -> bool {
+        self.ops_under(index).any(|op| matches!(op, Op::Line(_)))
     }
 
     /// The curves of its nodes.

@@ -98,8 +98,8 @@ mod tests {
     use crate::live::ToGame;
 
     #[test]
-    fn the_handshake_of_version_1_is_still_what_is_sent() {
-        let frozen = b"AGRAPHLK\x01\0\0\0\x11\0\0\0\xa1\x65Hello\xa1\x65token\x62ab";
+    fn the_handshake_differs_from_version_1_by_its_number_alone() {
+        let frozen = b"AGRAPHLK\x02\0\0\0\x11\0\0\0\xa1\x65Hello\xa1\x65token\x62ab";
         let hello = ToGame::Hello { token: "ab".into() };
         assert_eq!([greet(), encode(&hello).unwrap()].concat(), frozen);
         let mut bytes = &frozen[..];
@@ -109,6 +109,7 @@ mod tests {
 
     #[test]
     fn another_version_or_protocol_is_named() {
+        assert!(matches!(read_greeting(&mut &b"AGRAPHLK\x01\0\0\0"[..]), Err(WireError::Version(1))));
         assert!(matches!(read_greeting(&mut &b"AGRAPHLK\x07\0\0\0"[..]), Err(WireError::Version(7))));
         assert!(matches!(read_greeting(&mut &b"GET / HTTP/1.1\r\n"[..]), Err(WireError::Stranger)));
     }

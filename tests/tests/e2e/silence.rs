@@ -152,6 +152,12 @@ fn a_member_of_a_crowd() {
 }
 
 #[test]
+fn under_an_hdr_window() {
+    let sections = r#"buses: {"b": (hdr: (window_db: 20))}, events: {"e": (LOOP, bus: "b", volume_db: -21)}"#;
+    assert_fate_of(Post::new("e"), sections, Fate::Silent(Silence::UnderWindow("b".into())));
+}
+
+#[test]
 fn out_of_range() {
     let sections = r#"attenuations: {"near": (max_m: 20)}, events: {"e": (LOOP, attenuation: "near")}"#;
     assert_fate_of(Post::new("e").at([0.0, 0.0, -21.0]), sections, Fate::Silent(Silence::OutOfRange));

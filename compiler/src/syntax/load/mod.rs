@@ -17,6 +17,8 @@ use crate::diagnostic::Problem;
 
 /// Each mistake costs one more attempt.
 const MAX_ATTEMPTS: usize = 100;
+/// Bytes of stack that decoding may take for each bracket that it enters. An unoptimised build takes about 22 kB.
+const STACK_PER_BRACKET: usize = 48 << 10;
 
 /// The dialect of sources and scenes.
 pub(crate) fn ron_options() -> ron::Options {
@@ -73,6 +75,12 @@ fn decode<'a, T>(
     let explain = |offset, error| wording::explain(strict.parts_at(offset), &error);
     let mut from = ron::Deserializer::from_str_with_options(&strict.text, &ron_options())
         .map_err(|error| explain(0, error.code))?;
-    let value = read(&mut from).and_then(|value| from.end().map(|()| value));
+    let stack = (nesting(root) + 1) * STACK_PER_BRACKET;
+    let value = stacker::maybe_grow(stack, stack, || read(&mut from)).and_then(|value| from.end().map(|()| value));
     value.map_err(|error| explain(strict.text.len() - from.remainder().len(), error))
+}
+
+/// How deep the brackets of a node go.
+fn nesting(node: &Node) -> usize {
+    node.items().iter().map(|item| nesting(&item.value) + 1).max().unwrap_or(0)
 }

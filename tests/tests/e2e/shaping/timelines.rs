@@ -98,3 +98,63 @@ fn reports_number_a_regions_nodes_as_the_source_does_and_give_their_gains() {
     clips.sort_by_key(|clip| clip.node);
     assert_eq!(Vec::from_iter(clips.iter().map(|clip| (clip.node, clip.gain_db.round()))), [(1, 0.0), (3, -9.0)]);
 }
+
+#[test]
+fn after_any_small_edit_it_sounds_as_if_it_had_always_been_so_and_no_edit_clicks() {
+    /// Each track's routing and volume, and each of its regions' place, offset, length and fade in.
+    type Design = Vec<(usize, i32, Vec<[u32; 4]>)>;
+    let text = |design: &Design| {
+        let routings = ["", "effects: [LowPass(cutoff_hz: 4000)]", r#"sends: {"b": -6}"#, r#"bus: "b""#];
+        let region = |[at, offset, length, fade]: &[u32; 4]| {
+            format!(
+                r#"(play: Clip("200.wav"), at_ms: {at}, offset_ms: {offset}, length_ms: {length}, fade_in_ms: {fade}),"#
+            )
+        };
+        let track = |(routing, db, regions): &(usize, i32, Vec<_>)| {
+            format!(
+                "(volume_db: {db}, regions: [{}], {}),",
+                String::from_iter(regions.iter().map(region)),
+                routings[*routing]
+            )
+        };
+        let tracks = String::from_iter(design.iter().map(track));
+        source(
+            r#"buses: {"b": (volume_db: -3)},"#,
+            &format!("Timeline(tracks: [{tracks}], jumps: [(at_ms: 704, to_ms: 96)])"),
+        )
+    };
+    let random = &mut fastrand::Rng::with_seed(1);
+    let region =
+        |random: &mut fastrand::Rng| [random.u32(..600), random.u32(1..90), random.u32(50..600), random.u32(5..50)];
+    let mut design: Design = vec![(0, -12, vec![region(random), region(random)]), (1, -12, vec![region(random)])];
+    let (mut live, mut fresh) = (project("", "Layer([])").start(), project("", "Layer([])").start());
+    live.edit(&text(&design));
+    live.engine.post("e").unwrap();
+    let mut heard = live.run(0.008);
+    for round in 0..60 {
+        let track = random.usize(..design.len());
+        let (count, regions) = (design.len(), design[track].2.len());
+        match random.u32(..8) {
+            0 => design[track].0 = random.usize(..4),
+            1 => design[track].1 = random.i32(-20..-10),
+            2 if count < 4 => design.insert(track, (random.usize(..4), -12, vec![region(random)])),
+            3 if count > 1 => drop(design.remove(track)),
+            4 if regions > 1 => drop(design[track].2.remove(random.usize(..regions))),
+            5 if regions < 4 => design[track].2.insert(random.usize(..=regions), region(random)),
+            _ => {
+                let field = random.usize(..4);
+                design[track].2[random.usize(..regions)][field] = region(random)[field];
+            }
+        }
+        live.edit(&text(&design));
+        let (from, audio) = (heard.frames(), live.run(0.16));
+        fresh.restart(&text(&design), audiograph_runtime::Options::offline(1));
+        let instance = fresh.engine.post("e").unwrap();
+        fresh.engine.seek(instance, from as f64 / 48_000.0).unwrap();
+        let difference = fresh.run(0.16).span(0.04..).difference(&audio.span(0.04..));
+        assert!(difference < 1e-4, "in round {round} it differs by {difference}: {design:?}");
+        heard = heard.then(&audio);
+    }
+    // A tone of 200 Hz moves by 2.6% of its peak in a frame.
+    assert!(heard.largest_step() < 0.035 * heard.peak(), "{} of {}", heard.largest_step(), heard.peak());
+}

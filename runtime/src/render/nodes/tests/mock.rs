@@ -73,6 +73,10 @@ impl Mock {
         }
     }
 
+    pub fn has_been_left_alone(&self) -> bool {
+        self.asked.is_empty()
+    }
+
     /// What it has been asked since the last call.
     pub fn asked(&mut self) -> Vec<Asked> {
         std::mem::take(&mut self.asked)

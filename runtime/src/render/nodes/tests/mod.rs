@@ -1,6 +1,7 @@
 //! Each node alone: the signals that it is sent, and what it asks for and answers.
 
 mod mock;
+mod shaping;
 
 use audiograph_schema::{LabelId, Range};
 use mock::{Asked, Mock};

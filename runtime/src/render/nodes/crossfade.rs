@@ -26,8 +26,9 @@ impl Crossfade {
         match signal {
             Signal::Start(cue) => self.start(def, cue, 0.0, cx),
             // One that is fading out, or one that was shorter than that fade.
-            Signal::ChildDone(slot, cue) if cx.running() > 0 => {
-                let is_outgoing = def.is_loop || slot + 1 < self.started;
+            Signal::ChildDone(_, cue) if cx.running() > 0 => {
+                // A run-up may only now report those that were over before the newest began.
+                let is_outgoing = cx.is_tagged_running(self.started) && cue.at > self.began + 1.0;
                 // A rise in pitch has brought its end forward, into its fade.
                 if is_outgoing && cue.at < self.began + f64::from(self.frames) - 2.0 {
                     let start = nearest(cue.at - BLOCK as f64).max(cx.span().now());

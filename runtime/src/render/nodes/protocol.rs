@@ -200,6 +200,7 @@ pub(in crate::render) trait Context {
     /// Lets children play to their ends, but with one pass of each loop.
     fn play_out(&mut self, which: Children);
     fn is_running(&self, slot: Slot) -> bool;
+    fn is_tagged_running(&self, tag: u32) -> bool;
     /// Steps the running child in a slot at once. If that ends it, returns the cue for what follows.
     fn order(&mut self, slot: Slot, order: Order) -> Option<Cue>;
     /// When its running children will all be done: infinity if never, and `None` if that cannot be known yet.
@@ -271,7 +272,7 @@ pub(in crate::render) trait Context {
     /// that is so near that it must be settled now.
     fn approach(&self, at: f64, due: f64) -> Option<f64> {
         let block = BLOCK as f64;
-        (due >= at + 2.0 * block).then(|| if due > at + 8.0 * block { 0.5 * (at + due) } else { due - block })
+        (due >= at + 2.0 * block).then_some(if due > at + 8.0 * block { 0.5 * (at + due) } else { due - block })
     }
 
     /// A timer for `ms` after `from`.

@@ -142,6 +142,11 @@ impl Context for NodeContext<'_, '_> {
         self.running_child(slot).is_some()
     }
 
+    fn is_tagged_running(&self, tag: u32) -> bool {
+        let tasks = &self.runner.pools.tasks;
+        tasks.pool.list(tasks[self.id].children).any(|(_, child)| child.is_running && child.tag == tag)
+    }
+
     fn order(&mut self, slot: Slot, order: Order) -> Option<Cue> {
         let child = self.running_child(slot)?;
         self.runner.pools.tasks[self.id].news.is_fresh = true;

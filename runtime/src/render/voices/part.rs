@@ -348,7 +348,7 @@ impl Part {
 
     #[inline(always)]
     pub(super) fn windowed(&self) -> Option<Windowed> {
-        self.is_windowed.then(|| self.window)
+        self.is_windowed.then_some(self.window)
     }
 
     /// Takes in any move of its HDR window.

@@ -100,6 +100,14 @@ fn a_loops_crossfade_keeps_its_length_and_its_last_pass_fades_under_the_release(
 }
 
 #[test]
+fn a_seek_into_a_loops_crossfade_keeps_the_pass_that_is_fading_out() {
+    let (mut rig, instance) =
+        playing("", r#"With(node: Loop(Clip("short.wav")), crossfade_ms: 100, crossfade_shape: Linear)"#);
+    rig.engine.seek(instance, 0.62).unwrap();
+    assert_levels(&rig.run(0.2), &[(0.01, 0.5), (0.05, 0.5), (0.15, 0.5)], 1e-4);
+}
+
+#[test]
 fn a_sequences_crossfades_overlap_its_children_by_at_most_half_of_each() {
     let play = r#"With(node: Sequence([Clip("dc.wav"), Clip("short.wav"), Clip("dc.wav")]), crossfade_ms: 200)"#;
     let (mut rig, _) = playing("", play);

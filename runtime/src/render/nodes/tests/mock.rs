@@ -137,6 +137,10 @@ impl Context for Mock {
         slot < self.running
     }
 
+    fn is_tagged_running(&self, _: u32) -> bool {
+        self.running > 0
+    }
+
     fn order(&mut self, slot: Slot, order: Order) -> Option<Cue> {
         self.asked.push(Asked::Order(slot, order));
         None

@@ -6,6 +6,10 @@ use crate::syntax::{indentation, quote};
 
 /// A value that would pass this column is spread over lines.
 const WIDTH: usize = 110;
+/// The field that lists a track's regions. Each stays on one line unless it is longer than this, so that a trim, which
+/// changes three of its fields, is a one-line diff.
+pub(super) const REGIONS: &str = "regions";
+const LONGEST_REGION: usize = 280;
 
 /// A file's habits.
 #[derive(Clone, Copy)]
@@ -33,25 +37,33 @@ impl<'a> Style<'a> {
         if line.chars().count() + 4 * depth + 16 <= WIDTH {
             return line;
         }
-        let tall = |open: char, close: char, items: Vec<(String, &Value)>| {
-            let item = |(key, value): (String, &Value)| {
-                let lines = self.write(value, depth + 1).replace('\n', &format!("\n{}", self.unit));
-                format!("{}{key}{lines},\n", self.unit)
-            };
-            format!("{open}\n{}{close}", items.into_iter().map(item).collect::<String>())
+        let inner = |item: &Value| self.write(item, depth + 1);
+        let field = |(name, item): &(&str, Value)| match item {
+            Value::List(regions) if *name == REGIONS && !regions.is_empty() => {
+                format!("{name}: {}", self.tall('[', ']', regions.iter().map(|it| self.write_region(it, depth + 2))))
+            }
+            _ => format!("{name}: {}", inner(item)),
         };
         match value {
-            Value::List(items) => tall('[', ']', items.iter().map(|item| (String::new(), item)).collect()),
-            Value::Map(items) => tall('{', '}', items.iter().map(|(key, item)| (quote(key) + ": ", item)).collect()),
-            Value::Record(items) => {
-                tall('(', ')', items.iter().map(|(key, item)| (format!("{key}: "), item)).collect())
-            }
+            Value::List(items) => self.tall('[', ']', items.iter().map(inner)),
+            Value::Map(items) => self.tall('{', '}', items.iter().map(|(key, item)| quote(key) + ": " + &inner(item))),
+            Value::Record(fields) => self.tall('(', ')', fields.iter().map(field)),
             Value::Variant(name, Some(inner)) if matches!(**inner, Value::Record(_)) => {
                 format!("{name}{}", self.write(inner, depth))
             }
             Value::Variant(name, Some(inner)) => format!("{name}({})", self.write(inner, depth)),
             _ => line,
         }
+    }
+
+    pub fn write_region(self, region: &Value, depth: usize) -> String {
+        let line = region.to_string();
+        if line.chars().count() <= LONGEST_REGION { line } else { self.write(region, depth) }
+    }
+
+    fn tall(self, open: char, close: char, items: impl Iterator<Item = String>) -> String {
+        let lines = items.map(|item| format!("{0}{1},\n", self.unit, item.replace('\n', &format!("\n{}", self.unit))));
+        format!("{open}\n{}{close}", lines.collect::<String>())
     }
 
     /// `text` for a line that starts with `indent`. If its last line closes a bracket, that lines up there.

@@ -12,6 +12,7 @@
 //! ```
 
 mod bulk;
+mod comments;
 mod layout;
 mod order;
 mod plan;
@@ -151,7 +152,12 @@ impl Source {
     }
 
     fn write_value(&self, value: &Value, steps: &[Step]) -> String {
-        Style::of(self.text()).write(value, steps.len())
+        match steps {
+            [.., Step::Field(layout::REGIONS), Step::Index(_)] => {
+                Style::of(self.text()).write_region(value, steps.len())
+            }
+            _ => Style::of(self.text()).write(value, steps.len()),
+        }
     }
 
     fn set(&mut self, steps: &[Step], value: &Value) -> Result<(), EditError> {

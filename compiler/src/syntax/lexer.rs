@@ -39,6 +39,28 @@ pub(crate) fn find_outside_comments(text: &str, wanted: char) -> Option<usize> {
     }
 }
 
+/// Where the text has strings, and where it has comments.
+pub(crate) fn strings_and_comments(text: &str) -> (Vec<Span>, Vec<Span>) {
+    let (mut lexer, mut strings, mut comments) = (Lexer { text, at: 0, problems: Vec::new() }, Vec::new(), Vec::new());
+    loop {
+        lexer.take_while(char::is_whitespace);
+        let start = lexer.at;
+        match lexer.rest().as_bytes() {
+            [b'/', b'/', ..] => lexer.at = line_end(text, start),
+            [b'/', b'*', ..] => lexer.skip_block_comment(),
+            _ => {
+                match lexer.next() {
+                    (Token::End, _) => return (strings, comments),
+                    (Token::Text(_), span) => strings.push(span),
+                    _ => {}
+                }
+                continue;
+            }
+        }
+        comments.push(start..lexer.at);
+    }
+}
+
 impl<'a> Lexer<'a> {
     fn rest(&self) -> &'a str {
         &self.text[self.at..]

@@ -9,7 +9,7 @@ mod locate;
 mod parser;
 mod tree;
 
-pub(crate) use lexer::find_outside_comments;
+pub(crate) use lexer::{find_outside_comments, strings_and_comments};
 #[cfg(test)]
 pub(crate) use load::ron_options;
 pub(crate) use load::{load, load_asset, load_shaped};

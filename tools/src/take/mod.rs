@@ -12,7 +12,7 @@ use audiograph_dsp::{BLOCK, Block};
 use audiograph_runtime::{Engine, Renderer, timeline::Timeline, tools::Observer};
 use audiograph_schema::{Speakers, telemetry::Frame};
 pub use outputs::Outputs;
-pub use wav::cannot_write;
+pub use wav::{Wav, cannot_write};
 
 use crate::{Failure, Outcome, report};
 

@@ -10,7 +10,7 @@ use crate::app::Command;
 use crate::builder::Built;
 use crate::document::{Document, LineEdit};
 use crate::model::{Edit, Subject};
-use crate::sound::{Cue, Sound};
+use crate::sound::{Bounce, Cue, Sound};
 
 pub struct Cx<'a> {
     pub document: &'a Document,
@@ -25,6 +25,15 @@ pub enum Action {
     Edit(Vec<Edit>),
     /// What is dragged, or done to a node. It is refused if the project would no longer build.
     Gesture(Vec<Edit>),
+    /// A gesture on a timeline. Those of one drag each take the place of the one before.
+    Arrange {
+        /// What follows "Undo" in the menu.
+        label: String,
+        edits: Vec<Edit>,
+        drag: Option<u64>,
+    },
+    /// Asks where to write an event as a WAV file.
+    Bounce(Bounce),
     /// Offers again to join the two sides of a Git conflict in this file.
     Merge(Name),
     SetText(Name, String),

@@ -6,6 +6,7 @@
 //! This library is internal to Audiograph, and can change in any release. Games use `audiograph-runtime`.
 
 mod app;
+mod arrangement;
 mod builder;
 mod context;
 mod document;

@@ -1,5 +1,6 @@
 //! Colours, sizes and fonts. Panels name these tokens and never a literal colour.
 
+use audiograph_schema::Colour;
 use eframe::egui::{self, Color32, CornerRadius, FontId, Margin, Stroke, TextStyle, vec2};
 
 /// Behind plots, meters and text fields.
@@ -26,6 +27,36 @@ pub const SIGNAL: Color32 = Color32::from_rgb(0x62, 0xcf, 0x94);
 /// Gain reduction, hot levels and warnings.
 pub const WARNING: Color32 = Color32::from_rgb(0xe8, 0xb3, 0x52);
 pub const ERROR: Color32 = Color32::from_rgb(0xef, 0x6b, 0x66);
+
+/// A loop on a timeline's ruler, and a curve over a track.
+pub const LOOP: Color32 = Color32::from_rgb(0x7f, 0x9c, 0xf5);
+pub const AUTOMATION: Color32 = Color32::from_rgb(0xff, 0xdf, 0x8a);
+
+/// The colours of tracks that have none, by their places. Neighbours differ most.
+pub const TRACK_ORDER: [Colour; 8] = [
+    Colour::Blue,
+    Colour::Orange,
+    Colour::Teal,
+    Colour::Purple,
+    Colour::Green,
+    Colour::Pink,
+    Colour::Yellow,
+    Colour::Red,
+];
+
+pub fn track(colour: Colour) -> Color32 {
+    match colour {
+        Colour::Red => Color32::from_rgb(0xe5, 0x73, 0x6e),
+        Colour::Orange => Color32::from_rgb(0xe8, 0x98, 0x5a),
+        Colour::Yellow => Color32::from_rgb(0xd4, 0xc0, 0x5c),
+        Colour::Green => Color32::from_rgb(0x8c, 0xc4, 0x6c),
+        Colour::Teal => Color32::from_rgb(0x52, 0xc2, 0xb8),
+        Colour::Blue => Color32::from_rgb(0x62, 0xa8, 0xea),
+        Colour::Purple => Color32::from_rgb(0xab, 0x8e, 0xe8),
+        Colour::Pink => Color32::from_rgb(0xe2, 0x86, 0xbb),
+        Colour::Grey => Color32::from_rgb(0x9d, 0xa5, 0xb3),
+    }
+}
 
 pub const ROW: f32 = 22.0;
 pub const GAP: f32 = 6.0;

@@ -12,7 +12,7 @@ use super::workspace::Notice;
 use super::{Command, menu_items};
 use crate::context::{Action, Cx};
 use crate::model::words;
-use crate::sound::Cue;
+use crate::sound::{Cue, TrackSwitches};
 use crate::theme;
 use crate::widgets::controls::{latch, trailing};
 use crate::widgets::icon::Icon;
@@ -46,14 +46,7 @@ pub fn menus(ui: &mut Ui, cx: &mut Cx, recent: &[PathBuf], comparing: bool) {
             if ui.add_enabled_ui(is_dirty, compare).inner.clicked() {
                 cx.command(Command::Compare);
             }
-            let solos = &cx.sound.desk.solos;
-            if !solos.is_empty() && latch(ui, 50.0, "Solo", "Clear all solos", true, theme::WARNING).clicked() {
-                solos.iter().for_each(|bus| cx.cue(Cue::Solo(bus.clone(), false)));
-            }
-            let mutes = &cx.sound.desk.mutes;
-            if !mutes.is_empty() && latch(ui, 50.0, "Mute", "Clear all mutes", true, theme::ERROR).clicked() {
-                mutes.iter().for_each(|bus| cx.cue(Cue::Mute(bus.clone(), false)));
-            }
+            switches(ui, cx);
             ui.separator();
             let (rect, response) = ui.allocate_exact_size(vec2(110.0, 13.0), Sense::hover());
             let (upper, lower) = rect.split_top_bottom_at_fraction(0.5);
@@ -75,6 +68,25 @@ pub fn menus(ui: &mut Ui, cx: &mut Cx, recent: &[PathBuf], comparing: bool) {
     });
 }
 
+/// Shows what has been switched on for listening, wherever that was, and switches it off.
+fn switches(ui: &mut Ui, cx: &mut Cx) {
+    let desk = &cx.sound.desk;
+    let has_solos = !desk.solos.is_empty() || !desk.tracks.solos.is_empty();
+    if has_solos && latch(ui, 50.0, "Solo", "Clear all solos", true, theme::WARNING).clicked() {
+        desk.solos.iter().for_each(|bus| cx.cue(Cue::Solo(bus.clone(), false)));
+        cx.cue(Cue::Tracks(TrackSwitches { mutes: desk.tracks.mutes.clone(), ..TrackSwitches::default() }));
+    }
+    let has_mutes = !desk.mutes.is_empty() || !desk.tracks.mutes.is_empty();
+    if has_mutes && latch(ui, 50.0, "Mute", "Clear all mutes", true, theme::ERROR).clicked() {
+        desk.mutes.iter().for_each(|bus| cx.cue(Cue::Mute(bus.clone(), false)));
+        cx.cue(Cue::Tracks(TrackSwitches { solos: desk.tracks.solos.clone(), ..TrackSwitches::default() }));
+    }
+    if desk.metronome.is_some() && latch(ui, 50.0, "Click", "Switch the metronome off", true, theme::WARNING).clicked()
+    {
+        cx.cue(Cue::Metronome(None));
+    }
+}
+
 fn menu_buttons(ui: &mut Ui, cx: &mut Cx, recent: &[PathBuf]) {
     ui.spacing_mut().button_padding.x = 6.0;
     ui.menu_button("File", |ui| {
@@ -90,6 +102,8 @@ fn menu_buttons(ui: &mut Ui, cx: &mut Cx, recent: &[PathBuf]) {
     });
     ui.menu_button("Edit", |ui| {
         menu_items(ui, cx, &[Command::Undo, Command::Redo]);
+        ui.separator();
+        menu_items(ui, cx, Command::ON_REGIONS);
         ui.separator();
         menu_items(ui, cx, Command::ON_ASSETS);
     });

@@ -1,7 +1,7 @@
 //! Everything that a menu, a shortcut or the palette can ask for.
 
 use audiograph_schema::Kind;
-use eframe::egui::{Button, Key, KeyboardShortcut, Modifiers, Ui};
+use eframe::egui::{Button, Event, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::views::{Drawer, View};
 use crate::context::Cx;
@@ -21,6 +21,13 @@ pub enum Command {
     Quit,
     Undo,
     Redo,
+    Cut,
+    Copy,
+    Paste,
+    SelectAll,
+    Split,
+    Snap,
+    Bounce,
     New(Kind),
     NewLine,
     Rename,
@@ -31,6 +38,9 @@ pub enum Command {
     ShowText,
     Audition,
     Stop,
+    Pause,
+    Loop,
+    Rewind,
     Compare,
     HearSource,
     Attach,
@@ -48,12 +58,13 @@ use Command::*;
 impl Command {
     pub const ON_ASSETS: &[Command] = &[Rename, Duplicate, MoveToFile, Delete, FindUses, ShowText];
     pub const FILE: &[Command] =
-        &[NewProject, OpenProject, Save, Import, BuildBanks, ChooseBankFolder, OpenJournal, SaveJournal, Quit];
-    pub const LISTEN: &[Command] = &[Audition, Stop, Compare, HearSource, Attach];
+        &[NewProject, OpenProject, Save, Import, Bounce, BuildBanks, ChooseBankFolder, OpenJournal, SaveJournal, Quit];
+    pub const ON_REGIONS: &[Command] = &[Cut, Copy, Paste, SelectAll, Split, Snap];
+    pub const LISTEN: &[Command] = &[Audition, Stop, Pause, Loop, Rewind, Compare, HearSource, Attach];
     pub const WINDOW: &[Command] = &[Palette, Search, ZoomIn, ZoomOut, ZoomReset];
 
     pub fn all() -> impl Iterator<Item = Command> {
-        let lists = [Self::FILE, &[Undo, Redo], Self::ON_ASSETS, Self::LISTEN, Self::WINDOW];
+        let lists = [Self::FILE, &[Undo, Redo], Self::ON_ASSETS, Self::ON_REGIONS, Self::LISTEN, Self::WINDOW];
         let views = View::TABS.map(Show).into_iter().chain(Drawer::TABS.map(Open));
         lists.into_iter().flatten().copied().chain(Self::new_assets()).chain(views)
     }
@@ -75,6 +86,13 @@ impl Command {
             Quit => "Quit",
             Undo => "Undo",
             Redo => "Redo",
+            Cut => "Cut",
+            Copy => "Copy",
+            Paste => "Paste",
+            SelectAll => "Select all regions",
+            Split => "Split",
+            Snap => "Snap, or move freely",
+            Bounce => "Bounce to a WAV file…",
             New(kind) => return format!("New {}…", kind.noun()),
             NewLine => "New line…",
             Rename => "Rename or move…",
@@ -85,6 +103,9 @@ impl Command {
             ShowText => "Show text",
             Audition => "Play or stop",
             Stop => "Stop",
+            Pause => "Pause or go on",
+            Loop => "Loop the stretch",
+            Rewind => "Back to the start",
             Compare => "Hear the saved mix",
             HearSource => "Hear the source file",
             Attach => "Attach to games",
@@ -125,6 +146,16 @@ impl Command {
             Quit => &[(CTRL, Key::Q)],
             Undo => &[(CTRL, Key::Z)],
             Redo => &[(BOTH, Key::Z), (CTRL, Key::Y)],
+            Cut => &[(CTRL, Key::X)],
+            Copy => &[(CTRL, Key::C)],
+            Paste => &[(CTRL, Key::V)],
+            SelectAll => &[(CTRL, Key::A)],
+            Split => &[(NONE, Key::S)],
+            Snap => &[(NONE, Key::N)],
+            Bounce => &[(BOTH, Key::B)],
+            Pause => &[(NONE, Key::P)],
+            Loop => &[(NONE, Key::L)],
+            Rewind => &[(NONE, Key::Home)],
             New(Kind::Event) => &[(CTRL, Key::N)],
             Rename => &[(NONE, Key::F2)],
             Duplicate => &[(CTRL, Key::D)],
@@ -151,20 +182,36 @@ impl Command {
 
     /// The commands whose keys were pressed. A text field keeps the keys that it has a use for.
     pub fn pressed(ui: &Ui) -> Vec<Command> {
-        if !ui.input(|i| i.events.iter().any(|event| matches!(event, eframe::egui::Event::Key { .. }))) {
-            return Vec::new();
-        }
         let typing = ui.ctx().text_edit_focused();
+        // The system turns these three shortcuts into events of their own.
+        let of_clipboard = |event: &Event| match event {
+            Event::Cut => Some(Cut),
+            Event::Copy => Some(Copy),
+            Event::Paste(_) => Some(Paste),
+            _ => None,
+        };
+        let clipboard = ui.input(|i| Vec::from_iter(i.events.iter().filter_map(of_clipboard).filter(|_| !typing)));
+        if !ui.input(|i| i.events.iter().any(|event| matches!(event, Event::Key { .. }))) {
+            return clipboard;
+        }
         let mut bound: Vec<_> =
             Self::all().flat_map(|command| command.shortcuts().into_iter().map(move |keys| (command, keys))).collect();
-        bound.retain(|(command, keys)| !typing || keys.modifiers.command && !matches!(command, Undo | Redo));
+        bound.retain(|(command, keys)| {
+            !typing || keys.modifiers.command && !matches!(command, Undo | Redo | Cut | Copy | Paste | SelectAll)
+        });
         // A shortcut also matches with Shift held, so those that need Shift go first.
         bound.sort_by_key(|(_, keys)| !keys.modifiers.shift);
         bound
             .into_iter()
             .filter(|(_, keys)| ui.input_mut(|i| i.consume_shortcut(keys)))
             .map(|(command, _)| command)
+            .chain(clipboard)
             .collect()
+    }
+
+    /// Whether it means nothing without a timeline on show.
+    pub fn needs_timeline(self) -> bool {
+        Self::ON_REGIONS.contains(&self) || matches!(self, Bounce | Pause | Loop | Rewind)
     }
 
     pub fn needs_project(self) -> bool {

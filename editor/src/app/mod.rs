@@ -16,7 +16,7 @@ use std::sync::Arc;
 use audiograph_schema::Kind;
 use audiograph_tools::link::Search;
 pub use command::{Command, menu_items};
-use dialogs::{Deed, Dialog, Leave};
+use dialogs::{Chooser, Deed, Dialog, Goal, Leave};
 use eframe::egui::{Context, Event, Key, Ui, ViewportCommand};
 use saving::Saver;
 use settings::Settings;
@@ -210,6 +210,12 @@ impl Editor {
                 }
                 plan => plan.and_then(|plan| workspace.move_files(plan)).map(|()| None),
             },
+            (Some(workspace), Action::Bounce(bounce)) => {
+                let beside = workspace.document.root().parent().map(Into::into);
+                let folder = self.settings.bounce_folder.clone().or(beside);
+                self.dialog = Some(Dialog::Files(Box::new(Chooser::new(Goal::Bounce(bounce), folder, &self.wake))));
+                Ok(None)
+            }
             (Some(workspace), action) => workspace.perform(action),
             (None, Action::Command(command)) => Ok(Some(command).filter(|command| !command.needs_project())),
             (None, _) => Ok(None),

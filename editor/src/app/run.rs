@@ -13,6 +13,7 @@ use crate::document::{LineEdit, Outcome};
 use crate::job::Job;
 use crate::model::{Edit, Subject, nodes};
 use crate::panels::browser;
+use crate::panels::event::focused;
 use crate::sound::Cue;
 
 impl Editor {
@@ -51,6 +52,16 @@ impl Editor {
     fn run_in_project(&mut self, command: Command) -> Outcome {
         let Some(workspace) = &mut self.workspace else { return Ok(()) };
         if !command.is_enabled(&workspace.split(&mut Vec::new()).0) {
+            return Ok(());
+        }
+        let is_inside = match command {
+            Command::Delete => workspace.views.timeline.has_pick(),
+            Command::Duplicate => {
+                workspace.views.timeline.has_pick() || focused::is_node(&workspace.split(&mut Vec::new()).0)
+            }
+            _ => command.needs_timeline(),
+        };
+        if is_inside && workspace.views.timeline.request(command) {
             return Ok(());
         }
         let keys: Vec<AssetKey> = workspace.selection.keys().cloned().collect();
@@ -114,6 +125,7 @@ impl Editor {
             (Command::Search, _) => self.ctx.memory_mut(|m| m.request_focus(browser::search_id())),
             (Command::Show(view), _) => workspace.views.view = view,
             (Command::Open(drawer), _) => workspace.views.drawer = drawer,
+            _ if command.needs_timeline() => workspace.say("That needs the timeline of the Events or the Music view."),
             _ => {}
         }
         cue.into_iter().for_each(|cue| self.perform(Action::Cue(cue)));

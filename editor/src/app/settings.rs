@@ -21,6 +21,8 @@ pub struct Settings {
     pub bank_folders: BTreeMap<String, PathBuf>,
     /// Where audio was last imported from.
     pub import_folder: Option<PathBuf>,
+    /// Where the last bounce went.
+    pub bounce_folder: Option<PathBuf>,
 }
 
 impl Default for Settings {
@@ -34,6 +36,7 @@ impl Default for Settings {
             drawer_height: 180.0,
             bank_folders: BTreeMap::new(),
             import_folder: None,
+            bounce_folder: None,
         }
     }
 }

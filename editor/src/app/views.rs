@@ -6,8 +6,8 @@ use eframe::egui::Ui;
 use crate::context::Cx;
 use crate::model::Subject;
 use crate::panels::{
-    self, banks::Banks, browser::Browser, dialogue::Dialogue, mixer::Mixer, problems::Uses, profiler::Profiler,
-    text::Text, voices::Voices, world::World,
+    self, banks::Banks, browser::Browser, dialogue::Dialogue, event::Events, mixer::Mixer, music::Pieces,
+    problems::Uses, profiler::Profiler, text::Text, timeline::Timeline, voices::Voices, world::World,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -68,6 +68,10 @@ pub struct Views {
     pub uses: Uses,
     pub profiler: Profiler,
     pub dialogue: Dialogue,
+    /// The Events view and the Music view share it, and so its clipboard.
+    pub timeline: Timeline,
+    events: Events,
+    pieces: Pieces,
     voices: Voices,
     world: World,
 }
@@ -96,19 +100,20 @@ impl Views {
 
     pub fn middle(&mut self, ui: &mut Ui, cx: &mut Cx) {
         match self.view {
-            View::Events => panels::event::show(ui, cx),
+            View::Events => self.events.show(ui, cx, &mut self.timeline),
             View::Mixer => self.mixer.show(ui, cx),
             View::Routing => panels::routing::show(ui, cx),
             View::Ducks => panels::ducks::show(ui, cx),
             View::Attenuation => panels::attenuation::show(ui, cx),
             View::World => self.world.show(ui, cx),
-            View::Music => panels::music::show(ui, cx),
+            View::Music => self.pieces.show(ui, cx, &mut self.timeline),
             View::Dialogue => self.dialogue.show(ui, cx),
             View::Audio => panels::clip::show(ui, cx),
             View::Profiler => self.profiler.show(ui, cx),
             View::Banks => self.banks.show(ui, cx),
             View::Text => self.text.show(ui, cx),
         }
+        self.timeline.end_frame();
     }
 
     pub fn beneath(&mut self, ui: &mut Ui, cx: &mut Cx) {

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use audiograph_compiler::atomic;
 use audiograph_compiler::edit::Renames;
+use audiograph_compiler::{atomic, on_disk};
 use audiograph_schema::{AssetKey, Kind, Name};
+use audiograph_tools::overwriting;
 
 use super::views::{Drawer, View, Views};
 use super::{Command, Options};
@@ -17,7 +18,7 @@ use crate::document::{Document, LineEdit, Outcome, Plan, Recovery};
 use crate::import::{self, Copied, Purpose, Shelf, Survey};
 use crate::job::{Job, Wake};
 use crate::model::{Subject, words};
-use crate::sound::{Cue, Sound};
+use crate::sound::{Bounce, Cue, Sound};
 
 /// How long Play waits for the project's build before the event is built by itself: while audio is being encoded, and
 /// otherwise.
@@ -51,6 +52,7 @@ pub struct Workspace {
     /// The files whose Git conflict the designer has put off.
     pub deferred: BTreeSet<Name>,
     saving_journal: Option<Job<PathBuf>>,
+    bouncing: Option<Job<PathBuf>>,
     wake: Wake,
 }
 
@@ -82,6 +84,7 @@ impl Workspace {
             importing: None,
             deferred: BTreeSet::new(),
             saving_journal: None,
+            bouncing: None,
             wake: wake.clone(),
         };
         if workspace.document.is_dirty() {
@@ -153,6 +156,10 @@ impl Workspace {
             let outcome = saved.map(|path| self.say(format!("Saved the journal as {}.", path.display())));
             self.report(outcome);
         }
+        if let Some(bounced) = Job::finish(&mut self.bouncing) {
+            let outcome = bounced.map(|path| self.say(format!("Bounced to {}.", path.display())));
+            self.report(outcome);
+        }
         match self.views.banks.finish() {
             Some(Ok(Some(folder))) => self.say(format!("Built the banks into {}.", folder.display())),
             Some(outcome) => self.report(outcome.map(drop)),
@@ -201,6 +208,7 @@ impl Workspace {
         let importing =
             self.importing.as_ref().and_then(Job::progress).or(self.surveying.as_ref().and_then(Job::progress));
         let working = importing.or(self.saving_journal.as_ref().and_then(Job::progress));
+        let working = working.or(self.bouncing.as_ref().and_then(Job::progress));
         working.or(self.views.banks.progress()).or(self.builder.progress.get()).or(self.sound.progress())
     }
 
@@ -229,6 +237,15 @@ impl Workspace {
             Action::Gesture(edits) => {
                 self.notice = Notice::default();
                 self.document.gesture(&edits, &self.builder.built.audio_files)?;
+            }
+            Action::Arrange { label, edits, drag } => {
+                self.notice = Notice::default();
+                let write =
+                    |document: &mut Document| document.gesture_as(&label, &edits, &self.builder.built.audio_files);
+                match drag {
+                    Some(drag) => self.document.redraft(drag, write)?,
+                    None => write(&mut self.document)?,
+                }
             }
             Action::SetText(file, text) => self.document.set_text(&file, &text)?,
             Action::Create(key, value) => self.document.create(&key, value)?,
@@ -274,7 +291,7 @@ impl Workspace {
                 self.sound.cue(cue, &self.document, &self.builder.built)?;
             }
             Action::Say(text) if !self.notice.is_error => self.say(text),
-            Action::Say(_) | Action::OpenProject(_) => {}
+            Action::Say(_) | Action::OpenProject(_) | Action::Bounce(_) => {}
             Action::Command(command) => return Ok(Some(command)),
         }
         Ok(None)
@@ -389,6 +406,27 @@ impl Workspace {
             written.map_err(|error| format!("The journal was not saved: {}: {error}", path.display()))?;
             Ok(path)
         }));
+    }
+
+    /// No file of the project is ever replaced, and another only if the system's chooser has asked.
+    pub fn bounce(&mut self, bounce: Bounce, mut path: PathBuf, may_replace: bool) -> Outcome {
+        let is_named = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wav"));
+        if !is_named {
+            path.add_extension("wav");
+        }
+        if self.bouncing.is_some() {
+            return Err("Another bounce is under way.".into());
+        }
+        let own = self.builder.built.audio_files.iter().chain(self.document.moves().keys());
+        if overwriting::check([Some(path.as_path())], own.map(|file| on_disk(self.document.root(), file))).is_err() {
+            return Err(format!("Nothing was bounced: {} is one of the project's own files.", path.display()));
+        }
+        if path.exists() && !(may_replace && is_named) {
+            return Err(format!("Nothing was bounced: {} exists already.", path.display()));
+        }
+        self.notice = Notice::default();
+        self.bouncing = Some(bounce.start(&self.wake, &self.document, &self.sound.desk, path));
+        Ok(())
     }
 
     pub fn pack(&mut self, platform: Option<Name>, out: Option<PathBuf>) {

@@ -9,6 +9,7 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 
 use audiograph_compiler::edit::Renames;
+use audiograph_compiler::glob::Glob;
 use audiograph_compiler::media::{Archive, EXTENSIONS};
 use audiograph_compiler::{Blobs, Build, Changes, Diagnostic, Packing, SOURCE_EXTENSION, Watcher};
 use audiograph_schema::{Content, Name};
@@ -17,6 +18,7 @@ pub use preview::preview;
 use waveforms::Waveforms;
 use worker::{News, Request};
 
+use crate::arrangement::{Library, Recording};
 use crate::document::{Scan, Version};
 use crate::job::{Progress, Wake};
 use crate::widgets::waveform::Waveform;
@@ -53,6 +55,27 @@ impl Built {
 
     pub fn waveform_error(&self, file: &Name) -> Option<String> {
         self.waveforms.get(file)?.err()
+    }
+}
+
+impl Library for Built {
+    /// As it is built, or as it is on disk until then.
+    fn recording(&self, file: &Name) -> Option<Recording> {
+        self.content.recording(file).or_else(|| {
+            let waveform = self.waveform(file)?;
+            let length_ms = waveform.frames() as f64 * 1000.0 / f64::from(waveform.sample_rate);
+            Some(Recording { length_ms, loop_ms: None })
+        })
+    }
+
+    fn matching(&self, pattern: &str) -> Vec<Name> {
+        let (glob, files) = (Glob::new(pattern), &self.audio_files);
+        let candidates = files[files.partition_point(|file| file.as_str() < glob.prefix())..].iter();
+        candidates
+            .take_while(|file| file.starts_with(glob.prefix()))
+            .filter(|file| glob.matches(file))
+            .cloned()
+            .collect()
     }
 }
 

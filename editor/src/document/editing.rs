@@ -54,11 +54,17 @@ impl Document {
         let inherits =
             key.kind == Kind::Event && self.assets.events.get(&key.name).is_some_and(|event| event.like.is_some());
         let is_plain = !inherits && !text.contains("//") && !text.split('"').step_by(2).any(|code| code.contains("/*"));
-        let Some(value) =
-            self.value(subject).filter(|_| is_plain && text.lines().any(|line| line.chars().count() > WIDEST))
-        else {
+        let mut wide: Vec<_> = text.lines().filter(|line| is_plain && line.chars().count() > WIDEST).collect();
+        let Some(value) = (!wide.is_empty()).then(|| self.value(subject)).flatten() else { return Ok(()) };
+        // A region is meant to have one line, however long.
+        Part::new(&value, subject.shape(), None).walk(&path, &mut |path, part| {
+            if let Some(region) = (part.type_name() == "Region").then(|| self.text_at(path)).flatten() {
+                wide.retain(|line| line.trim().trim_end_matches(',') != region);
+            }
+        });
+        if wide.is_empty() {
             return Ok(());
-        };
+        }
         // Setting a value over one of the same shape would keep the old layout.
         let source = self.file(&file).source.parsed()?;
         let splices = [Splice::SetText(path.clone(), "0".into()), Splice::Set(path, value.pruned(subject.shape()))];
@@ -164,7 +170,7 @@ impl Document {
         });
         let only = self.files().next().filter(|_| self.files().count() == 1).cloned();
         let usual = match key.map(|key| key.kind) {
-            Some(Kind::Bus | Kind::Duck | Kind::Snapshot | Kind::Impulse) => "mix.audiograph",
+            Some(Kind::Bus | Kind::Duck | Kind::Snapshot | Kind::Impulse | Kind::Preset) => "mix.audiograph",
             Some(Kind::Event) => "events.audiograph",
             _ => "project.audiograph",
         };

@@ -28,9 +28,14 @@ impl Document {
 
     /// The same, unless that would add a mistake.
     pub fn gesture(&mut self, edits: &[Edit], audio: &[Name]) -> Outcome {
+        self.gesture_as(&label(edits), edits, audio)
+    }
+
+    /// The same. `label` follows "Undo" in the menu.
+    pub fn gesture_as(&mut self, label: &str, edits: &[Edit], audio: &[Name]) -> Outcome {
         let touched = touched(edits.iter());
         let mut known: Vec<_> = self.faults(&touched).iter().map(|fault| fault.problem.to_string()).collect();
-        self.change(&label(edits), |document| {
+        self.change(label, |document| {
             document.splice_and_mend(edits, audio)?;
             // A fault's path shifts with the items before it, so faults are told apart by their words.
             for problem in document.faults(&touched).iter().map(|fault| fault.problem.to_string()) {
@@ -55,7 +60,10 @@ impl Document {
     }
 
     fn splice_and_mend(&mut self, edits: &[Edit], audio: &[Name]) -> Outcome {
+        let events = touched(edits.iter()).into_iter().filter(|key| key.kind == Kind::Event);
+        let wordings: Vec<_> = events.filter_map(|key| self.wording(Subject::Asset(key), edits)).collect();
         self.splice_all(edits)?;
+        wordings.into_iter().try_for_each(|wording| self.restore(wording))?;
         let reshaped =
             touched(edits.iter().filter(|edit| !matches!(edit, Edit::Set(_, Value::Number(_) | Value::Text(_)))));
         for key in reshaped.into_iter().filter(|key| key.kind == Kind::Event) {

@@ -48,6 +48,17 @@ pub struct History {
     undone: Vec<Step>,
     /// Whether further changes join the last step, as those of one drag do.
     open: bool,
+    draft: Option<Draft>,
+}
+
+/// How far a drag has got.
+#[derive(Clone, Copy)]
+struct Draft {
+    drag: u64,
+    /// The document's, after the drag's last change.
+    revision: u64,
+    /// Whether the last step is the drag's.
+    has_step: bool,
 }
 
 impl Document {
@@ -77,6 +88,33 @@ impl Document {
         if !splices.is_empty() {
             self.step(label).splices.extend(splices);
         }
+        outcome
+    }
+
+    /// Runs `change` in place of all that this drag has changed so far, so that what it passes on its way leaves no trace.
+    /// If it fails, the drag stays where it was.
+    pub fn redraft(&mut self, drag: u64, change: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        let earlier = self.history.draft.filter(|draft| draft.drag == drag);
+        if earlier.is_some_and(|draft| draft.revision != self.revision) {
+            return Err("The project changed during the drag, which stays where it had got to.".into());
+        }
+        let had_step = earlier.is_some_and(|draft| draft.has_step);
+        if had_step {
+            self.undo();
+        }
+        self.end_step();
+        let outcome = change(self);
+        let has_step = match &outcome {
+            Err(_) if had_step => {
+                self.redo();
+                true
+            }
+            _ => {
+                self.history.undone.pop_if(|_| had_step);
+                self.history.open
+            }
+        };
+        self.history.draft = Some(Draft { drag, revision: self.revision, has_step });
         outcome
     }
 

@@ -11,6 +11,7 @@ mod merge;
 mod moves;
 mod recovery;
 mod refactor;
+mod reshape;
 mod save;
 mod script;
 #[cfg(test)]
@@ -25,7 +26,7 @@ use audiograph_compiler::Overlay;
 use audiograph_compiler::edit::Renames;
 use audiograph_compiler::text::Encoding;
 use audiograph_schema::describe::{Describe, Path, Step, Value};
-use audiograph_schema::{AssetKey, Assets, Bus, Kind, MASTER, Name, check};
+use audiograph_schema::{AssetKey, Assets, Bus, Kind, MASTER, Name, Node, check};
 use body::{Body, FileKind};
 pub use disk::{Keep, Scan};
 use history::History;
@@ -210,7 +211,18 @@ impl Document {
     }
 
     pub fn is_written(&self, path: &Path) -> bool {
-        self.locate(path).is_some_and(|(file, local)| self.files[&file].source.text_at(&local).is_some())
+        self.text_at(path).is_some()
+    }
+
+    fn text_at(&self, path: &Path) -> Option<&str> {
+        self.locate(path).and_then(|(file, local)| self.files[&file].source.text_at(&local))
+    }
+
+    /// What an event plays, of its own or from its `like`.
+    pub fn play(&self, event: &Name) -> Option<&Node> {
+        let events = &self.assets.events;
+        let lineage = std::iter::successors(events.get(event), |event| events.get(&event.like.as_ref()?.name));
+        lineage.take(events.len()).find_map(|event| event.play.as_ref())
     }
 
     /// The file that holds what `path` leads into, and the path within that file.

@@ -17,13 +17,30 @@ use crate::widgets::plot::{Axis, Plot};
 
 pub fn show(ui: &mut Ui, cx: &mut Cx, path: &Path, part: Part<'_>, size: Vec2) {
     let Some(effect) = typed::<Effect>(part.value) else { return };
-    match &effect {
+    let (expanded, first) = (effect.expanded(cx.assets()), cx.actions.len());
+    match &*expanded {
         Effect::Compressor(settings) => compressor(ui, cx, path, settings, size),
         Effect::Convolution(room) => decay(ui, cx, &room.impulse.name, size),
-        Effect::Eq(_) => response(ui, cx, path, &effect, size),
-        _ if effect.bands().next().is_some() => response(ui, cx, path, &effect, size),
+        Effect::Eq(_) => response(ui, cx, path, &expanded, size),
+        _ if expanded.bands().next().is_some() => response(ui, cx, path, &expanded, size),
         _ => {}
     }
+    for action in cx.actions[first..].iter_mut().filter(|_| matches!(effect, Effect::Preset(_))) {
+        if let Action::Edit(edits) = action {
+            *action = overrides(path, &expanded, edits)
+                .map_or(Action::Say("Bands are added and removed in the preset itself.".into()), Action::Edit);
+        }
+    }
+}
+
+/// Edits of the effect that a preset's use stands for, as settings of that use. `None` if they change more than numbers.
+fn overrides(path: &Path, expanded: &Effect, edits: &[Edit]) -> Option<Vec<Edit>> {
+    let mut changed = expanded.to_value();
+    edits.iter().try_for_each(|edit| edit.apply(&mut changed, path.0.len()))?;
+    let (old, new) = (expanded.settings(), typed::<Effect>(&changed)?.settings());
+    let moved = old.iter().zip(&new).filter(|(old, new)| old.value != new.value);
+    let edits = moved.map(|(_, new)| Edit::number(path.field("settings").key(new.name.clone()), new.value.into()));
+    (old.len() == new.len()).then(|| edits.collect())
 }
 
 fn response(ui: &mut Ui, cx: &mut Cx, path: &Path, effect: &Effect, size: Vec2) {

@@ -1,14 +1,15 @@
 //! The control for each shape of value.
 
-use audiograph_schema::describe::{Choice as Variants, Path, Shape, Step, Value};
+use audiograph_schema::describe::{Choice as Variants, Describe, Path, Shape, Step, Value};
 use audiograph_schema::{AssetKey, Builtin, Kind};
 use eframe::egui::{Button, Checkbox, Label, RichText, Ui};
 
 use super::form::Form;
-use super::{is_page, others};
+use super::{is_page, others, refit};
+use crate::arrangement::plain;
 use crate::context::Action;
 use crate::figures;
-use crate::model::{Edit, Part, PathExt, Subject, nodes, starter, words};
+use crate::model::{Edit, Part, PathExt, Subject, nodes, starter, typed, words};
 use crate::theme;
 use crate::widgets::controls::{Choice, committed_text, drop_down, latch, pick, pick_variant};
 use crate::widgets::icon::Icon;
@@ -170,7 +171,8 @@ impl<'f> Form<'f, '_> {
         let chosen = pick(button, kind != Kind::Clip, || {
             let mut names =
                 if kind == Kind::Clip { self.cx.built.audio_files.to_vec() } else { self.cx.document.names(kind) };
-            if kind == Kind::Parameter && holder.is_some_and(|holder| holder.type_name() == "Curve") {
+            let reads = |it: Part<'_>| matches!(it.type_name(), "Curve" | "Condition") || it.variant() == "Blend";
+            if kind == Kind::Parameter && holder.is_some_and(reads) {
                 names.extend(Builtin::NAMES.iter().filter(|name| !name.contains(':')).map(|&name| name.into()));
                 names.extend(self.cx.document.names(Kind::Bus).iter().map(|bus| format!("@level:{bus}").into()));
             }
@@ -184,20 +186,8 @@ impl<'f> Form<'f, '_> {
         Some(chosen)
     }
 
-    /// A curve's points mean nothing once it reads or drives something else, so untouched ones start afresh.
     fn set_refitting(&mut self, path: &Path, value: Value) {
-        let mut edits = vec![Edit::Set(path.clone(), value)];
-        let reshapes = matches!(path.0.last(), Some(Step::Field("parameter" | "to")));
-        if let Some(curve) = self.part(&path.parent()).filter(|holder| holder.type_name() == "Curve" && reshapes) {
-            let (mut changed, assets) = (curve.value.clone(), self.cx.assets());
-            edits[0].apply(&mut changed, path.0.len() - 1);
-            let untouched =
-                curve.get("points").is_some_and(|points| *points.value == starter::points_for(curve.value, assets));
-            if untouched || path.0.last() == Some(&Step::Field("to")) {
-                edits.push(Edit::Set(path.parent().field("points"), starter::points_for(&changed, assets)));
-            }
-        }
-        self.cx.act(Action::Edit(edits));
+        self.cx.act(Action::Edit(refit::set(self.part(&path.parent()), path, value, self.cx.assets())));
     }
 
     fn choice(&mut self, ui: &mut Ui, path: &Path, part: Part<'_>, name: &str, choice: &'static Variants) {
@@ -209,6 +199,11 @@ impl<'f> Form<'f, '_> {
         };
         let button = drop_down(ui, name, &shown, colour, ui.available_width());
         match pick_variant(&button, choice) {
+            Some("Timeline")
+                if let Some(timeline) = typed(part.value).and_then(|it| plain::as_timeline(&it, self.cx.built)) =>
+            {
+                self.cx.edit(Edit::Set(path.clone(), timeline.to_value()));
+            }
             Some(variant) if variant != part.variant() || nodes::is_empty(part.value) => {
                 let convert = if part.is_node() { nodes::converted } else { starter::converted };
                 self.set_refitting(path, convert(part, variant, self.cx.assets()));
@@ -219,8 +214,11 @@ impl<'f> Form<'f, '_> {
     }
 
     fn page_link(&mut self, ui: &mut Ui, path: &Path, part: Part<'_>, name: &str) {
+        let played = part.get("play").filter(|_| part.type_name() == "Region").and_then(|play| typed(play.value));
         let title = if part.is_node() && nodes::is_empty(part.value) {
             "Empty".to_owned()
+        } else if let Some(node) = played {
+            crate::arrangement::titles::node(&node, self.cx.built)
         } else {
             format!(
                 "{} {}",

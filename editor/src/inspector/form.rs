@@ -68,11 +68,15 @@ impl<'f, 'a> Form<'f, 'a> {
         self.contents(ui, path, part, 0);
     }
 
-    pub fn only(mut self, ui: &mut Ui, owner: &str, fields: &[&'static str]) {
+    /// Some of the page's rows, named after their asset.
+    pub fn only(self, ui: &mut Ui, owner: &str, fields: &[&'static str]) {
+        Form { owner: format!("{owner} "), ..self }.rows(ui, fields);
+    }
+
+    pub fn rows(mut self, ui: &mut Ui, fields: &[&'static str]) {
         ui.spacing_mut().item_spacing.y = 2.0;
-        self.owner = format!("{owner} ");
-        for (field, part) in fields.iter().filter_map(|field| Some((field, self.root.get(field)?))).collect::<Vec<_>>()
-        {
+        let Some(page) = self.part(self.page) else { return };
+        for (field, part) in fields.iter().filter_map(|field| Some((field, page.get(field)?))) {
             self.row(ui, &self.page.field(field), part, &words::field(field), 0);
         }
     }

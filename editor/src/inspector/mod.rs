@@ -3,7 +3,9 @@
 mod controls;
 mod form;
 mod others;
+mod refit;
 mod suggest;
+mod treatment;
 
 use audiograph_schema::describe::Path;
 use audiograph_schema::{Kind, Parameter};
@@ -55,10 +57,20 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
             live_value(ui, cx, &key.name);
         }
         Form::new(ui, cx, root, subject.path().0.len(), page).with(&others).page(ui);
+        if others.count() == 0 {
+            treatment::show(ui, cx, root, subject.path().0.len(), page);
+        }
     });
     for action in &mut cx.actions[first..] {
         if let Action::Edit(edits) = action {
+            let shown = root.at(&page.0[subject.path().0.len()..]).filter(|_| others.count() == 0);
+            if let Some(unwrapping) = shown.and_then(|with| treatment::unwrapping(with, page, edits)) {
+                *edits = vec![unwrapping];
+            }
             edits.extend(others.follow(ui, root, &subject.path(), edits, cx.document.assets()));
+            edits.extend(Vec::from_iter(
+                edits.iter().flat_map(|edit| refit::blends_of_range(edit, cx.document.assets())),
+            ));
         }
     }
 }
@@ -75,7 +87,7 @@ pub fn fields(ui: &mut Ui, cx: &mut Cx, subject: &Subject, fields: &[&'static st
 
 /// Nodes and effects have a page each, so that the form never nests deeply.
 fn is_page(part: Part<'_>) -> bool {
-    matches!(part.type_name(), "Node" | "Effect" | "Segment" | "Transition")
+    matches!(part.type_name(), "Node" | "Effect" | "Segment" | "Transition" | "Track" | "Region" | "Jump")
 }
 
 /// The pages from the asset down to the one that holds `focus`.

@@ -1,7 +1,7 @@
 //! Names that a plain text field probably wants: labels, effects, settings, events and files.
 
 use audiograph_schema::describe::{Path, Step, Value};
-use audiograph_schema::{ANY_LABEL, Effect, Kind, Parameter};
+use audiograph_schema::{ANY_LABEL, Effect, Kind, Parameter, Setting};
 
 use super::form::Form;
 use crate::model::{Edit, Part, PathExt, Subject, starter, typed};
@@ -13,10 +13,15 @@ impl Form<'_, '_> {
         use Step::{Field, Key};
         let sibling = |field| self.part(&path.parent().field(field));
         let kind = Subject::of(path).and_then(|(subject, _)| subject.kind());
-        let own_effects =
-            || self.root.get("effects").and_then(|list| typed::<Vec<Effect>>(list.value)).unwrap_or_default();
+        // Those beside the curve whose `to` has this field.
+        let own_effects = || {
+            let list = self.part(&path.parent().parent().parent().parent().field("effects"));
+            self.expanded(&list.and_then(|list| typed::<Vec<Effect>>(list.value)).unwrap_or_default())
+        };
         match (&path.0[self.depth..], for_key) {
-            ([.., Field("cases")], true) | ([.., Field("label")], false) => self.labels(sibling("parameter")),
+            ([.., Field("cases" | "labels")], true) | ([.., Field("label")], false) => {
+                self.labels(sibling("parameter"))
+            }
             ([Field("default")], false) if kind == Some(Kind::Parameter) => texts(sibling("of")),
             ([.., Field("to"), Field("name")], false) => effect_names(&own_effects()),
             ([.., Field("to"), Field("setting")], false) => {
@@ -24,7 +29,11 @@ impl Form<'_, '_> {
             }
             ([Field("buses"), Key(bus), Field("effects")], true) => effect_names(&self.cx.document.bus(bus).effects),
             ([Field("buses"), Key(bus), Field("effects"), Key(effect)], true) => {
-                settings(&self.cx.document.bus(bus).effects, effect)
+                settings(&self.expanded(&self.cx.document.bus(bus).effects), effect)
+            }
+            ([.., Field("settings")], true) => {
+                let known = self.preset_settings(&path.parent()).into_iter().map(|setting| setting.name.to_string());
+                known.filter(|name| name != "bypass").collect()
             }
             ([Field("events"), _], false) if kind == Some(Kind::Bank) => patterns(self.cx.assets().events.keys()),
             ([.., Field("sections")], true) => self.labels(sibling("parameter")),
@@ -55,14 +64,30 @@ impl Form<'_, '_> {
         }
     }
 
-    /// The value that the bus gives a setting, from which a snapshot's own starts.
+    fn expanded(&self, effects: &[Effect]) -> Vec<Effect> {
+        effects.iter().map(|effect| effect.expanded(self.cx.assets()).into_owned()).collect()
+    }
+
+    /// Those of the effect at `path`, if that is the use of a preset.
+    fn preset_settings(&self, path: &Path) -> Vec<Setting> {
+        let used =
+            self.part(path).and_then(|it| typed::<Effect>(it.value)).filter(|it| matches!(it, Effect::Preset(_)));
+        used.map(|used| used.expanded(self.cx.assets()).settings()).unwrap_or_default()
+    }
+
+    /// The value that a setting has so far, from which that of a snapshot or of a preset's use starts.
     pub fn current_setting(&self, entry: &Path) -> Option<Value> {
+        if let [.., Step::Field("settings"), Step::Key(name)] = &entry.0[..] {
+            let settings = self.preset_settings(&entry.parent().parent());
+            return settings.iter().find(|found| found.name == *name).map(|found| Value::from_f32(found.value));
+        }
         let [Step::Field("buses"), Step::Key(bus), Step::Field("effects"), Step::Key(effect), Step::Key(setting)] =
             &entry.0[self.depth..]
         else {
             return None;
         };
-        let settings = self.cx.document.bus(bus).effects.iter().find(|found| found.name() == Some(effect))?.settings();
+        let effects = self.expanded(&self.cx.document.bus(bus).effects);
+        let settings = effects.iter().find(|found| found.name() == Some(effect))?.settings();
         settings.iter().find(|found| found.name == *setting).map(|found| Value::from_f32(found.value))
     }
 

@@ -83,6 +83,10 @@ impl Edit {
                 entries.retain(|(other, _)| other != key.as_str())
             }
             (Self::Remove(_), Value::Record(fields), Step::Field(name)) => fields.retain(|(other, _)| other != name),
+            (Self::Remove(_), Value::Variant(_, Some(payload)), Step::Field(name)) => {
+                let Value::Record(fields) = &mut **payload else { return None };
+                fields.retain(|(other, _)| other != name);
+            }
             (&Self::Move(_, to), Value::List(items), &Step::Index(from)) if from.max(to) < items.len() => {
                 let item = items.remove(from);
                 items.insert(to, item);

@@ -1,5 +1,7 @@
 //! Assets as trees of described values, which is all that most of the editor knows about them.
 
+pub mod curves;
+pub mod diff;
 mod edit;
 pub mod nodes;
 mod part;

@@ -1,7 +1,7 @@
 //! An event's nodes as a tree. Containers are found by their shape, so a new kind of node needs nothing here.
 
 use audiograph_schema::describe::{Choice, Describe, Path, Shape, Step, Value};
-use audiograph_schema::{Assets, Node, Parameter, Range, Silence};
+use audiograph_schema::{Assets, Node, Parameter, Range, Region, Silence};
 
 use super::{Edit, Part, PathExt, Subject, starter, words};
 
@@ -87,6 +87,13 @@ pub fn append(node: Part<'_>, path: &Path, new: Value, assets: &Assets) -> Optio
                 }
                 return Some(Edit::Insert(place.index(count), layer));
             }
+            Shape::List(_) if item.type_name() == "Track" => {
+                let (mut track, mut region) =
+                    (starter::value(item.shape, None, assets), starter::value(Region::shape(), None, assets));
+                starter::put(&mut region, "play", new);
+                starter::put(&mut track, "regions", Value::List(vec![region]));
+                return Some(Edit::Insert(place.index(count), track));
+            }
             Shape::Map(..) if item.is_node() => {
                 let Some(Parameter::Label(labels)) = assets.parameters.get(parameter).map(|found| &**found) else {
                     continue;
@@ -142,7 +149,7 @@ pub fn removal(root: Part<'_>, depth: usize, path: &Path) -> Edit {
     let optional = root.at(&path.0[depth..]).is_some_and(|node| node.optional) && path.0.len() > depth + 1;
     if is_item(path) || optional {
         Edit::Remove(path.clone())
-    } else if holder(path).is_some_and(|holder| holder.type_name() == "BlendLayer") {
+    } else if holder(path).is_some_and(|holder| matches!(holder.type_name(), "BlendLayer" | "Region")) {
         Edit::Remove(path.parent())
     } else {
         Edit::Set(path.clone(), empty())

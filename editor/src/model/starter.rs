@@ -1,9 +1,11 @@
 //! The value that something has when the designer adds it. It should be valid, and do something that can be heard.
 
 use audiograph_schema::describe::{Choice, Describe, Field, Shape, Step, Value};
-use audiograph_schema::{Assets, Builtin, Kind, MASTER, MusicSection, Parameter, Property, Segment};
+use audiograph_schema::{
+    Assets, Builtin, Condition, Curve, Ease, FadeShape, Jump, Kind, MASTER, MusicSection, Parameter, Property, Segment,
+};
 
-use super::{Part, nodes, typed};
+use super::{Part, curves, nodes};
 
 /// What a new parameter's only label is called until the designer names one.
 pub const FIRST_LABEL: &str = "default";
@@ -23,9 +25,14 @@ pub fn value(shape: Shape, field: Option<&Field>, assets: &Assets) -> Value {
             Value::List(vec![Value::Text(FIRST_LABEL.into())])
         }
         Shape::List(_) => Value::List(Vec::new()),
+        Shape::Tuple(..) if field.is_some_and(|field| field.name == "loop_ms") => (0.0, 1000.0).to_value(),
         Shape::Tuple(count, item) => Value::Tuple(vec![value(item(), field, assets); count]),
         Shape::Map(..) => Value::Map(Vec::new()),
-        Shape::Record(record) if record.name == "Curve" => curve(assets),
+        Shape::Record(record) if record.name == "Curve" => {
+            curve(&first_parameter(assets, false).unwrap_or("@distance".into()), Property::VolumeDb, assets).to_value()
+        }
+        Shape::Record(record) if record.name == "Jump" => jump(1000.0, 0.0).to_value(),
+        Shape::Record(record) if record.name == "Condition" => condition(assets).to_value(),
         Shape::Record(record) | Shape::Shorthand(record) => {
             let start =
                 |field: &Field| field.default.map_or_else(|| value((field.shape)(), Some(field), assets), |d| d());
@@ -123,6 +130,7 @@ pub fn span(parameter: &str, assets: &Assets) -> (f64, f64, &'static str) {
         (Some(Builtin::Speed), _) => (0.0, 50.0, "m/s"),
         (Some(Builtin::Angle), _) => (0.0, 180.0, "°"),
         (Some(Builtin::Age), _) => (0.0, 10.0, "s"),
+        (Some(Builtin::Time), _) => (0.0, 2.0, "s"),
         (Some(Builtin::Instances), _) => (0.0, 16.0, ""),
         (Some(Builtin::Level(_)), _) => (-60.0, 0.0, "dB"),
         (_, Some(Parameter::Number(number))) => (number.min.into(), number.max.into(), ""),
@@ -132,31 +140,52 @@ pub fn span(parameter: &str, assets: &Assets) -> (f64, f64, &'static str) {
     }
 }
 
-/// Two points that span a curve's parameter and suit its property.
-pub fn points_for(curve: &Value, assets: &Assets) -> Value {
-    let parameter = curve.child(&Step::Field("parameter")).and_then(typed::<String>).unwrap_or_default();
-    let (from, to, _) = span(&parameter, assets);
-    let (low, high) = match curve.child(&Step::Field("to")).and_then(typed::<Property>) {
-        Some(property) if property.is_frequency() => (500.0, 20_000.0),
-        Some(Property::VolumeDb | Property::SendDb(_)) | None => (-12.0, 0.0),
-        Some(Property::PitchSt) => (-12.0, 12.0),
-        Some(Property::PitchRatio | Property::Rate) => (0.5, 2.0),
-        Some(Property::Pan) => (-1.0, 1.0),
-        Some(_) => (0.0, 1.0),
+/// A curve that spans its parameter and suits its property.
+pub fn curve(parameter: &str, to: Property, assets: &Assets) -> Curve {
+    let (low, high) = match &to {
+        property if property.is_frequency() => (500.0, 20_000.0),
+        Property::VolumeDb | Property::SendDb(_) => (-12.0, 0.0),
+        Property::PitchSt => (-12.0, 12.0),
+        Property::PitchRatio | Property::Rate => (0.5, 2.0),
+        Property::Pan => (-1.0, 1.0),
+        _ => (0.0, 1.0),
     };
-    points([(from, low), (to, high)])
+    let (min, max, _) = span(parameter, assets);
+    let line = vec![(min as f32, low), (max as f32, high)];
+    let Some(Parameter::Label(labels)) = assets.parameters.get(parameter).map(|found| &**found) else {
+        return curves::new(parameter, to, line);
+    };
+    let value = |place: u16| (Ease::Linear.through(&line, place.into()) * 100.0).round() / 100.0;
+    Curve {
+        labels: labels.of.iter().cloned().zip((0..).map(value)).collect(),
+        ..curves::new(parameter, to, Vec::new())
+    }
 }
 
-fn curve(assets: &Assets) -> Value {
-    let mut curve = Value::Record(vec![
-        ("parameter", Value::Text(first_parameter(assets, false).unwrap_or_else(|| "@distance".into()))),
-        ("to", Property::VolumeDb.to_value()),
-        ("points", Value::List(Vec::new())),
-        ("ease", audiograph_schema::Ease::default().to_value()),
-    ]);
-    let points = points_for(&curve, assets);
-    put(&mut curve, "points", points);
-    curve
+/// A jump that is always taken.
+pub fn jump(at_ms: f64, to_ms: f64) -> Jump {
+    let fade_shape = FadeShape::Linear;
+    Jump { at_ms, to_ms, when: None, until_stop: false, quantise: None, from_ms: 0.0, fade_ms: 5.0, fade_shape }
+}
+
+/// One that holds in the upper half of a number's range, or for a parameter's last label.
+pub fn condition_on(parameter: &str, assets: &Assets) -> Condition {
+    let label = match assets.parameters.get(parameter).map(|found| &**found) {
+        Some(Parameter::Label(labels)) => labels.of.last().cloned(),
+        _ => None,
+    };
+    let (min, max, _) = span(parameter, assets);
+    Condition {
+        parameter: parameter.into(),
+        from: label.is_none().then_some(min.midpoint(max) as f32),
+        to: None,
+        label,
+    }
+}
+
+fn condition(assets: &Assets) -> Condition {
+    let parameter = first_parameter(assets, false).or(first_parameter(assets, true));
+    condition_on(parameter.as_deref().unwrap_or("@age"), assets)
 }
 
 fn first_parameter(assets: &Assets, labelled: bool) -> Option<String> {

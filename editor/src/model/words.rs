@@ -9,7 +9,7 @@ use super::Subject;
 /// Endings that the number's unit already shows.
 const UNITS: [&str; 12] =
     ["_db_per_octave", "_db_per_s", "_db", "_ms", "_hz", "_st", "_m", "_s", "_deg", "_mb", "_lufs", "_percent"];
-const CAPITALS: [&str; 7] = ["bpm", "eq", "lfe", "hrtf", "hrtfs", "lufs", "db"];
+const CAPITALS: [&str; 8] = ["bpm", "eq", "hdr", "lfe", "hrtf", "hrtfs", "lufs", "db"];
 
 pub fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
@@ -24,6 +24,8 @@ pub fn field(name: &str) -> String {
         "max_m" => "max_distance",
         "occlusion_ms" => "occlusion_time",
         "ms" => "length",
+        "loop_ms" => "loop_points",
+        "eases" => "ease_by_segment",
         other => other,
     };
     let name = UNITS.iter().find_map(|unit| name.strip_suffix(unit)).unwrap_or(name);

@@ -7,11 +7,12 @@ use eframe::egui::{Slider, Ui};
 
 use crate::context::Cx;
 use crate::model::Subject;
-use crate::sound::{Cue, attenuation_of};
+use crate::sound::{Cue, Sweep, Swept, attenuation_of};
 use crate::theme;
-use crate::widgets::controls::{Choice, drop_down, pick, primary};
+use crate::widgets::controls::{Choice, drop_down, latch, pick, primary};
+use crate::widgets::icon::Icon;
 
-const SLIDER_WIDTH: f32 = 170.0;
+const SLIDER_WIDTH: f32 = 130.0;
 
 pub fn transport(ui: &mut Ui, cx: &mut Cx, subject: Subject) {
     if primary(ui, "Play").on_hover_text("Space").clicked() {
@@ -57,16 +58,28 @@ pub fn sliders(ui: &mut Ui, cx: &mut Cx, event: &Name, except: Option<&str>) {
                 .suffix(" m")
                 .max_decimals(1)
                 .clamping(eframe::egui::SliderClamping::Edits);
-            if ui.add(slider).accessible_name("Audition distance").changed() {
+            let is_moved = ui.add(slider).accessible_name("Audition distance").changed();
+            sweep_button(ui, cx, "distance", Sweep::new(Swept::Distance, 0.0..=reach, distance), is_moved);
+            if is_moved {
                 cx.cue(Cue::Distance(distance));
             }
         }
     });
 }
 
+/// Starts a sweep or ends it. Moving its slider by hand ends it too.
+fn sweep_button(ui: &mut Ui, cx: &mut Cx, name: &str, sweep: Sweep, is_moved: bool) {
+    let is_on = cx.sound.desk.sweep.as_ref().is_some_and(|running| running.of == sweep.of);
+    let button = latch(ui, 22.0, "", &format!("Sweep {name}"), is_on, theme::ACCENT);
+    Icon::Sweep.paint(ui.painter(), button.rect.center(), if is_on { theme::WELL } else { theme::WEAK });
+    if button.clicked() || is_on && is_moved {
+        cx.cue(Cue::Sweep((!is_on).then_some(sweep)));
+    }
+}
+
 /// Starts a new row if the label and its slider would not both fit on this one.
 fn labelled(ui: &mut Ui, label: &str) {
-    if ui.available_size_before_wrap().x < SLIDER_WIDTH + 130.0 && ui.layout().main_wrap {
+    if ui.available_size_before_wrap().x < SLIDER_WIDTH + 160.0 && ui.layout().main_wrap {
         ui.end_row();
     }
     ui.weak(label);
@@ -82,7 +95,17 @@ pub fn parameter(ui: &mut Ui, cx: &mut Cx, name: &Name, global: bool) {
     let changed = match &**parameter {
         Parameter::Number(number) => {
             let slider = Slider::new(&mut value, number.min..=number.max).clamping(eframe::egui::SliderClamping::Edits);
-            ui.add(slider).accessible_name(spoken).changed()
+            let is_moved = ui.add(slider).accessible_name(spoken).changed();
+            if !global {
+                sweep_button(
+                    ui,
+                    cx,
+                    name,
+                    Sweep::new(Swept::Parameter(name.clone()), number.min..=number.max, value),
+                    is_moved,
+                );
+            }
+            is_moved
         }
         Parameter::Label(labels) => {
             let button =

@@ -2,17 +2,20 @@
 
 use audiograph_schema::describe::Path;
 use audiograph_schema::telemetry::{InstanceReport, Silence};
-use audiograph_schema::{Kind, Name};
+use audiograph_schema::{AssetKey, Hdr, Kind, Name};
 use eframe::egui::{Label, RichText, Sense, Ui};
 
 use crate::context::{Action, Cx};
 use crate::model::{PathExt, Subject, words};
-use crate::sound::silence_of;
+use crate::sound::{Track, silence_of};
 use crate::theme;
 use crate::widgets::controls::trailing;
 use crate::widgets::icon::Icon;
 use crate::widgets::number::{clock, decibels};
 use crate::widgets::table::{Column, table};
+
+/// By this long after a post, a report has shown what it did.
+const REPORT_S: f64 = 0.05;
 
 pub fn show(ui: &mut Ui, cx: &mut Cx, post: usize) {
     let trace = cx.sound.trace();
@@ -50,9 +53,17 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, post: usize) {
             cx.act(Action::Reveal(path));
         }
     }
+    windows(
+        ui,
+        cx,
+        live.map(|live| &live.bus).or(post.loudest.as_ref().map(|it| &it.bus)),
+        live.is_none().then(|| trace.seconds(post.frame)),
+    );
     let Some(report) = report.filter(|report| !report.gains.is_empty()) else { return };
     let own = ("the clip's own level", None, report.level_db - report.gain_db);
-    let gains = report.gains.iter().map(|gain| (gain.stage.as_str(), gain.asset.as_ref(), gain.db));
+    // The reverb of an event plays on a bus that no asset has.
+    let is_written = |key: &&AssetKey| !key.name.starts_with('@');
+    let gains = report.gains.iter().map(|gain| (gain.stage.as_str(), gain.asset.as_ref().filter(is_written), gain.db));
     let rows: Vec<_> = [own]
         .into_iter()
         .filter(|_| report.gain_db > -119.0)
@@ -83,6 +94,28 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, post: usize) {
     );
 }
 
+/// The HDR windows on the way from a bus to the output, as they are now, or as they were just after a time.
+fn windows(ui: &mut Ui, cx: &mut Cx, bus: Option<&Name>, then_s: Option<f64>) {
+    let trace = cx.sound.trace();
+    for (name, bus) in bus.into_iter().flat_map(|bus| cx.document.assets().lineage(bus)) {
+        let Some(hdr) = &bus.hdr else { continue };
+        let top = Track::WindowTop(name.into());
+        let top_db = trace
+            .tracks
+            .contains_key(&top)
+            .then(|| trace.value_at(&top, then_s.map_or(trace.span.end, |it| it + REPORT_S)));
+        let text = window_in_words(name, hdr, top_db.map_or(0.0, |db| db - hdr.threshold_db));
+        link(ui, cx, RichText::new(text).color(theme::ACCENT), Subject::asset(Kind::Bus, name).path().field("hdr"));
+    }
+}
+
+/// `over_db` is how far the window's top is above its threshold.
+pub fn window_in_words(bus: &str, hdr: &Hdr, over_db: f32) -> String {
+    let top_db = hdr.threshold_db + over_db;
+    let cut = if over_db > 0.05 { format!(", taking off {}", decibels(over_db)) } else { String::new() };
+    format!("HDR window of {bus}: {} to {}{cut}", decibels(top_db - hdr.window_db), decibels(top_db))
+}
+
 fn link(ui: &mut Ui, cx: &mut Cx, text: RichText, path: Path) {
     if ui
         .add(Label::new(text).truncate().sense(Sense::click()))
@@ -103,6 +136,7 @@ fn responsible(cx: &Cx, event: &Name, why: &Silence, report: Option<&InstanceRep
         Silence::Limit { of, .. } if of.kind == Kind::Group => path(of.kind, &of.name).field("max"),
         Silence::Limit { of, .. } => path(of.kind, &of.name).field("limit"),
         Silence::OverBudget { .. } => own.field("priority"),
+        Silence::UnderWindow(bus) => path(Kind::Bus, bus).field("hdr").field("window_db"),
         Silence::InCrowd => own.field("crowd"),
         Silence::NoSwitchCase(_) | Silence::Chance => own.field("play"),
         Silence::BankNotLoaded(bank) => path(Kind::Bank, bank),

@@ -7,6 +7,7 @@ pub mod browser;
 pub mod clip;
 pub mod dialogue;
 pub mod ducks;
+pub mod effects;
 pub mod event;
 pub mod explain;
 pub mod loudness;
@@ -16,6 +17,7 @@ pub mod problems;
 pub mod profiler;
 pub mod routing;
 pub mod text;
+pub mod timeline;
 pub mod voices;
 pub mod world;
 

@@ -96,6 +96,8 @@ impl Profiler {
                 for track in trace.tracks.keys() {
                     let group = match track {
                         Track::Bus(_) => "Buses",
+                        Track::WindowTop(_) => "HDR windows",
+                        Track::WindowFloor(_) => continue,
                         Track::Duck(_) => "Ducks",
                         Track::Parameter(_) => "Parameters",
                         _ => "Engine",
@@ -104,7 +106,10 @@ impl Profiler {
                         ui.add_space(4.0);
                         caption(ui, group);
                     }
-                    series(ui, cx, trace, track, &lanes, moment);
+                    match track {
+                        Track::WindowTop(bus) => window(ui, cx, trace, bus, &lanes, moment),
+                        _ => series(ui, cx, trace, track, &lanes, moment),
+                    }
                 }
             });
         if let Some(marked) = &self.marked {
@@ -271,6 +276,31 @@ fn posts(ui: &mut Ui, cx: &mut Cx, trace: &Trace, lanes: &Lanes) {
             }
         }
     }
+}
+
+/// A bus's HDR window, as a band from its floor to its top.
+fn window(ui: &mut Ui, cx: &mut Cx, trace: &Trace, bus: &Name, lanes: &Lanes, moment: f64) {
+    let edges = [Track::WindowFloor(bus.clone()), Track::WindowTop(bus.clone())];
+    let [floor_db, top_db] = edges.each_ref().map(|edge| plain(round_to(trace.value_at(edge, moment).into(), 0.1)));
+    let Some(rect) = row(ui, cx, lanes, 44.0, (Some(Kind::Bus), bus), &format!("{floor_db} to {top_db} dB")) else {
+        return;
+    };
+    let ground = ui.interact(rect, lanes.response.id.with(bus), Sense::hover());
+    ground.widget_info(|| WidgetInfo::labeled(Role::Figure, true, format!("{bus} window, {floor_db} to {top_db} dB")));
+    let values = || edges.iter().filter_map(|edge| trace.tracks.get(edge)).flatten().map(|(_, db)| *db);
+    let (min, max) = (values().fold(f32::MAX, f32::min), values().fold(f32::MIN, f32::max));
+    let [floor, top] = edges.each_ref().map(|edge| {
+        let columns = trace.columns(edge, lanes.x.min..lanes.x.max, rect.width() as usize / 2);
+        let point = |(time, db): (f64, f32)| {
+            pos2(lanes.at(time).min(rect.right()), rect.bottom() - rect.height() * (db - min) / (max - min).max(1.0))
+        };
+        Vec::from_iter(columns.filter(|(time, _)| *time <= trace.span.end && trace.has_begun(edge, *time)).map(point))
+    });
+    for (low, high) in floor.iter().zip(&top) {
+        ui.painter().rect_filled(Rect::from_two_pos(*low - vec2(2.0, 0.0), *high), 0, theme::wash(theme::ACCENT));
+    }
+    ui.painter().line(floor, theme::stroke(theme::ACCENT.gamma_multiply(0.6)));
+    ui.painter().line(top, theme::stroke(theme::WARNING));
 }
 
 fn series(ui: &mut Ui, cx: &mut Cx, trace: &Trace, track: &Track, lanes: &Lanes, moment: f64) {

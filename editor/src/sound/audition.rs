@@ -1,7 +1,7 @@
 //! Trying events and files.
 
 use audiograph_schema::command::{Command, Instance};
-use audiograph_schema::{Assets, Builtin, Event, Kind, LocaleId, Name, Node, ParameterId, Ref};
+use audiograph_schema::{Assets, Builtin, Content, Event, Kind, LocaleId, Name, Node, ParameterId, Ref};
 use audiograph_tools::link::Audition;
 
 use super::deck::{self, Deck, Take};
@@ -18,8 +18,9 @@ const MOST_MARKED: usize = 16;
 const LONG_S: f32 = 2.0;
 
 impl Sound {
-    pub(super) fn audition(&mut self, event: Name, line: Option<Name>, assets: &Assets) -> Outcome {
+    pub(super) fn audition(&mut self, event: Name, line: Option<Name>, content: &Content) -> Outcome {
         (self.preparing, self.preview) = (None, None);
+        let (posted, assets) = (self.prepare_pass(&event, content), &content.assets);
         let link = self.link().cloned().ok_or("Nothing can play until the project builds. See Problems.")?;
         let value =
             |(name, value): (&Name, &f32)| Some((ParameterId::new(name), desk::parameter_value(assets, name, *value)?));
@@ -29,12 +30,18 @@ impl Sound {
         if self.auditions.len() == MOST_AUDITIONS {
             link.stop(self.auditions.remove(0).0);
         }
-        self.auditions.push((link.play(Audition { event: event.clone(), position, values, line }), event));
+        self.auditions.push((link.play(Audition { event: posted, position, values, line }), event));
         Ok(())
     }
 
     /// A game keeps its own language, and may not have loaded any other, so a chosen one plays in the editor's engine.
-    pub(super) fn speak(&mut self, line: Name, event: Option<Name>, locale: Option<Name>, assets: &Assets) -> Outcome {
+    pub(super) fn speak(
+        &mut self,
+        line: Name,
+        event: Option<Name>,
+        locale: Option<Name>,
+        content: &Content,
+    ) -> Outcome {
         self.stop();
         let event = event.unwrap_or_else(|| self.helper("(line)", Node::Line(Box::default())));
         if let (Some(locale), Some(local)) = (locale, &self.local) {
@@ -44,7 +51,7 @@ impl Sound {
                 return Ok(());
             }
         }
-        self.audition(event, Some(line), assets)
+        self.audition(event, Some(line), content)
     }
 
     pub(super) fn helper(&self, name: &str, node: Node) -> Name {
@@ -71,6 +78,7 @@ impl Sound {
     }
 
     pub(super) fn stop_auditions(&mut self) {
+        self.paused.clone().inspect(|event| self.cut(event));
         self.local.iter().zip(self.spoken.take()).for_each(|(local, tag)| local.link.stop(tag));
         let link = self.link().cloned();
         // The last one stays listed, so that what became of it can still be shown.
@@ -160,6 +168,7 @@ impl Sound {
         match Builtin::parse(parameter) {
             Some(Builtin::Distance) => instances.map(|instance| instance.distance_m).collect(),
             Some(Builtin::Age) => instances.map(|instance| instance.age_s).collect(),
+            Some(Builtin::Time) => instances.filter_map(|instance| instance.cursor_s).collect(),
             Some(Builtin::Instances) => vec![instances.count() as f32],
             Some(Builtin::Level(bus)) => {
                 self.monitor.needles(bus).iter().map(|needle| needle.rms_db()).reduce(f32::max).into_iter().collect()
@@ -197,7 +206,9 @@ impl Sound {
             _ if self.preview.as_ref().is_some_and(|preview| preview.event == key.name && preview.outlasts(LONG_S)) => {
                 true
             }
+            Kind::Event if self.is_paused(&key.name) => false,
             Kind::Event => {
+                let is_endless = is_endless || self.passes.get(&key.name).is_some_and(|pass| !pass.jumps().is_empty());
                 self.live_auditions().any(|(instance, event)| *event == key.name && (is_endless || is_long(instance)))
             }
             Kind::Clip => self.file_position().is_some_and(|(file, _)| *file == key.name),

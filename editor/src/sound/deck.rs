@@ -7,11 +7,10 @@ use audiograph_compiler::media::{Importer, rule_for};
 use audiograph_runtime::output::{Choice, OutputOptions};
 use audiograph_runtime::tools::{Media, Update};
 use audiograph_runtime::{Engine, Options, Post, Renderer};
-use audiograph_schema::describe::Describe;
-use audiograph_schema::{Clip, Codec, Content, Event, ImportRule, Name, Node, Patch, Project};
+use audiograph_schema::{Clip, Codec, Content, Event, ImportRule, Name, Node, Patch, Project, Range, Region};
 
+use crate::arrangement::plain;
 use crate::document::Outcome;
-use crate::model::{nodes, starter, typed};
 
 /// Where the editor's own engines play.
 #[derive(Clone, Default)]
@@ -107,10 +106,8 @@ impl Deck {
             let name = Name::from(index.to_string());
             let node = Node::Clip(name.as_str().into());
             let node = if clip.looped.is_some() { Node::Loop(Box::new(node)) } else { node };
-            let mut with =
-                nodes::container("With", vec![node.to_value()], &content.assets).ok_or("There is nothing to play.")?;
-            starter::put(&mut with, "offset_ms", (from_s * 1000.0).to_value());
-            content.assets.events.insert(name.clone(), Arc::new(Event { play: typed(&with), ..Event::default() }));
+            let play = plain::node_of(Region { offset_ms: Range::fixed(from_s * 1000.0), ..plain::region(node) });
+            content.assets.events.insert(name.clone(), Arc::new(Event { play: Some(play), ..Event::default() }));
             media.push((clip.media, Media::from_blob(bytes).map_err(|error| error.to_string())?));
             content.clips.insert(name, Arc::new(clip));
         }

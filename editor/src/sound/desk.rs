@@ -2,12 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use audiograph_runtime::Post;
 use audiograph_schema::command::ParameterValue;
 use audiograph_schema::{Assets, Attenuation, LabelId, MASTER, Name, Parameter, limits::MAX_BUSES};
 
+use super::{Cursor, Sweep, TrackSwitches};
+
+#[derive(Clone)]
 pub struct Desk {
     pub solos: BTreeSet<Name>,
     pub mutes: BTreeSet<Name>,
+    pub tracks: TrackSwitches,
+    /// The event whose music has a click on each beat.
+    pub metronome: Option<Name>,
+    pub cursor: Cursor,
+    pub sweep: Option<Sweep>,
     /// The snapshot that is being listened to.
     pub held: Option<Name>,
     /// The bus whose loudness is being measured.
@@ -25,6 +34,10 @@ impl Default for Desk {
         Desk {
             solos: BTreeSet::new(),
             mutes: BTreeSet::new(),
+            tracks: TrackSwitches::default(),
+            metronome: None,
+            cursor: Cursor::default(),
+            sweep: None,
             held: None,
             metered: None,
             values: BTreeMap::new(),
@@ -35,6 +48,17 @@ impl Default for Desk {
 }
 
 impl Desk {
+    /// An audition for an engine that has no link.
+    pub(super) fn post<'a>(&'a self, event: &'a str, assets: &Assets) -> Post<'a> {
+        let flat = Post::new(event);
+        let placed = if attenuation_of(assets, event).is_some() { flat.at(self.offset) } else { flat };
+        self.values.iter().fold(placed, |post, (name, value)| match parameter_value(assets, name, *value) {
+            Some(ParameterValue::Number(number)) => post.set(name.as_str(), number),
+            Some(ParameterValue::Label(label)) => post.select(name.as_str(), label),
+            None => post,
+        })
+    }
+
     pub fn distance_m(&self) -> f32 {
         self.offset.iter().map(|metres| metres * metres).sum::<f32>().sqrt()
     }

@@ -1,14 +1,16 @@
 //! Hands each good build to every engine that is listening.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use audiograph_compiler::Build;
-use audiograph_schema::{Bus, Event, MASTER, Name, Section};
+use audiograph_schema::telemetry::Frame;
+use audiograph_schema::{AssetKey, Content, Event, Kind, Name, Section, check};
 use audiograph_tools::link::{Link, Status};
 
-/// How long the window waits for a game to take its mutes back.
+use super::listening::{Listening, Originals};
+
+/// How long the window waits for a game to take back what was only for listening.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
@@ -16,8 +18,8 @@ struct State {
     build: Option<Arc<Build>>,
     /// Events that no file has, through which a snapshot or a line can be tried.
     helpers: Section<Event>,
-    /// The buses that are muted for listening.
-    mutes: BTreeSet<Name>,
+    listening: Listening,
+    originals: Originals,
     links: Vec<Weak<Link>>,
 }
 
@@ -43,20 +45,27 @@ impl Feed {
         state.send();
     }
 
-    pub fn set_mutes(&self, mutes: &BTreeSet<Name>) {
+    pub(super) fn set_listening(&self, listening: Listening) {
         let mut state = self.lock();
-        state.mutes.clone_from(mutes);
-        state.send();
+        if state.listening != listening {
+            state.listening = listening;
+            state.send();
+        }
+    }
+
+    /// Takes out of the mixer's reports what was added only for listening.
+    pub(super) fn restore(&self, mut frames: Vec<Frame>) -> Vec<Frame> {
+        let state = self.lock();
+        frames.iter_mut().for_each(|frame| state.originals.restore(frame));
+        frames
     }
 
     /// Stops feeding a game. Edits outlast the link and a mute travels as one, so the game is first given the mix without.
     pub fn release(&self, link: &Arc<Link>) {
         let mut state = self.lock();
         state.links.retain(|other| other.as_ptr() != Arc::as_ptr(link));
-        if state.mutes.is_empty() {
-            return;
-        }
-        state.send_to(link, &BTreeSet::new());
+        let Some(content) = state.content().filter(|_| state.listening != Listening::default()) else { return };
+        state.send_to(link, content);
         drop(state);
         let began = Instant::now();
         while matches!(link.status(), Status::Connected { synced: false, .. }) && began.elapsed() < PATIENCE {
@@ -72,26 +81,26 @@ impl Feed {
 }
 
 impl State {
-    fn send(&self) {
-        self.links.iter().filter_map(Weak::upgrade).for_each(|link| self.send_to(&link, &self.mutes));
+    fn send(&mut self) {
+        let Some(mut content) = self.content() else { return };
+        self.originals = self.listening.apply(&mut content);
+        self.links.iter().filter_map(Weak::upgrade).for_each(|link| self.send_to(&link, content.clone()));
     }
 
-    fn send_to(&self, link: &Link, mutes: &BTreeSet<Name>) {
-        let Some(Build { content, blobs, .. }) = self.build.as_deref() else { return };
-        let (mut content, blobs) = (content.clone(), blobs.clone());
+    /// The latest build, with the helpers.
+    fn content(&self) -> Option<Content> {
+        let mut content = self.build.as_ref()?.content.clone();
         for (name, event) in &self.helpers {
-            let key = audiograph_schema::AssetKey::new(audiograph_schema::Kind::Event, name.clone());
             // What it plays may have been renamed or deleted since.
-            if audiograph_schema::check::asset(&key, &**event, &content).is_empty() {
+            if check::asset(&AssetKey::new(Kind::Event, name.clone()), &**event, &content).is_empty() {
                 content.assets.events.insert(name.clone(), event.clone());
             }
         }
-        for name in mutes {
-            let buses = &mut content.assets.buses;
-            if let Some(bus) = buses.get(name).cloned().or((name.as_str() == MASTER).then(Arc::default)) {
-                buses.insert(name.clone(), Arc::new(Bus { mute: true, ..Bus::clone(&bus) }));
-            }
-        }
+        Some(content)
+    }
+
+    fn send_to(&self, link: &Link, content: Content) {
+        let blobs = self.build.as_ref().map(|build| build.blobs.clone()).unwrap_or_default();
         link.sync(content, Arc::new(move |hash| blobs.read(hash)));
     }
 }

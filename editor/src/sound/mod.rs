@@ -1,31 +1,43 @@
 //! Everything that can be heard: the attached game, or else the editor's own engine.
 
 mod audition;
+mod bounce;
 mod deck;
 mod desk;
 mod feed;
+mod listening;
+mod metronome;
 mod monitor;
+mod pass;
 mod preview;
 mod review;
 mod sessions;
 mod spool;
+mod sweep;
 mod tape;
 mod trace;
+mod transport;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use audiograph_runtime::Engine;
 use audiograph_schema::{AssetKey, Content, Kind, Name, Project};
 use audiograph_tools::link::{Game, Link, Search, Status, Tag};
+pub use bounce::{Bounce, Extent};
 use deck::Deck;
 pub use deck::Playback;
 pub use desk::{Desk, attenuation_of};
 pub use feed::Feed;
+pub use listening::{TrackKey, TrackSwitches};
 pub use monitor::Monitor;
+pub use pass::Cursor;
+use pass::Pass;
 use preview::{Prepared, Preview};
 pub use review::{Review, Stretch};
 use sessions::Session;
 pub use sessions::Sessions;
+pub use sweep::{Sweep, Swept};
 pub use trace::{Trace, Track, silence_of};
 
 use crate::builder::Built;
@@ -52,6 +64,15 @@ pub enum Cue {
     Stop,
     Solo(Name, bool),
     Mute(Name, bool),
+    Tracks(TrackSwitches),
+    /// Gives this event's music a click on each beat.
+    Metronome(Option<Name>),
+    Cursor(Cursor),
+    /// Ends this event's auditions at once, so that it can start elsewhere.
+    Cut(Name),
+    /// Pauses the cursor's event, which has reached this place on the ruler.
+    Pause(Option<f64>),
+    Sweep(Option<Sweep>),
     Hold(Option<Name>),
     Value {
         parameter: Name,
@@ -95,6 +116,9 @@ pub struct Sound {
     local: Option<Local>,
     /// The auditions that may still sound, oldest first.
     auditions: Vec<(Tag, Name)>,
+    /// How those play, unless as they were built.
+    passes: BTreeMap<Name, Pass>,
+    paused: Option<Name>,
     hold: Option<Tag>,
     /// A line that the editor's own engine speaks, though a game may be attached.
     spoken: Option<Tag>,
@@ -119,6 +143,8 @@ impl Sound {
             game: None,
             local: None,
             auditions: Vec::new(),
+            passes: BTreeMap::new(),
+            paused: None,
             hold: None,
             spoken: None,
             preparing: None,
@@ -208,7 +234,8 @@ impl Sound {
         self.links()
             .filter(|link| self.link().is_none_or(|own| !Arc::ptr_eq(own, link)))
             .for_each(|other| drop(other.frames()));
-        self.monitor.update(frames);
+        self.monitor.update(self.feed.restore(frames));
+        self.advance_sweep(&built.content);
         self.review.update(built)?;
         self.file.take_if(|(_, deck)| deck.position_s().is_none());
         if let Some(loaded) = Job::finish(&mut self.loading) {
@@ -245,7 +272,7 @@ impl Sound {
             let mut ended = None;
             if let Some((game, link)) = old.zip(self.game.as_ref()) {
                 if new.is_none() {
-                    self.monitor.update(link.frames());
+                    self.monitor.update(self.feed.restore(link.frames()));
                 }
                 let trace = std::mem::take(&mut self.monitor.trace);
                 ended = Some(self.sessions.keep(&game.name, trace, link.journal_of(&game).unwrap_or_default()));
@@ -267,6 +294,8 @@ impl Sound {
 
     fn start_afresh(&mut self) {
         self.stop_auditions();
+        self.passes.clear();
+        self.listen();
         self.review.forget_game();
         self.set_hold(None);
         self.monitor = Monitor::default();
@@ -296,13 +325,17 @@ impl Sound {
             self.review.show(None);
         }
         match cue {
-            Cue::Play(Subject::Asset(AssetKey { kind: Kind::Event, name })) => self.audition(name, None, assets)?,
+            Cue::Play(Subject::Asset(AssetKey { kind: Kind::Event, name })) => {
+                if !self.resume(&name) {
+                    self.audition(name, None, &built.content)?;
+                }
+            }
             Cue::Play(Subject::Asset(AssetKey { kind: Kind::Clip, name })) => {
                 self.play_file(name, 0.0, document, built)
             }
             Cue::Play(_) => {}
             Cue::PlayFile(name, from_s) => self.play_file(name, from_s, document, built),
-            Cue::Speak { line, event, locale } => self.speak(line, event, locale, assets)?,
+            Cue::Speak { line, event, locale } => self.speak(line, event, locale, &built.content)?,
             Cue::Meter(bus) => {
                 let old = self.desk.metered.replace(bus.clone());
                 for link in self.links() {
@@ -317,8 +350,20 @@ impl Sound {
             }
             Cue::Mute(bus, mute) => {
                 _ = if mute { self.desk.mutes.insert(bus) } else { self.desk.mutes.remove(&bus) };
-                self.feed.set_mutes(&self.desk.mutes);
+                self.listen();
             }
+            Cue::Tracks(switches) => {
+                self.desk.tracks = switches;
+                self.listen();
+            }
+            Cue::Metronome(event) => {
+                self.desk.metronome = event;
+                self.listen();
+            }
+            Cue::Cursor(cursor) => self.set_cursor(cursor, &built.content)?,
+            Cue::Cut(event) => self.cut(&event),
+            Cue::Pause(at_ms) => self.pause(at_ms),
+            Cue::Sweep(sweep) => self.desk.sweep = sweep,
             Cue::Hold(snapshot) => self.set_hold(snapshot),
             Cue::Value { parameter, value, global } => self.set_value(parameter, value, global, assets),
             Cue::Distance(metres) => {

@@ -1,12 +1,12 @@
 //! Plays an event that the project's last good build lacks, from a build of that event alone.
 
 use audiograph_compiler::Build;
+use audiograph_runtime::Engine;
 use audiograph_runtime::tools::Media;
-use audiograph_runtime::{Engine, Post};
-use audiograph_schema::command::{Instance, ParameterValue};
+use audiograph_schema::command::Instance;
 use audiograph_schema::{MediaHash, Name};
 
-use super::{Sound, attenuation_of, desk};
+use super::Sound;
 use crate::builder;
 use crate::document::{Document, Outcome};
 use crate::job::Job;
@@ -52,17 +52,8 @@ impl Sound {
     }
 
     pub(super) fn start_preview(&mut self, Prepared { event, build, media }: Prepared) -> Outcome {
-        let (assets, mut post) = (build.content.assets.clone(), Post::new(event.as_str()));
-        if attenuation_of(&assets, &event).is_some() {
-            post = post.at(self.desk.offset);
-        }
-        for (name, value) in &self.desk.values {
-            post = match desk::parameter_value(&assets, name, *value) {
-                Some(ParameterValue::Number(number)) => post.set(name.as_str(), number),
-                Some(ParameterValue::Label(label)) => post.select(name.as_str(), label),
-                None => post,
-            };
-        }
+        let assets = build.content.assets.clone();
+        let post = self.desk.post(&event, &assets);
         let mut posted = None;
         let engine = self.playback.engine(build.content, media, |engine| {
             posted = engine.post(post).ok();

@@ -25,6 +25,9 @@ pub enum Track {
     Underruns,
     /// Its peak, in dB.
     Bus(Name),
+    /// The top and the floor of a bus's HDR window.
+    WindowTop(Name),
+    WindowFloor(Name),
     Duck(Name),
     Parameter(Name),
 }
@@ -69,10 +72,16 @@ impl Trace {
             (Track::Streams, counters.streams as f32),
             (Track::Underruns, underruns as f32),
         ];
-        let buses = frame
-            .buses
-            .iter()
-            .map(|bus| (Track::Bus(bus.name.clone()), to_db(bus.peak.iter().copied().fold(0.0, f32::max))));
+        // The reverbs of events play on buses that no asset has.
+        let buses = frame.buses.iter().filter(|bus| !bus.name.starts_with('@')).flat_map(|bus| {
+            let window = bus.hdr.into_iter().flat_map(|window| {
+                [
+                    (Track::WindowTop(bus.name.clone()), window.top_db),
+                    (Track::WindowFloor(bus.name.clone()), window.floor_db),
+                ]
+            });
+            window.chain([(Track::Bus(bus.name.clone()), to_db(bus.peak.iter().copied().fold(0.0, f32::max)))])
+        });
         let ducks = frame.ducks.iter().map(|duck| (Track::Duck(duck.name.clone()), duck.gain_db));
         let parameters = frame.parameters.iter().map(|(name, value)| (Track::Parameter(name.clone()), *value));
         for (track, value) in totals.into_iter().chain(buses).chain(ducks).chain(parameters) {
@@ -113,6 +122,10 @@ impl Trace {
         if self.posts().len() > MOST_POSTS {
             self.timeline = Timeline::default();
         }
+    }
+
+    pub fn has_begun(&self, track: &Track, time: f64) -> bool {
+        self.tracks.get(track).and_then(VecDeque::front).is_some_and(|first| first.0 <= time)
     }
 
     pub fn last_change(&self, track: &Track) -> Option<f64> {

@@ -236,7 +236,7 @@ pub fn committed_text(ui: &mut Ui, name: &str, text: &str, hint: &str, width: f3
 
 /// The same for text that wraps. Enter finishes it, and Shift+Enter breaks the line.
 pub fn committed_paragraph(ui: &mut Ui, name: &str, text: &str, hint: &str) -> Option<String> {
-    let id = ui.make_persistent_id(("text", name));
+    let id = text_id(ui, name);
     if ui.memory(|m| m.has_focus(id)) && ui.input(|i| i.key_pressed(Key::Enter) && !i.modifiers.shift) {
         ui.memory_mut(|m| m.surrender_focus(id));
     }
@@ -246,8 +246,13 @@ pub fn committed_paragraph(ui: &mut Ui, name: &str, text: &str, hint: &str) -> O
     })
 }
 
+/// That of the text field of this name.
+pub fn text_id(ui: &Ui, name: &str) -> egui::Id {
+    ui.make_persistent_id(("text", name))
+}
+
 fn committed(ui: &mut Ui, name: &str, text: &str, field: impl FnOnce(&mut String) -> TextEdit<'_>) -> Option<String> {
-    let id = ui.make_persistent_id(("text", name));
+    let id = text_id(ui, name);
     let draft: Option<String> = ui.data(|d| d.get_temp(id));
     let mut typed = draft.unwrap_or_else(|| text.to_owned());
     let field = ui.add(field(&mut typed).id(id)).accessible_name(name);

@@ -1,8 +1,13 @@
 //! The one curve editor: drag a point, double-click to add one, right-click to take one away.
 
-use eframe::egui::Ui;
+use audiograph_schema::Ease;
+use audiograph_schema::describe::Describe;
+use eframe::egui::{Popup, Pos2, Rect, Role, Sense, Shape, Stroke, Ui, Vec2, WidgetInfo, vec2};
 
 use super::plot::Plot;
+use crate::theme;
+
+const EASES: [Ease; 5] = [Ease::Linear, Ease::Smooth, Ease::In, Ease::Out, Ease::Hold];
 
 pub const HELP: &str = "Drag a point. Double-click to add one, right-click to remove one.";
 
@@ -35,4 +40,18 @@ pub fn points(ui: &Ui, plot: &Plot, name: &str, points: &[(f64, f64)]) -> Option
         }
     }
     edit
+}
+
+/// A diamond on a segment, which opens a menu of shapes. Gives the one that was chosen.
+pub fn segment_handle(ui: &Ui, name: &str, at: Pos2, current: Ease) -> Option<Ease> {
+    let response =
+        ui.interact(Rect::from_center_size(at, Vec2::splat(10.0)), ui.make_persistent_id(name), Sense::CLICK);
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
+    let (size, colour) = if response.hovered() { (5.0, theme::BRIGHT) } else { (3.5, theme::TEXT) };
+    let corners = [vec2(0.0, -size), vec2(size, 0.0), vec2(0.0, size), vec2(-size, 0.0)].map(|corner| at + corner);
+    ui.painter().add(Shape::convex_polygon(corners.into(), colour, Stroke::NONE));
+    let menu = Popup::menu(&response.on_hover_text("Click to choose this segment's shape")).show(|ui| {
+        EASES.into_iter().filter(|ease| ui.radio(*ease == current, ease.to_value().to_string()).clicked()).last()
+    });
+    menu?.inner
 }

@@ -1,6 +1,6 @@
 //! A mixing desk's fader, with the gain that ducks and snapshots take away shown on its track.
 
-use eframe::egui::{Align2, CursorIcon, EventFilter, Id, Key, Rect, Response, Sense, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::{Align2, CursorIcon, EventFilter, Id, Key, Rect, Response, Sense, Ui, Vec2, WidgetInfo, pos2, vec2};
 
 use super::{controls::focus_ring, number::round_to};
 use crate::theme;
@@ -35,16 +35,28 @@ pub struct Fader<'a> {
 }
 
 impl Fader<'_> {
-    /// Draws into `rect`, and gives the new level when it was moved.
+    /// Draws into `rect`, along its longer side, and gives the new level when it was moved.
     pub fn show(self, ui: &mut Ui, id: Id, rect: Rect) -> (Response, Option<f32>) {
         let response = ui.interact(rect, id, Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::slider(true, self.db.into(), self.name));
-        let moved = self.moved(ui, &response, rect.height() - 2.0 * INSET).filter(|&db| db != self.db);
-        self.paint(ui, &response, moved.unwrap_or(self.db));
-        (response.on_hover_cursor(CursorIcon::ResizeVertical), moved)
+        let is_upright = rect.height() > rect.width();
+        let moved = self.moved(ui, &response, is_upright).filter(|&db| db != self.db);
+        if is_upright {
+            self.paint(ui, &response, moved.unwrap_or(self.db));
+        } else {
+            paint_level(ui, &response, moved.unwrap_or(self.db));
+        }
+        (
+            response.on_hover_cursor(if is_upright {
+                CursorIcon::ResizeVertical
+            } else {
+                CursorIcon::ResizeHorizontal
+            }),
+            moved,
+        )
     }
 
-    fn moved(&self, ui: &Ui, response: &Response, length: f32) -> Option<f32> {
+    fn moved(&self, ui: &Ui, response: &Response, is_upright: bool) -> Option<f32> {
         let tidy = |db: f32| round_to(db.into(), 0.1) as f32;
         let fine = ui.input(|i| i.modifiers.shift);
         if response.double_clicked() {
@@ -53,7 +65,8 @@ impl Fader<'_> {
         if response.dragged() {
             // The drag is relative, so that grabbing the cap off-centre never makes the level jump.
             let held = ui.data(|d| d.get_temp(response.id)).filter(|_| !response.drag_started());
-            let delta = response.drag_delta().y / length * if fine { 0.15 } else { 1.0 };
+            let share = response.drag_delta() / (response.rect.size() - Vec2::splat(2.0 * INSET));
+            let delta = if is_upright { share.y } else { -share.x } * if fine { 0.15 } else { 1.0 };
             let position = (held.unwrap_or(travel(self.db)) - delta).clamp(0.0, 1.0);
             ui.data_mut(|d| d.insert_temp(response.id, position));
             return (delta != 0.0).then(|| tidy(level(position)));
@@ -102,4 +115,22 @@ impl Fader<'_> {
         painter.hline(cap.shrink(3.0).x_range(), cap.center().y, theme::thick(theme::PANEL));
         focus_ring(ui, response);
     }
+}
+
+/// A fader that lies on its side, with a mark at 0 dB for a scale.
+fn paint_level(ui: &Ui, response: &Response, db: f32) {
+    let (painter, rect) = (ui.painter(), response.rect);
+    let at = |db: f32| pos2(rect.left() + INSET + travel(db) * (rect.width() - 2.0 * INSET), rect.center().y);
+    let track = |to: f32| Rect::from_two_pos(at(LAW[0].0), at(to)).expand2(vec2(5.0, 2.0));
+    painter.vline(at(0.0).x, rect.y_range().shrink(4.0), theme::stroke(theme::FAINT));
+    painter.rect_filled(track(LAW[5].0), 2, theme::WELL);
+    painter.rect_filled(track(db), 2, theme::FAINT);
+    let held = response.hovered() || response.dragged();
+    painter.rect_filled(
+        Rect::from_center_size(at(db), vec2(10.0, 14.0)),
+        2,
+        if held { theme::ACCENT } else { theme::TEXT },
+    );
+    painter.vline(at(db).x, rect.y_range().shrink(6.0), theme::stroke(theme::PANEL));
+    focus_ring(ui, response);
 }

@@ -17,6 +17,11 @@ pub enum Icon {
     Dot,
     More,
     Loop,
+    Pause,
+    Rewind,
+    Minus,
+    Fit,
+    Sweep,
 }
 
 impl Icon {
@@ -49,6 +54,25 @@ impl Icon {
                 line(&[(1.0, -3.5), (-5.0, -3.5), (-5.0, 4.0), (5.0, 4.0), (5.0, -1.0)]);
                 line(&[(-1.0, -6.0), (1.5, -3.5), (-1.0, -1.0)]);
             }
+            Icon::Pause => {
+                [-3.0, 3.0].into_iter().for_each(|x| {
+                    _ = painter.rect_filled(Rect::from_center_size(at(x, 0.0), vec2(3.0, 10.0)), 0, colour)
+                });
+            }
+            Icon::Rewind => {
+                line(&[(-4.0, -5.0), (-4.0, 5.0)]);
+                painter.add(Shape::convex_polygon(
+                    vec![at(4.5, -5.0), at(4.5, 5.0), at(-3.0, 0.0)],
+                    colour,
+                    Stroke::NONE,
+                ));
+            }
+            Icon::Minus => line(&[(-4.5, 0.0), (4.5, 0.0)]),
+            Icon::Fit => {
+                line(&[(-2.5, -4.0), (-5.5, -4.0), (-5.5, 4.0), (-2.5, 4.0)]);
+                line(&[(2.5, -4.0), (5.5, -4.0), (5.5, 4.0), (2.5, 4.0)]);
+            }
+            Icon::Sweep => line(&[(-6.0, 3.5), (-2.0, -3.5), (2.0, 3.5), (6.0, -3.5)]),
             Icon::Dot => _ = painter.circle_filled(centre, 3.5, colour),
             Icon::More => [-4.5, 0.0, 4.5].into_iter().for_each(|x| _ = painter.circle_filled(at(x, 0.0), 1.3, colour)),
         }

@@ -19,6 +19,9 @@ pub struct Axis {
 impl Axis {
     pub const HEARING: Axis = Axis { min: 20.0, max: 20_000.0, unit: "Hz", logarithmic: true };
 
+    /// The unit of an axis whose places have names, which its owner writes.
+    pub const NAMED: &str = "label";
+
     pub fn linear(min: f64, max: f64, unit: &'static str) -> Self {
         Axis { min, max: if max > min { max } else { min + 1.0 }, unit, logarithmic: false }
     }
@@ -102,7 +105,7 @@ impl Plot {
         let painter = ui.painter();
         painter.rect_filled(rect, theme::RADIUS, theme::WELL);
         let plot = Plot { rect, x, y, painter: ui.painter_at(rect.expand(1.0)), response };
-        for tick in x.ticks(rect.width() / 64.0) {
+        for tick in x.ticks(rect.width() / 64.0).into_iter().filter(|_| x.unit != Axis::NAMED) {
             let at = plot.at(tick, y.min);
             painter.vline(at.x, rect.y_range(), theme::stroke(theme::GRID));
             let align = match at.x {
@@ -178,7 +181,8 @@ impl Plot {
         let fill = if held { theme::BRIGHT } else { theme::WELL };
         ui.painter().circle(at, if held { 5.5 } else { 4.5 }, fill, theme::thick(theme::ACCENT));
         if held {
-            self.label(at, &format!("{}, {}", self.x.show(x), self.y.show(y)), theme::BRIGHT);
+            let place = if self.x.unit == Axis::NAMED { String::new() } else { self.x.show(x) + ", " };
+            self.label(at, &(place + &self.y.show(y)), theme::BRIGHT);
         }
         let moved = response.interact_pointer_pos().filter(|_| response.drag_delta() != Vec2::ZERO);
         (response.on_hover_cursor(CursorIcon::Grab), moved.map(|position| self.pointed(position)))

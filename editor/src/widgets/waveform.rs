@@ -65,6 +65,18 @@ impl Waveform {
         merged(levels[level].iter().take(last.max(first + 1)).skip(first).copied())
     }
 
+    /// The least and greatest sample of any channel between two times, as shares of full scale.
+    pub fn extremes(&self, ms: Range<f64>) -> (f32, f32) {
+        let [from, to] = [ms.start, ms.end].map(|ms| (ms / 1000.0 * f64::from(self.sample_rate)).max(0.0));
+        let (low, high) = merged((0..self.channels()).map(|channel| self.extent(channel, from..to)));
+        (f32::from(low) / 32_767.0, f32::from(high) / 32_767.0)
+    }
+
+    pub fn peak(&self) -> f32 {
+        let (low, high) = merged(self.levels.iter().filter_map(|levels| levels.last()).flatten().copied());
+        f32::from(high).max(-f32::from(low)) / 32_767.0
+    }
+
     /// Draws one channel, or all of them over each other.
     pub fn paint(&self, painter: &Painter, rect: Rect, channel: Option<usize>, frames: Range<f64>, colour: Color32) {
         let (visible, per_point) =

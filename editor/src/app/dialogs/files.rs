@@ -8,6 +8,8 @@ use rfd::FileDialog;
 
 use crate::import::Purpose;
 use crate::job::{Job, Wake};
+use crate::model::words;
+use crate::sound::{Bounce, Extent};
 
 #[derive(Clone, PartialEq)]
 pub enum Goal {
@@ -16,6 +18,7 @@ pub enum Goal {
     Import,
     Journal,
     SaveJournal(Arc<[u8]>),
+    Bounce(Bounce),
     BankFolder,
 }
 
@@ -30,7 +33,7 @@ struct Question {
     verb: &'static str,
     advice: &'static str,
     /// The name that is suggested for something new.
-    name: &'static str,
+    name: String,
     browse: &'static [Browse],
 }
 
@@ -41,21 +44,21 @@ impl Goal {
                 title: "New project",
                 verb: "Create it",
                 advice: "Choose an empty folder, or type the name of a new one.",
-                name: "game_audio",
+                name: "game_audio".into(),
                 browse: &[FOLDER],
             },
             Self::OpenProject => Question {
                 title: "Open a project's folder",
                 verb: "Open",
                 advice: "A project is a folder that holds .audiograph files.",
-                name: "",
+                name: String::new(),
                 browse: &[FOLDER],
             },
             Self::Import => Question {
                 title: "Import files or folders",
                 verb: "Import",
                 advice: "Files from outside the project are copied into its audio folder.",
-                name: "",
+                name: String::new(),
                 // Only macOS has a chooser that takes both.
                 browse: &[("Choose files…", FileDialog::pick_files), ("Choose folders…", FileDialog::pick_folders)],
             },
@@ -63,21 +66,28 @@ impl Goal {
                 title: "Open a journal",
                 verb: "Open",
                 advice: "A game or `audiograph render --record` writes journals.",
-                name: "",
+                name: String::new(),
                 browse: &[("Browse…", |dialog| Some(vec![dialog.pick_file()?]))],
             },
             Self::SaveJournal(_) => Question {
                 title: "Save as a journal",
                 verb: "Save it",
                 advice: "It holds the game's calls, and names its audio by hash.",
-                name: "session.journal",
+                name: "session.journal".into(),
+                browse: &[("Browse…", |dialog| Some(vec![dialog.save_file()?]))],
+            },
+            Self::Bounce(Bounce { event, extent }) => Question {
+                title: if matches!(extent, Extent::Stretch(_)) { "Bounce the stretch" } else { "Bounce the event" },
+                verb: "Bounce it",
+                advice: "It goes through its buses, with the sliders, mutes and solos as they are.",
+                name: format!("{}.wav", words::file_name(event)),
                 browse: &[("Browse…", |dialog| Some(vec![dialog.save_file()?]))],
             },
             Self::BankFolder => Question {
                 title: "Build banks into",
                 verb: "Choose",
                 advice: "The folder that the game loads its banks from.",
-                name: "",
+                name: String::new(),
                 browse: &[FOLDER],
             },
         }
@@ -133,12 +143,12 @@ impl Chooser {
         }
         let Question { title, verb, advice, name, browse } = self.goal.question();
         let length = self.typed.chars().count();
-        let from = if name.is_empty() { 0 } else { length.saturating_sub(name.len()) };
+        let from = if name.is_empty() { 0 } else { length.saturating_sub(name.chars().count()) };
         super::field(ui, "Path", &mut self.typed, "", std::mem::take(&mut self.is_new).then_some(from..length));
         ui.horizontal(|ui| {
             for &(button, pick) in browse {
                 if ui.add_enabled(self.browsing.is_none(), eframe::egui::Button::new(button)).clicked() {
-                    let base = self.base.clone();
+                    let (base, name) = (self.base.clone(), name.clone());
                     self.browsing = Some(Job::start(&self.wake, "", move |_| {
                         // A chooser may not open at all in a folder that has gone.
                         let start = base.ancestors().find(|folder| folder.is_dir());

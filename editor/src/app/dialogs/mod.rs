@@ -148,6 +148,11 @@ impl Editor {
             (Goal::SaveJournal(bytes), Some(workspace)) => {
                 workspace.save_journal(bytes.clone(), paths.remove(0), chooser.may_replace);
             }
+            (Goal::Bounce(bounce), Some(workspace)) => {
+                self.settings.bounce_folder = paths[0].parent().map(Into::into);
+                let started = workspace.bounce(bounce.clone(), paths.remove(0), chooser.may_replace);
+                workspace.report(started);
+            }
             (Goal::BankFolder, Some(workspace)) => {
                 self.settings.bank_folders.insert(workspace.document.root().to_string_lossy().into(), paths.remove(0));
             }

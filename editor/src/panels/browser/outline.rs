@@ -9,13 +9,14 @@ use crate::model::{Subject, words};
 use crate::widgets::controls::matches;
 
 /// What a designer reaches for most comes first.
-const FIRST: [Kind; 8] = [
+const FIRST: [Kind; 9] = [
     Kind::Event,
     Kind::Bus,
     Kind::Duck,
     Kind::Snapshot,
     Kind::Attenuation,
     Kind::Parameter,
+    Kind::Preset,
     Kind::Zone,
     Kind::LineTable,
 ];

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use audiograph_schema::describe::Path;
 use audiograph_schema::{Blend, Name, Node};
-use eframe::egui::{Ui, vec2};
+use eframe::egui::Ui;
 
 use crate::context::Cx;
 use crate::model::{Edit, Part, PathExt, nodes, starter, typed};
@@ -16,13 +16,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, event: &Name, path: &Path, part: Part<'_>)
     let regions: Vec<(f64, f64)> = blend.layers.iter().map(|layer| (layer.from.into(), layer.to.into())).collect();
     let (min, max, unit) = starter::span(&blend.parameter, cx.assets());
     let x = Axis::linear(min, max, unit).including(regions.iter().flat_map(|region| [region.0, region.1]));
-    let plot = Plot::show(
-        ui,
-        &format!("Blend along {}", blend.parameter.name),
-        vec2(ui.available_width(), 140.0),
-        x,
-        Axis::linear(0.0, 1.35, ""),
-    );
+    let plot = Plot::show(ui, "Blend", ui.available_size(), x, Axis::linear(0.0, 1.35, ""));
     let layers = nodes::children(part, path);
     for (index, &(from, to)) in regions.iter().enumerate() {
         plot.function(|x| gain(&blend, index, x), theme::ACCENT, Some(0.0));

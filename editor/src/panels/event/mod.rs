@@ -1,121 +1,138 @@
-//! One event: its nodes as a tree, their timing, its blends and its curves.
+//! One event: its timeline, with its nodes beside that and its blends and curves beneath.
 
 mod blend;
-pub mod timeline;
+mod curves;
+pub mod focused;
 mod tree;
 
-use audiograph_schema::Kind;
 use audiograph_schema::describe::Value;
-use eframe::egui::{Response, ScrollArea, Ui, vec2};
+use audiograph_schema::{Kind, Name, Node};
+use eframe::egui::{Align, Layout, Rect, Response, ScrollArea, Ui};
 
 use super::audition;
-use crate::app::Command;
-use crate::context::{Action, Cx};
-use crate::figures::points;
+use super::timeline::{Host, Timeline, transport};
+use crate::app::{Command, View};
+use crate::context::Cx;
 use crate::import::variations;
-use crate::model::{Edit, Part, PathExt, Subject, nodes, starter};
+use crate::model::{Part, PathExt, Subject, nodes};
 use crate::theme;
-use crate::widgets::controls::{Choice, caption, empty_state, pick};
+use crate::widgets::controls::{Choice, caption, empty_state, latch, pick, region, trailing};
 
-pub fn show(ui: &mut Ui, cx: &mut Cx) {
-    let made = cx.selection.last(Kind::Event).filter(|&name| cx.built.content.assets.events.contains_key(name));
-    let Some(name) = made.cloned().or(cx.current(Kind::Event)) else {
-        let advice = "Drop audio files or folders on this window. Each becomes an event, and numbered takes become one that picks at random.";
-        if empty_state(ui, "No events yet", advice, Some("Import audio")) {
-            cx.command(Command::Import);
-        }
-        return;
-    };
-    let subject = Subject::asset(Kind::Event, name.clone());
-    ui.horizontal(|ui| {
-        audition::transport(ui, cx, subject.clone());
-        super::chooser(ui, cx, Kind::Event, &name);
-        super::explain::last_audition(ui, cx, &name);
-    });
-    audition::sliders(ui, cx, &name, None);
-    let Some(value) = cx.document.value(&subject) else {
-        empty_state(
-            ui,
-            "A pattern makes this event",
-            "Select the event with a * in its name to change all that it makes.",
-            None,
-        );
-        return;
-    };
-    let (root, path) = (Part::new(&value, subject.shape(), None), subject.path());
-    let Some(play) = root.get("play") else { return };
-    ScrollArea::vertical().id_salt(&name).auto_shrink(false).show(ui, |ui| {
-        ui.set_max_width(ui.available_width() - 8.0);
-        card(ui, "Nodes", |ui| tree::show(ui, cx, &name, root, &path));
-        let (mut blends, mut curves) = (Vec::new(), Vec::new());
-        root.walk(&path, &mut |path, part| match (part.type_name(), part.variant()) {
-            ("Node", "Blend") => blends.push((path.clone(), part)),
-            ("Curve", _) => curves.push((path.clone(), part)),
-            _ => {}
-        });
-        for (path, part) in blends {
-            card(ui, "Blend", |ui| blend::show(ui, cx, &name, &path, part));
-        }
-        let blocks = timeline::blocks(cx, play, &path.field("play"));
-        if play.variant() == "Music" {
-            if ui.button("Show its sections and transitions").clicked() {
-                cx.command(Command::Show(crate::app::View::Music));
-            }
-        } else if !blocks.is_empty() {
-            card(ui, "Timeline", |ui| timeline::show(ui, cx, &name, root, &blocks));
-        }
-        card(ui, "Curves", |ui| {
-            let columns = ((ui.available_width() / 330.0) as usize).clamp(1, curves.len().max(2));
-            for (row, some) in curves.chunks(columns).enumerate() {
-                ui.columns(columns, |uis| {
-                    for (column, (ui, (path, curve))) in uis.iter_mut().zip(some).enumerate() {
-                        if ui.link(points::curve_title(*curve)).clicked() {
-                            cx.act(Action::Inspect(path.field("to")));
-                        }
-                        let name = format!("Curve {}", row * columns + column + 1);
-                        points::curve(ui, cx, &name, path, curve.value, vec2(ui.available_width(), 150.0));
-                    }
-                });
-            }
-            let list = root.get("curves").and_then(|list| Some((list.children().len(), list.item_shape()?)));
-            if let Some((count, shape)) = list.filter(|_| {
-                ui.button("Add a curve").on_hover_text("Lets a parameter drive volume, pitch or a filter").clicked()
-            }) {
-                let place = path.field("curves").index(count);
-                cx.edit(Edit::Insert(place.clone(), starter::value(shape, None, cx.assets())));
-                cx.act(Action::Inspect(place.field("parameter")));
-            }
-        });
-    });
+const NODES_WIDTH: f32 = 270.0;
+/// A view that is this large has room for the nodes, and for the curves, without being asked.
+const ROOMY: [f32; 2] = [900.0, 620.0];
+
+#[derive(Default)]
+pub struct Events {
+    /// The event on show, and whether it was a timeline when it came. Its nodes stay if a drag makes it one.
+    shown: Option<(Name, bool)>,
+    /// What the designer has chosen, if they have.
+    shows_nodes: Option<bool>,
+    shows_curves: Option<bool>,
 }
 
-pub fn card(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
-    theme::card_frame().fill(theme::PANEL).show(ui, |ui| {
-        ui.set_width(ui.available_width());
-        caption(ui, title);
-        contents(ui);
-    });
+impl Events {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, timeline: &mut Timeline) {
+        let made = cx.selection.last(Kind::Event).filter(|&name| cx.built.content.assets.events.contains_key(name));
+        let Some(name) = made.cloned().or(cx.current(Kind::Event)) else {
+            let advice = "Drop audio files or folders on this window. Each becomes an event, and numbered takes become one that picks at random.";
+            if empty_state(ui, "No events yet", advice, Some("Import audio")) {
+                cx.command(Command::Import);
+            }
+            return;
+        };
+        let (subject, play) = (Subject::asset(Kind::Event, name.clone()), cx.document.play(&name));
+        let (value, path) = (cx.document.value(&subject).unwrap_or(Value::Unset), subject.path());
+        let root = Part::new(&value, subject.shape(), None);
+        let figures = curves::gather(root, &path);
+        self.shown.take_if(|(shown, _)| *shown != name);
+        let (_, was_timeline) = self.shown.get_or_insert((name.clone(), matches!(play, Some(Node::Timeline(_)))));
+        let (is_wide, is_tall) = (ui.available_width() >= ROOMY[0], ui.available_height() >= ROOMY[1]);
+        let has_nodes = self.shows_nodes.unwrap_or(is_wide && !*was_timeline);
+        let has_blend = figures.iter().any(|(_, part)| curves::is_blend(*part));
+        let has_curves = self.shows_curves.unwrap_or(has_blend || is_tall && !figures.is_empty());
+        let playhead_ms = cx.sound.followed(&name).map(|it| f64::from(it.cursor_s.unwrap_or(it.age_s)) * 1000.0);
+        ui.horizontal(|ui| {
+            transport::show(ui, cx, &name, playhead_ms);
+            super::chooser(ui, cx, Kind::Event, &name);
+            trailing(ui, |ui| self.switches(ui, cx, &name, [has_nodes, has_curves]));
+        });
+        audition::sliders(ui, cx, &name, None);
+        if value == Value::Unset {
+            let advice = "Select the event with a * in its name to change all that it makes.";
+            empty_state(ui, "A pattern makes this event", advice, None);
+            return;
+        }
+        let mut area = ui.available_rect_before_wrap();
+        if has_nodes {
+            let side = area.with_min_x(area.right() - NODES_WIDTH.min(area.width() / 2.0));
+            area.max.x = side.left() - theme::GAP;
+            let pane = &mut pane(ui, side, "nodes");
+            caption(pane, "Nodes");
+            ScrollArea::vertical()
+                .id_salt(&name)
+                .auto_shrink(false)
+                .show(pane, |ui| tree::show(ui, cx, &name, root, &path));
+        }
+        if has_curves {
+            let beneath =
+                area.with_min_y(area.bottom() - curves::HEIGHT.max(area.height() / 4.0).min(area.height() / 2.0));
+            area.max.y = beneath.top() - theme::GAP;
+            curves::show(&mut pane(ui, beneath, "curves"), cx, &name, root, &path, &figures);
+        }
+        let ui = &mut region(ui, area, "timeline", Layout::top_down(Align::Min));
+        if let Some(Node::Music(_)) = play {
+            let advice = "Its stems, sections and transitions are in the Music view.";
+            if empty_state(ui, "A piece of music", advice, Some("Show its sections and transitions")) {
+                cx.command(Command::Show(View::Music));
+            }
+        } else {
+            timeline.show(
+                ui,
+                cx,
+                Host { event: &name, root: path.field("play"), lead_ms: Some(0.0), bars: None, playhead_ms },
+            );
+        }
+    }
+
+    /// From the right-hand end of the toolbar.
+    fn switches(&mut self, ui: &mut Ui, cx: &mut Cx, event: &Name, [has_nodes, has_curves]: [bool; 2]) {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        if latch(ui, 52.0, "Nodes", "Show the nodes", has_nodes, theme::ACCENT).clicked() {
+            self.shows_nodes = Some(!has_nodes);
+        }
+        if latch(ui, 56.0, "Curves", "Show the blends and curves", has_curves, theme::ACCENT).clicked() {
+            self.shows_curves = Some(!has_curves);
+        }
+        bounce_button(ui, cx);
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| super::explain::last_audition(ui, cx, event));
+    }
+}
+
+pub fn bounce_button(ui: &mut Ui, cx: &mut Cx) {
+    if ui.button("Bounce").on_hover_text("Writes the stretch, or else the whole event, as a WAV file").clicked() {
+        cx.command(Command::Bounce);
+    }
+}
+
+/// A panel that takes exactly `rect`.
+pub fn pane(ui: &mut Ui, rect: Rect, salt: &str) -> Ui {
+    ui.painter().rect_filled(rect, 4, theme::PANEL);
+    region(ui, rect.shrink(6.0), salt, Layout::top_down(Align::Min))
 }
 
 /// A pattern for each set of takes, and then every audio file.
-fn audio_choices(cx: &Cx) -> Vec<Choice> {
+pub fn audio_choices(cx: &Cx) -> Vec<Choice> {
     let files = &cx.built.audio_files;
     let sets = variations::sets(files, files).into_iter().filter_map(|set| set.pattern);
     sets.map(Choice::from).chain(files.iter().map(|file| file.as_str().into())).collect()
 }
 
-fn audio_node(choice: &str) -> Value {
+pub fn audio_node(choice: &str) -> Value {
     if choice.contains('*') { variations::one_of(vec![variations::clips(choice)]) } else { nodes::clip(choice) }
 }
 
 /// Offers the project's audio under `button`, and gives a node that plays what was picked.
 pub fn pick_audio(cx: &Cx, button: &Response) -> Option<Value> {
     pick(button, false, || audio_choices(cx)).map(|choice| audio_node(&choice))
-}
-
-/// The files that a `Clips` pattern stands for.
-fn matching<'a>(cx: &Cx<'a>, pattern: &str) -> Vec<&'a audiograph_schema::Name> {
-    let (glob, files) = (audiograph_compiler::glob::Glob::new(pattern), &cx.built.audio_files);
-    let candidates = files[files.partition_point(|file| file.as_str() < glob.prefix())..].iter();
-    candidates.take_while(|file| file.starts_with(glob.prefix())).filter(|file| glob.matches(file)).collect()
 }

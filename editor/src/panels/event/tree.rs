@@ -4,6 +4,7 @@ use audiograph_schema::describe::{Path, Shape, Step, Value};
 use audiograph_schema::{Kind, Name};
 use eframe::egui::{Align2, Rect, Response, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 
+use crate::arrangement::Library;
 use crate::context::{Action, Cx};
 use crate::import::variations;
 use crate::model::{Edit, Part, PathExt, Subject, nodes, starter, words};
@@ -13,7 +14,8 @@ use crate::widgets::clipboard::{copy_item, paste_item};
 use crate::widgets::controls::{Choice, fitted, focus_ring, pick, pressed};
 use crate::widgets::icon::Icon;
 
-const WRAPPERS: [&str; 9] = ["Loop", "With", "Random", "Layer", "Sequence", "Switch", "Blend", "Repeat", "Chance"];
+const WRAPPERS: [&str; 10] =
+    ["Loop", "With", "Random", "Layer", "Sequence", "Timeline", "Switch", "Blend", "Repeat", "Chance"];
 
 /// A node being dragged.
 struct Lifted(Path, Value);
@@ -40,7 +42,7 @@ impl<'t> Tree<'t, '_> {
     fn size(&self, node: Part<'_>) -> u32 {
         match (node.variant(), node.child(&Step::Index(0))) {
             ("", _) => 0,
-            ("Clips", Some(pattern)) => super::matching(self.cx, pattern.text()).len() as u32,
+            ("Clips", Some(pattern)) => self.cx.built.matching(pattern.text()).len() as u32,
             _ => {
                 1 + nodes::children(node, &Path::default()).into_iter().map(|(_, child)| self.size(child)).sum::<u32>()
             }
@@ -58,9 +60,12 @@ impl<'t> Tree<'t, '_> {
         for (inner, child) in nodes::children(node, path) {
             let role = match inner.0.last() {
                 Some(Step::Key(label)) => label.to_string(),
-                // A segment of music goes by its section.
+                // A segment of music goes by its section, and a region by its track.
                 Some(Step::Field("play")) => match &inner.0[path.0.len()..] {
                     [_, Step::Key(label), ..] => label.to_string(),
+                    [track @ .., Step::Field("regions"), _, _] => {
+                        node.at(track).and_then(|track| track.get("name")).map_or("", |name| name.text()).to_owned()
+                    }
                     _ => "bridge".to_owned(),
                 },
                 Some(Step::Field(name)) if *name != "node" => (*name).to_owned(),

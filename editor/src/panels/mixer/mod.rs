@@ -2,11 +2,12 @@
 
 mod slots;
 mod strip;
+mod window;
 
 use audiograph_schema::describe::{Path, Value};
 use audiograph_schema::{AssetKey, BusChange, Kind, MASTER, Name};
 use eframe::egui::{ScrollArea, Ui, vec2};
-pub use strip::{is_limited, reparent};
+pub use strip::{LEVEL, is_limited, reparent};
 
 use crate::app::Command;
 use crate::context::{Action, Cx};

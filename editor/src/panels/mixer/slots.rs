@@ -1,16 +1,16 @@
 //! A strip's inserts and sends.
 
-use audiograph_schema::describe::{Describe, Shape, Value};
-use audiograph_schema::{AuxSend, Bus, Effect, Kind, MASTER, Name};
-use eframe::egui::{Align, Align2, Color32, Layout, Rect, Response, Role, Sense, Ui, WidgetInfo, vec2};
+use audiograph_schema::describe::{Describe, Value};
+use audiograph_schema::{AuxSend, Bus, Kind, MASTER, Name};
+use eframe::egui::{Align, Align2, Layout, Rect, Response, Role, Sense, Ui, WidgetInfo, vec2};
 
 use super::Target;
 use super::strip::LEVEL;
 use crate::context::{Action, Cx};
-use crate::model::{Edit, Part, PathExt, starter, words};
+use crate::model::{Edit, PathExt, words};
+use crate::panels::effects::{self, slot};
 use crate::theme;
-use crate::widgets::clipboard::copy_item;
-use crate::widgets::controls::{Choice, fitted, focus_ring, pick, pick_variant, pressed, region};
+use crate::widgets::controls::{Choice, fitted, pick, pressed, region};
 use crate::widgets::icon::Icon;
 use crate::widgets::number::{Measure, number};
 
@@ -40,22 +40,6 @@ fn section(ui: &mut Ui, target: &Target, title: &str, noun: &str, rows: usize) -
     (add, places)
 }
 
-fn slot(ui: &Ui, rect: Rect, name: &str, text: &str, colour: Color32, selected: bool) -> Response {
-    let response = ui.interact(rect, ui.make_persistent_id(name), Sense::click_and_drag());
-    response.widget_info(|| WidgetInfo::selected(Role::Button, true, selected, name));
-    let fill = if selected {
-        theme::SELECTED
-    } else if response.hovered() {
-        theme::HOVER
-    } else {
-        theme::CONTROL
-    };
-    ui.painter().rect_filled(rect, theme::RADIUS, fill);
-    fitted(ui.painter(), rect.shrink2(vec2(4.0, 0.0)), Align2::LEFT_CENTER, text, theme::small(), colour);
-    focus_ring(ui, &response);
-    response
-}
-
 /// How many of `count` things get a slot. If not all, the last slot leads to the rest.
 fn room(ui: &Ui, cx: &mut Cx, target: &Target, places: &[Rect], count: usize, field: &'static str) -> usize {
     let Some(&last) = places.last().filter(|_| count > places.len()) else { return count };
@@ -69,20 +53,15 @@ fn room(ui: &Ui, cx: &mut Cx, target: &Target, places: &[Rect], count: usize, fi
 pub fn effects(ui: &mut Ui, cx: &mut Cx, target: &Target, bus: &Bus, rows: usize) {
     let (add, places) = section(ui, target, "Effects", "effect", rows);
     let list = target.own_path().field("effects");
-    if let (Some(add), Shape::Choice(choice)) = (add, Effect::shape())
-        && let Some(kind) = pick_variant(&add, choice)
-    {
-        cx.edit(Edit::Insert(list.index(bus.effects.len()), starter::variant(choice, kind, cx.assets())));
+    if let Some(effect) = add.and_then(|add| effects::pick_effect(cx, &add)) {
+        cx.edit(Edit::Insert(list.index(bus.effects.len()), effect));
         cx.act(Action::Inspect(list.index(bus.effects.len())));
     }
     let shown = room(ui, cx, target, &places, bus.effects.len(), "effects");
     for (index, &rect) in places.iter().enumerate() {
         let path = list.index(index);
         if let Some(effect) = bus.effects.get(index).filter(|_| index < shown) {
-            let value = effect.to_value();
-            let part = Part::new(&value, Effect::shape(), None);
-            let kind = words::variant(part.variant());
-            let bypassed = part.get("bypass").is_some_and(|bypass| *bypass.value == Value::Bool(true));
+            let (kind, bypassed) = (words::summary(&effect.to_value()), effect.common().bypass);
             let selected = cx.selection.focus.as_ref().is_some_and(|focus| focus.is_within(&path));
             let name = format!("{} effect {}: {kind}", target.bus, index + 1);
             let report = cx.sound.monitor.bus(&target.bus);
@@ -94,12 +73,10 @@ pub fn effects(ui: &mut Ui, cx: &mut Cx, target: &Target, bus: &Bus, rows: usize
             } else {
                 theme::TEXT
             };
-            let response =
-                slot(ui, rect, &name, effect.name().map_or(&kind, |own| own), colour, selected).on_hover_ui(|ui| {
-                    let cpu =
-                        report.and_then(|report| report.effects_cpu.get(index)).map_or(0.0, |share| share * 100.0);
-                    ui.label(fault.map_or(format!("{kind}, {cpu:.1}% of a core"), |(_, why)| format!("{kind}: {why}")));
-                });
+            let response = slot(ui, rect, &name, &effects::title(effect), colour, selected).on_hover_ui(|ui| {
+                let cpu = report.and_then(|report| report.effects_cpu.get(index)).map_or(0.0, |share| share * 100.0);
+                ui.label(fault.map_or(format!("{kind}, {cpu:.1}% of a core"), |(_, why)| format!("{kind}: {why}")));
+            });
             let reduction = report.and_then(|report| report.reductions_db.get(index)).map_or(0.0, |db| -db);
             let bar = Rect::from_min_max(
                 rect.right_bottom() - vec2(rect.width() * (reduction / 24.0).clamp(0.0, 1.0), 2.0),
@@ -114,15 +91,7 @@ pub fn effects(ui: &mut Ui, cx: &mut Cx, target: &Target, bus: &Bus, rows: usize
                     path.clone()
                 }));
             }
-            response.context_menu(|ui| {
-                if part.get("bypass").is_some() && ui.button(if bypassed { "Switch on" } else { "Bypass" }).clicked() {
-                    cx.edit(Edit::Set(path.field("bypass"), Value::Bool(!bypassed)));
-                }
-                copy_item(ui, "Effect", &value);
-                if ui.button("Remove").clicked() {
-                    cx.edit(Edit::Remove(path.clone()));
-                }
-            });
+            response.context_menu(|ui| effects::menu(ui, cx, &path, effect));
         }
         take_effect(ui, cx, target, rect, index.min(bus.effects.len()));
     }

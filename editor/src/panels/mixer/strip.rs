@@ -6,7 +6,7 @@ use eframe::egui::{
     Align, Align2, Button, Layout, Rect, RichText, Role, Sense, StrokeKind, Ui, WidgetInfo, pos2, vec2,
 };
 
-use super::{Target, slots};
+use super::{Target, slots, window};
 use crate::app::{Command, menu_items};
 use crate::context::{Action, Cx};
 use crate::model::{Edit, PathExt, Subject};
@@ -32,6 +32,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, rect: Rect, target: &Target, depth: usize,
     heading(ui, cx, target, bus.parent_name());
     slots::effects(ui, cx, target, &bus, rows[0]);
     slots::sends(ui, cx, target, &bus, rows[1]);
+    window::show(ui, cx, target, &bus);
 
     let volume_db = target.volume_db(cx);
     let report = cx.sound.monitor.bus(name);

@@ -1,14 +1,16 @@
 //! Each segment along its own bars, with its pickup, cues, markers and tail.
 
 use audiograph_schema::describe::{Describe, Path};
-use audiograph_schema::{Music, Name, Node, Parameter, Segment};
+use audiograph_schema::telemetry::MusicReport;
+use audiograph_schema::{Name, Node, Parameter, Segment};
 use eframe::egui::{Align, Align2, Button, Layout, Rect, RichText, Ui, pos2, vec2};
 
 use super::Piece;
+use crate::arrangement::{Length, Tempo, pieces};
 use crate::context::{Action, Cx};
 use crate::model::{Edit, PathExt, nodes, starter, words};
 use crate::panels::browser::dropped_file;
-use crate::panels::event::{pick_audio, timeline};
+use crate::panels::event::pick_audio;
 use crate::sound::Cue;
 use crate::theme;
 use crate::widgets::controls::region;
@@ -16,74 +18,49 @@ use crate::widgets::icon::Icon;
 use crate::widgets::lanes::{BARS, Lanes};
 
 const NAMES_WIDTH: f32 = 122.0;
-const HEIGHT: f32 = 42.0;
+const HEIGHT: f32 = 28.0;
 
-/// Converts between a segment's bars, counted from 0 at its entry cue, and seconds.
-struct Tempo {
-    /// Where each stretch begins, in bars and in seconds, with the seconds and the beats in each of its bars.
-    stretches: Vec<(f64, f64, f64, f64)>,
-}
-
-impl Tempo {
-    fn of(music: &Music, segment: &Segment) -> Self {
-        let (mut bpm, mut metre) = (
-            segment.bpm.unwrap_or(music.bpm).max(1.0),
-            f64::from(segment.beats_per_bar.unwrap_or(music.beats_per_bar).max(1)),
-        );
-        let mut tempo = Tempo { stretches: vec![(0.0, 0.0, metre * 60.0 / bpm, metre)] };
-        for change in &segment.changes {
-            (bpm, metre) = (change.bpm.unwrap_or(bpm).max(1.0), change.beats_per_bar.map_or(metre, f64::from).max(1.0));
-            let bar = f64::from(change.bar) - 1.0;
-            tempo.stretches.push((bar, tempo.seconds(bar), metre * 60.0 / bpm, metre));
-        }
-        tempo
-    }
-
-    fn seconds(&self, bar: f64) -> f64 {
-        let (from, at, length, _) =
-            self.stretches.iter().rfind(|stretch| stretch.0 <= bar).unwrap_or(&self.stretches[0]);
-        at + (bar - from) * length
-    }
-
-    fn bar(&self, seconds: f64) -> f64 {
-        let (from, at, length, _) =
-            self.stretches.iter().rfind(|stretch| stretch.1 <= seconds).unwrap_or(&self.stretches[0]);
-        from + (seconds - at) / length
-    }
-
-    fn bar_of_beat(&self, mut beats: f64) -> f64 {
-        for (index, &(from, _, _, metre)) in self.stretches.iter().enumerate() {
-            match self.stretches.get(index + 1).map(|next| (next.0 - from) * metre) {
-                Some(span) if beats > span => beats -= span,
-                _ => return from + beats / metre,
-            }
-        }
-        0.0
-    }
-}
-
-struct Row<'r> {
+pub struct Row<'r> {
     /// Its section and its place there; none for a bridge.
-    home: Option<(&'r Name, usize)>,
+    pub home: Option<(&'r Name, usize)>,
+    pub path: Path,
+    pub tempo: Tempo,
     title: String,
-    path: Path,
     segment: &'r Segment,
-    tempo: Tempo,
-    blocks: Vec<timeline::Block>,
+    files: Vec<Name>,
+    length_ms: f64,
 }
 
 impl Row<'_> {
     /// Where the audio begins and ends, and where the exit cue is, in bars from the entry cue.
     fn extent(&self) -> [f64; 3] {
         let start = self.tempo.bar_of_beat(-self.segment.pickup_beats);
-        let length_s = self.blocks.iter().map(|block| block.start_s + block.length_s).fold(0.0, f64::max);
         let end =
-            if self.blocks.is_empty() { start + 2.0 } else { self.tempo.bar(self.tempo.seconds(start) + length_s) };
+            if self.length_ms > 0.0 { self.tempo.bar(self.length_ms / 1000.0 - self.pickup_s()) } else { start + 2.0 };
         [start, end, self.segment.bars.unwrap_or(end)]
+    }
+
+    pub fn pickup_s(&self) -> f64 {
+        self.tempo.pickup_s(self.segment)
+    }
+
+    /// The time from its entry cue to its exit cue.
+    pub fn exit_s(&self) -> f64 {
+        self.tempo.seconds(self.extent()[2])
+    }
+
+    /// What the mixer says, while it plays this segment.
+    pub fn report<'a>(&self, cx: &Cx<'a>, piece: &Piece) -> Option<&'a MusicReport> {
+        let is_here = |now: &&MusicReport| match self.home {
+            Some((label, index)) => now.section == *label && now.segment == Some(index as u32),
+            None => now.in_bridge && (self.title.ends_with(&*now.section) || self.title.ends_with('*')),
+        };
+        cx.sound.monitor.frame.music.iter().filter(|now| now.event == *piece.event).find(is_here)
     }
 }
 
-pub fn show(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
+/// Those of each section, and then the bridges.
+pub fn rows<'r>(cx: &Cx, piece: &'r Piece) -> Vec<Row<'r>> {
     let Piece { music, path, .. } = *piece;
     let own = piece.sections.iter().map(|label| (label, &music.sections[label])).flat_map(|(label, section)| {
         section.segments.iter().enumerate().map(move |(index, segment)| {
@@ -103,17 +80,24 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
             rule.bridge.as_ref()?,
         ))
     });
-    let row = |(home, title, at, segment): (_, _, Path, _)| {
-        let play = piece.part.at(&at.field("play").0[path.0.len()..]);
-        let blocks = play.map(|play| timeline::blocks(cx, play, &at.field("play"))).unwrap_or_default();
-        Row { home, title, path: at, segment, tempo: Tempo::of(music, segment), blocks }
+    let row = |(home, title, path, segment): (_, _, _, &'r Segment)| {
+        let (files, length_ms) = (pieces::files(&segment.play, cx.built), Length::of(&segment.play, cx.built).ms);
+        Row { home, title, path, segment, tempo: Tempo::of(music, segment), files, length_ms }
     };
-    let rows: Vec<_> = own.chain(bridges).map(row).collect();
+    own.chain(bridges).map(row).collect()
+}
+
+pub fn height(rows: &[Row]) -> f32 {
+    18.0 + HEIGHT * rows.len() as f32
+}
+
+/// `shown` is the segment whose stems are on show.
+pub fn show(ui: &mut Ui, cx: &mut Cx, piece: &Piece, rows: &[Row], shown: Option<&Path>) {
     let (first, last) = rows
         .iter()
         .map(Row::extent)
         .fold((0.0, 2.0), |(first, last): (f64, f64), [start, end, exit]| (first.min(start), last.max(end).max(exit)));
-    let (_, area) = ui.allocate_space(vec2(ui.available_width(), 18.0 + HEIGHT * rows.len() as f32));
+    let (_, area) = ui.allocate_space(vec2(ui.available_width(), height(rows)));
     let ruler = &mut region(
         ui,
         area.with_min_x(area.left() + NAMES_WIDTH),
@@ -133,7 +117,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
         let names =
             Rect::from_x_y_ranges(area.left()..=area.left() + NAMES_WIDTH - 4.0, lanes.span(lane, 0.0..0.0).y_range());
         heading(&mut region(ui, names, &row.path, Layout::left_to_right(Align::Center)), cx, piece, row);
-        segment(ui, cx, piece, &lanes, lane, row);
+        segment(ui, cx, piece, (&lanes, lane), row, shown == Some(&row.path));
     }
 }
 
@@ -153,13 +137,8 @@ fn heading(ui: &mut Ui, cx: &mut Cx, piece: &Piece, row: &Row) {
     ui.spacing_mut().item_spacing.x = 2.0;
     let button = ui.add_sized([96.0, 22.0], Button::new(RichText::new(label.as_str()).color(colour)).truncate());
     if button.accessible_name(format!("Go to {label}")).on_hover_text("Asks the music for this section").clicked() {
-        let parameter =
-            piece.music.parameter.as_ref().and_then(|name| cx.assets().parameters.get_key_value(&name.name));
-        if let Some((name, Parameter::Label(labels))) = parameter.map(|(name, found)| (name, &**found)) {
-            let value = labels.of.iter().position(|other| other == label).unwrap_or(0) as f32;
-            // With no audition of its own, it is the game's music that is meant.
-            cx.cue(Cue::Value { parameter: name.clone(), value, global: !cx.sound.is_auditioning() });
-        }
+        // With no audition of its own, it is the game's music that is meant.
+        ask_for(cx, piece, label, !cx.sound.is_auditioning());
         // A transition that is being tuned stays in the inspector while it is tried.
         if !cx.selection.focus.as_ref().is_some_and(|focus| focus.is_within(&piece.path.field("transitions"))) {
             cx.act(Action::Inspect(row.path.parent().parent().field("order")));
@@ -171,7 +150,16 @@ fn heading(ui: &mut Ui, cx: &mut Cx, piece: &Piece, row: &Row) {
     }
 }
 
-fn segment(ui: &Ui, cx: &mut Cx, piece: &Piece, lanes: &Lanes, lane: usize, row: &Row) {
+/// Selects a section's label, for auditions or for all.
+pub fn ask_for(cx: &mut Cx, piece: &Piece, section: &Name, global: bool) {
+    let parameter = piece.music.parameter.as_ref().and_then(|name| cx.assets().parameters.get_key_value(&name.name));
+    if let Some((name, Parameter::Label(labels))) = parameter.map(|(name, found)| (name, &**found)) {
+        let value = labels.of.iter().position(|label| label == section).unwrap_or(0) as f32;
+        cx.cue(Cue::Value { parameter: name.clone(), value, global });
+    }
+}
+
+fn segment(ui: &Ui, cx: &mut Cx, piece: &Piece, (lanes, lane): (&Lanes, usize), row: &Row, is_shown: bool) {
     let ([start, end, exit], name) =
         (row.extent(), format!("{} {}", row.title, row.home.map_or(1, |(_, index)| index + 1)));
     let rect = lanes.span(lane, start + 1.0..end + 1.0);
@@ -179,23 +167,18 @@ fn segment(ui: &Ui, cx: &mut Cx, piece: &Piece, lanes: &Lanes, lane: usize, row:
         .interact(rect.intersect(lanes.rect), lanes.response.id.with(&row.path), eframe::egui::Sense::click())
         .accessible_name(format!("Segment {name}"));
     let is_empty = nodes::is_empty(&Node::to_value(&row.segment.play));
-    let title = match &row.blocks[..] {
+    let title = match &row.files[..] {
         [] if is_empty => "Click to choose audio".to_owned(),
-        blocks => blocks.iter().map(|block| words::file_name(&block.clip)).collect::<Vec<_>>().join(", "),
+        files => files.iter().map(|file| words::file_name(file)).collect::<Vec<_>>().join(", "),
     };
-    let selected = cx.selection.focus.as_ref().is_some_and(|focus| focus.is_within(&row.path));
-    lanes.block(
-        rect,
-        &title,
-        selected || response.hovered(),
-        row.blocks.first().and_then(|block| cx.built.waveform(&block.clip)).as_deref(),
-    );
+    let waveform = row.files.first().and_then(|file| cx.built.waveform(file));
+    lanes.block(rect, &title, is_shown || response.hovered(), waveform.as_deref());
     cx.actions.extend(response.clicked().then(|| Action::Inspect(row.path.clone())));
     if let Some(file) = dropped_file(ui, &response) {
         // Audio dropped on other audio is one more stem.
         let (play, stem) = (row.segment.play.to_value(), nodes::clip(&file));
         let place = row.path.field("play");
-        let added = (is_empty || matches!(row.segment.play, Node::Layer(_)))
+        let added = (is_empty || matches!(row.segment.play, Node::Layer(_) | Node::Timeline(_)))
             .then(|| nodes::add_to(nodes::part(&play), &place, stem.clone(), cx.assets()));
         let layered = || {
             Some(Edit::Set(place.clone(), nodes::container("Layer", vec![play.clone(), stem.clone()], cx.assets())?))
@@ -214,7 +197,7 @@ fn segment(ui: &Ui, cx: &mut Cx, piece: &Piece, lanes: &Lanes, lane: usize, row:
         lanes.painter.vline(x, rect.y_range(), theme::stroke(theme::WARNING));
         lanes.painter.text(pos2(x + 3.0, rect.bottom()), Align2::LEFT_BOTTOM, marker, theme::small(), theme::WARNING);
     }
-    let (metre, grip) = (row.tempo.stretches[0].3, |bar: f64| {
+    let (metre, grip) = (row.tempo.beats_per_bar(0.0), |bar: f64| {
         Rect::from_center_size(pos2(lanes.at(bar + 1.0), rect.bottom() - 9.0), vec2(10.0, 18.0))
     });
     lanes.painter.vline(lanes.at(exit + 1.0), rect.y_range(), theme::stroke(theme::ERROR));
@@ -224,11 +207,7 @@ fn segment(ui: &Ui, cx: &mut Cx, piece: &Piece, lanes: &Lanes, lane: usize, row:
     if let Some(to) = lanes.grip(ui, &format!("Pickup of {name}, bar"), grip(start), start + 1.0, theme::SIGNAL) {
         cx.edit(Edit::number(row.path.field("pickup_beats"), ((1.0 - to) * metre * 2.0).round().max(0.0) / 2.0));
     }
-    let is_here = |now: &&audiograph_schema::telemetry::MusicReport| match row.home {
-        Some((label, index)) => now.section == *label && now.segment == Some(index as u32),
-        None => now.in_bridge && (row.title.ends_with(&*now.section) || row.title.ends_with('*')),
-    };
-    for now in cx.sound.monitor.frame.music.iter().filter(|now| now.event == *piece.event).filter(is_here) {
+    if let Some(now) = row.report(cx, piece) {
         let x = |ahead_s: f64| lanes.at(row.tempo.bar(now.position_s + ahead_s) + 1.0);
         lanes.painter.vline(x(0.0), rect.y_range(), theme::thick(theme::BRIGHT));
         if let Some((_, wait_s)) = now.pending {

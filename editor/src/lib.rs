@@ -2,6 +2,7 @@
 //!
 //! The `document` holds the sources' text, the `builder` compiles it in the background, and `sound` hands each good
 //! build to the game. `panels` read all three through a `context` and queue actions, which the `app` then carries out.
+//! An `arrangement` is any event as tracks and regions, and works out the edits for a gesture on those.
 //!
 //! This library is internal to Audiograph, and can change in any release. Games use `audiograph-runtime`.
 

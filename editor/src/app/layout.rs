@@ -3,13 +3,14 @@
 use eframe::egui::{Align2, CentralPanel, DragAndDrop, Id, LayerId, Order, Panel, RichText, Ui, vec2};
 
 use super::settings::Settings;
-use super::views::{Drawer, View};
+use super::views::{Drawer, View, Views};
 use super::workspace::Workspace;
 use super::{Command, bars};
-use crate::context::Action;
+use crate::context::{Action, Cx};
 use crate::model::words;
 use crate::panels::browser::Dragged;
 use crate::widgets::controls::{caption, primary, region, tab};
+use crate::widgets::icon::Icon;
 use crate::{inspector, theme};
 
 pub fn project(
@@ -40,28 +41,22 @@ pub fn project(
         .size_range(260.0..=(width * 0.45).max(260.0));
     settings.inspector_width = right.show(ui, |ui| contained(ui, |ui| inspector::show(ui, cx))).response.rect.width();
 
-    let drawer = Panel::bottom("drawer")
-        .frame(bar)
-        .resizable(true)
-        .default_size(settings.drawer_height)
-        .size_range(34.0..=(height * 0.7).max(34.0));
-    let drawer = drawer.show(ui, |ui| {
-        contained(ui, |ui| {
-            ui.horizontal(|ui| {
-                ui.spacing_mut().item_spacing.x = 0.0;
-                for drawer in Drawer::TABS {
-                    let count =
-                        Some(cx.built.diagnostics.len()).filter(|&count| drawer == Drawer::Problems && count > 0);
-                    let title = count.map_or(format!("{drawer:?}"), |count| format!("{drawer:?} ({count})"));
-                    if tab(ui, &title, views.drawer == drawer).clicked() {
-                        views.drawer = drawer;
-                    }
-                }
+    if views.is_folded {
+        Panel::bottom("folded drawer").frame(bar).resizable(false).show(ui, |ui| drawer_tabs(ui, cx, views));
+    } else {
+        let drawer = Panel::bottom("drawer")
+            .frame(bar)
+            .resizable(true)
+            .default_size(settings.drawer_height)
+            .size_range(34.0..=(height * 0.7).max(34.0));
+        let drawer = drawer.show(ui, |ui| {
+            contained(ui, |ui| {
+                drawer_tabs(ui, cx, views);
+                views.beneath(ui, cx);
             });
-            views.beneath(ui, cx);
         });
-    });
-    settings.drawer_height = drawer.response.rect.height();
+        settings.drawer_height = drawer.response.rect.height();
+    }
 
     Panel::top("views").frame(bar).show(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
@@ -80,6 +75,22 @@ pub fn project(
         ui.push_id(view, |ui| contained(ui, |ui| views.middle(ui, cx)));
     });
     drag_hints(ui);
+}
+
+fn drawer_tabs(ui: &mut Ui, cx: &Cx, views: &mut Views) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        for drawer in Drawer::TABS {
+            let count = Some(cx.built.diagnostics.len()).filter(|&count| drawer == Drawer::Problems && count > 0);
+            let title = count.map_or(format!("{drawer:?}"), |count| format!("{drawer:?} ({count})"));
+            if tab(ui, &title, views.drawer == drawer && !views.is_folded).clicked() {
+                views.open(drawer);
+            }
+        }
+        if !views.is_folded && Icon::Down.button(ui, "Fold the drawer").clicked() {
+            views.is_folded = true;
+        }
+    });
 }
 
 /// Gives `contents` all of a panel and no more, so that nothing in it can push the panel wider.

@@ -109,7 +109,7 @@ impl Editor {
             (Command::Delete, _) => self.delete(keys, &main)?,
             (Command::FindUses, _) => {
                 workspace.views.uses.find(keys);
-                workspace.views.drawer = Drawer::Uses;
+                workspace.views.open(Drawer::Uses);
             }
             (Command::ShowText, _) => {
                 if let Some((file, line)) = workspace.document.line_of(&main.path()) {
@@ -124,7 +124,7 @@ impl Editor {
             (Command::Palette, _) => self.dialog = Some(Dialog::Palette(Palette::default())),
             (Command::Search, _) => self.ctx.memory_mut(|m| m.request_focus(browser::search_id())),
             (Command::Show(view), _) => workspace.views.view = view,
-            (Command::Open(drawer), _) => workspace.views.drawer = drawer,
+            (Command::Open(drawer), _) => workspace.views.open(drawer),
             _ if command.needs_timeline() => workspace.say("That needs the timeline of the Events or the Music view."),
             _ => {}
         }

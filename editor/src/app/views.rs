@@ -61,6 +61,8 @@ impl Drawer {
 pub struct Views {
     pub view: View,
     pub drawer: Drawer,
+    /// Whether the drawer shows only its tabs.
+    pub is_folded: bool,
     pub browser: Browser,
     pub mixer: Mixer,
     pub banks: Banks,
@@ -96,6 +98,11 @@ impl Views {
             (Some(Kind::Bank | Kind::Platform), _) => View::Banks,
             _ => self.view,
         };
+    }
+
+    pub fn open(&mut self, drawer: Drawer) {
+        self.drawer = drawer;
+        self.is_folded = false;
     }
 
     pub fn middle(&mut self, ui: &mut Ui, cx: &mut Cx) {

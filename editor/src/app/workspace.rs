@@ -273,7 +273,7 @@ impl Workspace {
             }
             Action::Explain(post) => {
                 self.selection.explained = post;
-                self.views.drawer = Drawer::Voices;
+                self.views.open(Drawer::Voices);
             }
             Action::Speak(line, locale) => {
                 let cue = self.views.dialogue.cue(line, locale, &self.sound);

@@ -76,7 +76,7 @@ impl Folder {
             all.extend(Self::gather(child, Place { path, caption, ..place.clone() }, library));
             place.first_source += tree::sources(child, library);
             if matches!(node, Node::Sustain(_)) {
-                place.origin_ms += Length::of(child, library).ms / place.speed;
+                place.origin_ms += Length::at(child, place.speed, library).ms;
             }
         }
         all
@@ -92,7 +92,7 @@ impl Folder {
             };
             (Timeline::clone(timeline), timeline.tracks.iter().enumerate().map(home).collect())
         } else {
-            let lifted = plain::lift(node, &path, library).into_iter();
+            let lifted = plain::lift(node, &path, speed, library).into_iter();
             let (tracks, homes) = lifted.map(|it| (it.track, Home { path: it.path, regions: it.regions })).unzip();
             (Timeline { tracks, ..Timeline::default() }, homes)
         };
@@ -131,7 +131,7 @@ impl Folder {
     pub(super) fn node(&self, library: &dyn Library) -> Node {
         let mut timeline = self.timeline.clone();
         if !self.is_timeline() {
-            match plain::lower(&timeline, &self.source, library) {
+            match plain::lower(&timeline, &self.source, self.speed, library) {
                 Some(plain) => return plain,
                 None => plain::settle(&mut timeline, library),
             }

@@ -54,36 +54,43 @@ impl Length {
     const NONE: Length = Length { ms: 0.0, ending: Ending::Fixed };
 
     pub fn of(node: &Node, library: &dyn Library) -> Self {
+        Length::at(node, 1.0, library)
+    }
+
+    /// `speed` is what the pitch of all around it gives its clips. Delays, cuts and intervals take no notice of that.
+    pub fn at(node: &Node, speed: f64, library: &dyn Library) -> Self {
         let file = |file: &Name| match library.recording(file) {
-            Some(found) => Length { ms: found.length_ms, ending: Ending::Fixed },
+            Some(found) => Length { ms: found.length_ms / speed, ending: Ending::Fixed },
             None => Length { ms: NOMINAL_MS, ending: Ending::Varies },
         };
-        let inner = || {
-            node.children().flat_map(|child| match child {
+        let inner = || -> Vec<Length> {
+            let each = |child: &Node| match child {
                 Node::Clips(pattern) => library.matching(pattern).iter().map(file).collect(),
-                _ => vec![Length::of(child, library)],
-            })
+                _ => vec![Length::at(child, speed, library)],
+            };
+            node.children().flat_map(each).collect()
         };
-        let longest = || inner().fold(Length::NONE, Length::or_longer);
+        let longest = || inner().into_iter().fold(Length::NONE, Length::or_longer);
         let length = match node {
             Node::Clip(clip) => file(&clip.name),
             Node::With(with) => {
-                let trimmed = Length::trimmed(&with.node, &with.trim(), &with.channel(), library);
-                Length::span(with.delay_ms).then(trimmed)
+                let rest = Length::after_offset(&with.node, &with.trim(), &with.channel(), speed, library);
+                Length::span(with.delay_ms).then(rest.cut(with.length_ms))
             }
             Node::Timeline(timeline) => {
                 let ends = timeline.tracks.iter().flat_map(|track| {
-                    let end = |it: &Region| Length::start_of(it).then(Length::of_region(it, speed(track), library));
-                    track.regions.iter().map(end)
+                    let speed = speed * self::speed(track);
+                    track.regions.iter().map(move |it| Length::start_of(it).then(Length::of_region(it, speed, library)))
                 });
                 let length = ends.fold(Length::NONE, Length::or_longer);
                 if timeline.jumps.is_empty() { length } else { length.at_least(Ending::Varies) }
             }
-            Node::Sequence(_) | Node::Sustain(_) => inner().fold(Length::NONE, Length::then),
+            Node::Sequence(_) | Node::Sustain(_) => inner().into_iter().fold(Length::NONE, Length::then),
             Node::Layer(_) | Node::Blend(_) | Node::Loop(_) | Node::Music(_) => longest(),
             Node::Random(_) | Node::Shuffle(_) | Node::Step(_) | Node::Switch(_) => {
-                let longest = longest();
-                if inner().all(|one| one == longest) { longest } else { longest.at_least(Ending::Varies) }
+                let takes = inner();
+                let longest = takes.iter().copied().fold(Length::NONE, Length::or_longer);
+                if takes.iter().all(|take| *take == longest) { longest } else { longest.at_least(Ending::Varies) }
             }
             Node::Repeat(repeat) => Length::repeated(longest(), repeat.every_ms, repeat.times),
             Node::Scatter(scatter) => Length::repeated(longest(), scatter.every_ms, scatter.times),
@@ -99,34 +106,30 @@ impl Length {
         if node.goes_on() { length.at_least(Ending::Never) } else { length }
     }
 
-    /// From where a region begins to sound. `outer` is the speed that the pitch of all around it gives it.
-    pub fn of_region(region: &Region, outer: f64, library: &dyn Library) -> Self {
-        Length::uncut(region, outer, library).cut(region.length_ms)
+    /// From where a region begins to sound.
+    pub fn of_region(region: &Region, speed: f64, library: &dyn Library) -> Self {
+        Length::uncut(region, speed, library).cut(region.length_ms)
     }
 
     /// The same, if it had no `length_ms`.
-    pub fn uncut(region: &Region, outer: f64, library: &dyn Library) -> Self {
-        Length::after_offset(&region.play, &region.trim(), &region.channel(), library).faster(outer)
+    pub fn uncut(region: &Region, speed: f64, library: &dyn Library) -> Self {
+        Length::after_offset(&region.play, &region.trim(), &region.channel(), speed, library)
     }
 
     fn start_of(region: &Region) -> Self {
         Length { ms: region.at_ms, ..Length::NONE }.then(Length::span(region.delay_ms))
     }
 
-    fn trimmed(node: &Node, trim: &Trim, channel: &Channel<'_>, library: &dyn Library) -> Self {
-        Length::after_offset(node, trim, channel, library).cut(trim.length_ms)
-    }
-
-    fn after_offset(node: &Node, trim: &Trim, channel: &Channel<'_>, library: &dyn Library) -> Self {
+    fn after_offset(node: &Node, trim: &Trim, channel: &Channel<'_>, outer: f64, library: &dyn Library) -> Self {
+        let speed = outer * ratio(channel.pitch_st.at(0.5));
         let whole = match trim.loop_ms {
-            Some((_, to)) => Length { ms: to, ending: Ending::Never },
-            None => Length::of(node, library),
+            Some((_, to)) => Length { ms: to / speed, ending: Ending::Never },
+            None => Length::at(node, speed, library),
         };
-        let skipped =
-            if whole.ending == Ending::Never { trim.offset_ms.min % whole.ms.max(1.0) } else { trim.offset_ms.min };
-        let rest = Length { ms: (whole.ms - skipped).max(0.0), ..whole }.faster(ratio(channel.pitch_st.at(0.5)));
-        let bends = channel.curves.iter().any(|it| matches!(it.to, Property::PitchSt | Property::PitchRatio));
-        let is_steady = channel.pitch_st.is_fixed() && trim.offset_ms.is_fixed() && trim.crossfade_ms == 0.0 && !bends;
+        let offset_ms = trim.offset_ms.min / speed;
+        let skipped_ms = if whole.ending == Ending::Never { offset_ms % whole.ms.max(1.0) } else { offset_ms };
+        let rest = Length { ms: (whole.ms - skipped_ms).max(0.0), ..whole };
+        let is_steady = keeps_speed(channel) && trim.offset_ms.is_fixed() && trim.crossfade_ms == 0.0;
         if is_steady { rest } else { rest.at_least(Ending::Varies) }
     }
 
@@ -148,10 +151,6 @@ impl Length {
         }
     }
 
-    fn faster(self, speed: f64) -> Self {
-        Length { ms: self.ms / speed, ..self }
-    }
-
     fn then(self, next: Length) -> Self {
         Length { ms: self.ms + next.ms, ending: self.ending.max(next.ending) }
     }
@@ -163,6 +162,12 @@ impl Length {
     fn at_least(self, ending: Ending) -> Self {
         Length { ending: self.ending.max(ending), ..self }
     }
+}
+
+/// Whether neither chance nor a curve changes its pitch.
+pub fn keeps_speed(channel: &Channel<'_>) -> bool {
+    let bends = channel.curves.iter().any(|curve| matches!(curve.to, Property::PitchSt | Property::PitchRatio));
+    channel.pitch_st.is_fixed() && !bends
 }
 
 /// How much faster so many semitones make a sound.

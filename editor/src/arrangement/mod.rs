@@ -106,6 +106,12 @@ impl Arrangement {
         self.region(id).is_some_and(|region| Length::of_region(region, 1.0, library).ending == Ending::Never)
     }
 
+    /// Whether it goes on until the stop, and a later stage of a `Sustain` is drawn where its first pass ends.
+    pub fn is_held(&self, id: RegionId, library: &dyn Library) -> bool {
+        let end = self.span(id, library).end;
+        self.is_endless(id, library) && self.folders.iter().any(|folder| folder.origin_ms >= end - TIDY_MS)
+    }
+
     /// The places of its markers, and of both ends of its jumps.
     pub fn landmarks(&self) -> impl Iterator<Item = f64> {
         self.folders.iter().flat_map(|Folder { timeline, origin_ms, .. }| {

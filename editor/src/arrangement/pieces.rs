@@ -7,12 +7,20 @@ use audiograph_schema::{Name, Node, Region, Trim};
 use super::length::{self, Length};
 use super::{Library, tree};
 
-const MOST_PIECES: usize = 600;
+/// Loops within loops could take for ever to lay out.
+const MOST_STEPS: usize = 4000;
+const MOST_PASSES: usize = 600;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Material {
+    File(Name),
+    Tone,
+    Noise,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Piece {
-    /// With none, it is a tone or a noise.
-    pub file: Option<Name>,
+    pub material: Material,
     pub span_ms: Range<f64>,
     /// When the file's first frame would be heard.
     pub origin_ms: f64,
@@ -34,11 +42,12 @@ pub struct Pieces<'a> {
     /// Of several takes, one with such a file is shown.
     preferred: &'a [Name],
     found: Vec<Piece>,
+    steps: usize,
 }
 
 impl<'a> Pieces<'a> {
     pub fn new(library: &'a dyn Library, preferred: &'a [Name]) -> Self {
-        Pieces { library, preferred, found: Vec::new() }
+        Pieces { library, preferred, found: Vec::new(), steps: 0 }
     }
 
     /// Those within `window` of `node`, played as the region plays its own from `start_ms`.
@@ -60,16 +69,18 @@ impl<'a> Pieces<'a> {
     }
 
     fn lay(&mut self, node: &Node, setting: Setting) {
-        if setting.at_ms >= setting.window.end || self.found.len() >= MOST_PIECES {
+        self.steps += 1;
+        if setting.at_ms >= setting.window.end || self.steps + self.found.len() > MOST_STEPS {
             return;
         }
         let library = self.library;
         let later = |ms: f64| Setting { at_ms: setting.at_ms + ms, ..setting.clone() };
-        let lasts = |node: &Node| Length::of(node, library).ms / setting.speed;
+        let lasts = |node: &Node| Length::at(node, setting.speed, library).ms;
         let inner = || tree::spelled_out(node.children(), library).into_iter().map(|(_, child)| child);
         match node {
             Node::Clip(clip) => self.clip(&clip.name, setting),
-            Node::Tone(_) | Node::Noise(_) => self.add(None, setting.at_ms..f64::INFINITY, setting.at_ms, &setting),
+            Node::Tone(_) => self.add(Material::Tone, setting.at_ms..f64::INFINITY, setting.at_ms, &setting),
+            Node::Noise(_) => self.add(Material::Noise, setting.at_ms..f64::INFINITY, setting.at_ms, &setting),
             Node::With(with) => self.trimmed(&with.node, &with.trim(), with.pitch_st.at(0.5), later(with.delay_ms.min)),
             Node::Timeline(timeline) => {
                 for (track, region) in timeline.tracks.iter().flat_map(|it| it.regions.iter().map(move |r| (it, r))) {
@@ -85,9 +96,9 @@ impl<'a> Pieces<'a> {
                     None => passes(&setting, lasts(looped), 0.0, None).for_each(|ms| self.lay(looped, later(ms))),
                 }
             }
-            Node::Repeat(it) => passes(&setting, it.every_ms.at(0.5) / setting.speed, lasts(&it.node), it.times)
+            Node::Repeat(it) => passes(&setting, it.every_ms.at(0.5), lasts(&it.node), it.times)
                 .for_each(|ms| self.lay(&it.node, later(ms))),
-            Node::Scatter(it) => passes(&setting, it.every_ms.at(0.5) / setting.speed, lasts(&it.node), it.times)
+            Node::Scatter(it) => passes(&setting, it.every_ms.at(0.5), lasts(&it.node), it.times)
                 .for_each(|ms| self.lay(&it.node, later(ms))),
             Node::Sequence(_) | Node::Sustain(_) => {
                 let mut ms = 0.0;
@@ -109,19 +120,19 @@ impl<'a> Pieces<'a> {
         let Some(recording) = self.library.recording(file) else { return };
         let (at_ms, speed) = (setting.at_ms, setting.speed);
         let Some(points) = setting.loop_ms.clone() else {
-            return self.add(Some(file), at_ms..at_ms + recording.length_ms / speed, at_ms, &setting);
+            return self.add(Material::File(file.clone()), at_ms..at_ms + recording.length_ms / speed, at_ms, &setting);
         };
         let (from, to) = (at_ms + points.start / speed, at_ms + points.end.min(recording.length_ms) / speed);
-        self.add(Some(file), at_ms..from, at_ms, &setting);
+        self.add(Material::File(file.clone()), at_ms..from, at_ms, &setting);
         for ms in passes(&Setting { at_ms: from, ..setting.clone() }, to - from, 0.0, None) {
-            self.add(Some(file), from + ms..to + ms, at_ms + ms, &setting);
+            self.add(Material::File(file.clone()), from + ms..to + ms, at_ms + ms, &setting);
         }
     }
 
-    fn add(&mut self, file: Option<&Name>, span: Range<f64>, origin_ms: f64, setting: &Setting) {
+    fn add(&mut self, material: Material, span: Range<f64>, origin_ms: f64, setting: &Setting) {
         let span_ms = span.start.max(setting.window.start)..span.end.min(setting.window.end);
         if !span_ms.is_empty() {
-            self.found.push(Piece { file: file.cloned(), span_ms, origin_ms, speed: setting.speed });
+            self.found.push(Piece { material, span_ms, origin_ms, speed: setting.speed });
         }
     }
 }
@@ -131,7 +142,7 @@ fn passes(setting: &Setting, every_ms: f64, rings_ms: f64, times: Option<u32>) -
     let (every_ms, left_ms) = (every_ms.max(1.0), setting.window.end - setting.at_ms);
     let first = ((setting.window.start - setting.at_ms - rings_ms) / every_ms) as u32;
     let starts = (first..times.unwrap_or(u32::MAX)).map(move |pass| f64::from(pass) * every_ms);
-    starts.take_while(move |ms| *ms < left_ms).take(MOST_PIECES)
+    starts.take_while(move |ms| *ms < left_ms).take(MOST_PASSES)
 }
 
 /// Every file that a node can play.

@@ -5,7 +5,7 @@ use std::mem::take;
 use audiograph_schema::describe::Path;
 use audiograph_schema::{Builtin, Curve, FadeShape, Node, Property, Range, Region, Silence, Timeline, Track, With};
 
-use super::length::{Ending, Length};
+use super::length::{self, Ending, Length};
 use super::{Library, TIDY_MS, tidy, titles, tree};
 use crate::model::PathExt;
 
@@ -79,14 +79,14 @@ pub struct Lifted {
     is_sequence: bool,
 }
 
-/// The tracks of a node that is at `path`.
-pub fn lift(node: &Node, path: &Path, library: &dyn Library) -> Vec<Lifted> {
-    let Node::Layer(layers) = node else { return vec![lift_track(node.clone(), path.clone(), library)] };
+/// The tracks of a node that is at `path`, and that the pitch around it plays at `speed`.
+pub fn lift(node: &Node, path: &Path, speed: f64, library: &dyn Library) -> Vec<Lifted> {
+    let Node::Layer(layers) = node else { return vec![lift_track(node.clone(), path.clone(), speed, library)] };
     let layers = tree::spelled_out(layers, library).into_iter();
-    layers.map(|(index, layer)| lift_track(layer, path.index(0).index(index), library)).collect()
+    layers.map(|(index, layer)| lift_track(layer, path.index(0).index(index), speed, library)).collect()
 }
 
-fn lift_track(node: Node, path: Path, library: &dyn Library) -> Lifted {
+fn lift_track(node: Node, path: Path, speed: f64, library: &dyn Library) -> Lifted {
     let inside =
         |node: &Node, path: &Path| if matches!(node, Node::With(_)) { path.field("node") } else { path.clone() };
     let (mut only, play) = (region_of(node.clone()), inside(&node, &path));
@@ -99,7 +99,8 @@ fn lift_track(node: Node, path: Path, library: &dyn Library) -> Lifted {
         curves: take(&mut only.curves),
         ..Track::default()
     };
-    let steps = if is_bare(&only) && track.pitch_st == Range::default() { steps(&only.play, library) } else { None };
+    let is_plain = is_bare(&only) && length::keeps_speed(&track.channel());
+    let steps = is_plain.then(|| steps(&only.play, speed * length::speed(&track), library)).flatten();
     let (is_sequence, mut regions) = (steps.is_some(), Vec::new());
     if let Some(steps) = steps {
         for (index, at_ms, step) in steps {
@@ -116,12 +117,12 @@ fn lift_track(node: Node, path: Path, library: &dyn Library) -> Lifted {
 }
 
 /// The sounds of a `Sequence`, each with its index and its start, if those starts are always the same.
-fn steps(node: &Node, library: &dyn Library) -> Option<Vec<(usize, f64, Node)>> {
+fn steps(node: &Node, speed: f64, library: &dyn Library) -> Option<Vec<(usize, f64, Node)>> {
     let Node::Sequence(items) = node else { return None };
     let (items, mut at_ms, mut steps) = (tree::spelled_out(items, library), 0.0, Vec::new());
     let last = items.len().checked_sub(1).filter(|last| *last > 0)?;
     for (place, (index, item)) in items.into_iter().enumerate() {
-        let length = Length::of(&item, library);
+        let length = Length::at(&item, speed, library);
         if place < last && length.ending != Ending::Fixed {
             return None;
         }
@@ -134,11 +135,11 @@ fn steps(node: &Node, library: &dyn Library) -> Option<Vec<(usize, f64, Node)>> 
 }
 
 /// The plain nodes that say what `timeline` does, changed as little as can be from `source`.
-pub fn lower(timeline: &Timeline, source: &Node, library: &dyn Library) -> Option<Node> {
+pub fn lower(timeline: &Timeline, source: &Node, speed: f64, library: &dyn Library) -> Option<Node> {
     if (Timeline { tracks: Vec::new(), ..timeline.clone() }) != Timeline::default() {
         return None;
     }
-    let were = lift(source, &Path::default(), library);
+    let were = lift(source, &Path::default(), speed, library);
     if were.iter().map(|it| &it.track).eq(&timeline.tracks) {
         return Some(source.clone());
     }
@@ -146,7 +147,7 @@ pub fn lower(timeline: &Timeline, source: &Node, library: &dyn Library) -> Optio
     let lower = |(index, track): (usize, &Track)| match were.iter().find(|it| it.track == *track) {
         Some(same) => Some(same.node.clone()),
         None if track.regions.is_empty() && !is_alone => None,
-        None => lower_track(track.clone(), were.get(index).is_some_and(|it| it.is_sequence), library),
+        None => lower_track(track.clone(), were.get(index).is_some_and(|it| it.is_sequence), speed, library),
     };
     let mut layers = timeline.tracks.iter().enumerate().map(lower).collect::<Option<Vec<_>>>()?;
     Some(match source {
@@ -157,7 +158,8 @@ pub fn lower(timeline: &Timeline, source: &Node, library: &dyn Library) -> Optio
     })
 }
 
-fn lower_track(track: Track, was_sequence: bool, library: &dyn Library) -> Option<Node> {
+fn lower_track(track: Track, was_sequence: bool, outer: f64, library: &dyn Library) -> Option<Node> {
+    let speed = outer * length::speed(&track);
     let Track { name, colour, mut regions, volume_db, pitch_st, mut effects, mut sends, bus, curves } = track;
     if !name.is_empty() || colour.is_some() || curves.iter().any(is_automation) {
         return None;
@@ -165,7 +167,7 @@ fn lower_track(track: Track, was_sequence: bool, library: &dyn Library) -> Optio
     let mut only = match regions.len() {
         0 => region(EMPTY),
         1 => regions.remove(0),
-        _ if was_sequence => region(sequence(regions, library)?),
+        _ if was_sequence => region(sequence(regions, speed, library)?),
         _ => return None,
     };
     let sum = |a: Range, b: Range| Range { min: a.min + b.min, max: a.max + b.max };
@@ -179,7 +181,7 @@ fn lower_track(track: Track, was_sequence: bool, library: &dyn Library) -> Optio
 }
 
 /// `None` if any of them overlap.
-fn sequence(regions: Vec<Region>, library: &dyn Library) -> Option<Node> {
+fn sequence(regions: Vec<Region>, speed: f64, library: &dyn Library) -> Option<Node> {
     let (mut items, mut end) = (Vec::new(), Length { ms: 0.0, ending: Ending::Fixed });
     for region in regions {
         let gap_ms = region.at_ms - end.ms;
@@ -188,7 +190,7 @@ fn sequence(regions: Vec<Region>, library: &dyn Library) -> Option<Node> {
         }
         items.extend((gap_ms > TIDY_MS).then(|| Node::Silence(Silence { ms: Range::fixed(tidy(gap_ms)) })));
         let (at_ms, item) = (if gap_ms > TIDY_MS { region.at_ms } else { end.ms }, node_of(region));
-        end = Length::of(&item, library);
+        end = Length::at(&item, speed, library);
         end.ms += at_ms;
         items.push(item);
     }
@@ -196,8 +198,8 @@ fn sequence(regions: Vec<Region>, library: &dyn Library) -> Option<Node> {
 }
 
 /// The `Timeline` that sounds as a node does. `None` if it is one already, or is a pattern, which is many nodes.
-pub fn as_timeline(node: &Node, library: &dyn Library) -> Option<Node> {
-    let tracks = lift(node, &Path::default(), library).into_iter().map(|it| it.track).collect();
+pub fn as_timeline(node: &Node, speed: f64, library: &dyn Library) -> Option<Node> {
+    let tracks = lift(node, &Path::default(), speed, library).into_iter().map(|it| it.track).collect();
     let mut timeline = Timeline { tracks, ..Timeline::default() };
     settle(&mut timeline, library);
     (!matches!(node, Node::Timeline(_) | Node::Clips(_))).then(|| Node::Timeline(Box::new(timeline)))

@@ -19,7 +19,7 @@ pub struct Tempo {
 
 impl Tempo {
     pub fn steady(bpm: f64, beats_per_bar: u32) -> Self {
-        let beats_per_bar = f64::from(beats_per_bar.max(1));
+        let beats_per_bar = f64::from(beats_per_bar.clamp(1, 64));
         let bar_s = beats_per_bar * 60.0 / bpm.clamp(1.0, 1000.0);
         Tempo { stretches: vec![Stretch { first_bar: 0.0, start_s: 0.0, bar_s, beats_per_bar }] }
     }
@@ -34,6 +34,12 @@ impl Tempo {
             tempo.stretches.push(Stretch { first_bar, start_s: tempo.seconds(first_bar), ..alike });
         }
         tempo
+    }
+
+    /// As an event's pitch makes it.
+    pub fn faster(&self, speed: f64) -> Self {
+        let faster = |it: &Stretch| Stretch { start_s: it.start_s / speed, bar_s: it.bar_s / speed, ..*it };
+        Tempo { stretches: self.stretches.iter().map(faster).collect() }
     }
 
     fn at_bar(&self, bar: f64) -> &Stretch {

@@ -21,6 +21,8 @@ pub fn track(track: &Track, index: usize, library: &dyn Library) -> String {
 pub fn node(node: &Node, library: &dyn Library) -> String {
     match (node, &pieces::files(node, library)[..]) {
         (Node::Clip(file), _) => words::file_name(file).to_owned(),
+        (Node::Tone(tone), _) => format!("{} tone, {} Hz", words::summary(&tone.wave.to_value()), tone.frequency_hz),
+        (Node::Noise(noise), _) => format!("{} noise", words::summary(&noise.colour.to_value())),
         (Node::With(with), _) => self::node(&with.node, library),
         (_, []) => format!("{} {}", kind(node), nodes::detail(nodes::part(&node.to_value()))).trim().to_owned(),
         (_, [only]) => format!("{}: {}", kind(node), words::file_name(only)),

@@ -91,7 +91,7 @@ impl Document {
         outcome
     }
 
-    /// Runs `change` in place of all that this drag has changed so far, so that what it passes on its way leaves no trace.
+    /// Runs `change` in place of all that this drag has changed so far, so that what it passes leaves no trace.
     /// If it fails, the drag stays where it was.
     pub fn redraft(&mut self, drag: u64, change: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         let earlier = self.history.draft.filter(|draft| draft.drag == drag);

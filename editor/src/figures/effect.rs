@@ -33,7 +33,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, path: &Path, part: Part<'_>, size: Vec2) {
     }
 }
 
-/// Edits of the effect that a preset's use stands for, as settings of that use. `None` if they change more than numbers.
+/// Edits of the effect that a preset's use stands for, as settings of that use. `None` if they add or remove any.
 fn overrides(path: &Path, expanded: &Effect, edits: &[Edit]) -> Option<Vec<Edit>> {
     let mut changed = expanded.to_value();
     edits.iter().try_for_each(|edit| edit.apply(&mut changed, path.0.len()))?;

@@ -6,7 +6,7 @@ use eframe::egui::{Button, Checkbox, Label, RichText, Ui};
 
 use super::form::Form;
 use super::{is_page, others, refit};
-use crate::arrangement::plain;
+use crate::arrangement::{plain, ratio, titles};
 use crate::context::Action;
 use crate::figures;
 use crate::model::{Edit, Part, PathExt, Subject, nodes, starter, typed, words};
@@ -143,8 +143,11 @@ impl<'f> Form<'f, '_> {
     fn reference(&mut self, ui: &mut Ui, path: &Path, part: Part<'_>, name: &str, kind: Kind) {
         let target = AssetKey::new(kind, part.text());
         let exists = self.cx.document.contains(&target) || self.cx.built.content.contains(kind, part.text());
+        let is_layer =
+            |holder: Part<'_>| holder.variant() == "With" || matches!(holder.type_name(), "Track" | "Region");
         let (shown, colour) = match part.text() {
             _ if self.is_mixed(path, Value::clone) => (MIXED, theme::TEXT),
+            "" if kind == Kind::Bus && self.part(&path.parent()).is_some_and(is_layer) => ("The event's", theme::FAINT),
             "" if part.optional && kind == Kind::Bus && matches!(name, "Bus" | "Parent") => ("master", theme::FAINT),
             "" if part.optional => ("None", theme::FAINT),
             "" => ("Choose…", theme::WARNING),
@@ -198,9 +201,11 @@ impl<'f> Form<'f, '_> {
             variant => (words::variant(variant), theme::TEXT),
         };
         let button = drop_down(ui, name, &shown, colour, ui.available_width());
+        let speed = ratio(self.root.value.child(&Step::Field("pitch_st")).and_then(Value::as_number).unwrap_or(0.0));
         match pick_variant(&button, choice) {
             Some("Timeline")
-                if let Some(timeline) = typed(part.value).and_then(|it| plain::as_timeline(&it, self.cx.built)) =>
+                if let Some(timeline) =
+                    typed(part.value).and_then(|it| plain::as_timeline(&it, speed, self.cx.built)) =>
             {
                 self.cx.edit(Edit::Set(path.clone(), timeline.to_value()));
             }
@@ -218,7 +223,7 @@ impl<'f> Form<'f, '_> {
         let title = if part.is_node() && nodes::is_empty(part.value) {
             "Empty".to_owned()
         } else if let Some(node) = played {
-            crate::arrangement::titles::node(&node, self.cx.built)
+            titles::node(&node, self.cx.built)
         } else {
             format!(
                 "{} {}",

@@ -1,6 +1,6 @@
 //! Gives any node the volume, trims and effects of a `With`, which is written only while it changes something.
 
-use audiograph_schema::describe::{Path, Step};
+use audiograph_schema::describe::Path;
 use audiograph_schema::{Assets, Node};
 use eframe::egui::Ui;
 
@@ -49,13 +49,14 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, root: Part<'_>, depth: usize, page: &Path)
 }
 
 fn sounds(node: Node) -> bool {
-    let is_other = matches!(node, Node::With(_) | Node::Clips(_));
+    let is_other = matches!(node, Node::With(_) | Node::Clips(_) | Node::Music(_));
     !is_other && (crate::arrangement::tree::is_source(&node) || node.children().next().is_some())
 }
 
 /// If edits of a `With`'s own fields leave it changing nothing, the edit that takes it away.
 pub fn unwrapping(with: Part<'_>, path: &Path, edits: &[Edit]) -> Option<Edit> {
-    let is_own = |edit: &Edit| matches!(edit.path().0.strip_prefix(&path.0[..]), Some([Step::Field(field), ..]) if *field != "node");
+    let is_own =
+        |edit: &Edit| edit.path() != path && edit.path().is_within(path) && !edit.path().is_within(&path.field("node"));
     let mut changed = (with.variant() == "With" && edits.iter().all(is_own)).then(|| with.value.clone())?;
     edits.iter().try_for_each(|edit| edit.apply(&mut changed, path.0.len()))?;
     let is_bare = !matches!(plain::node_of(plain::region_of(typed(&changed)?)), Node::With(_));

@@ -25,7 +25,6 @@ pub fn field(name: &str) -> String {
         "occlusion_ms" => "occlusion_time",
         "ms" => "length",
         "loop_ms" => "loop_points",
-        "eases" => "ease_by_segment",
         other => other,
     };
     let name = UNITS.iter().find_map(|unit| name.strip_suffix(unit)).unwrap_or(name);

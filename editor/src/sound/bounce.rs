@@ -68,7 +68,7 @@ impl Bounce {
         let frames = |ms: f64| (ms / 1000.0 * f64::from(recorder.renderer.sample_rate())).round() as usize;
         let length = match self.extent {
             Extent::Stretch(ref stretch) => recorder.exactly(frames(stretch.end - stretch.start))?,
-            Extent::Whole { held_ms } => recorder.to_the_end(is_endless.then(|| frames(held_ms)))?,
+            Extent::Whole { held_ms } => recorder.until_silent(is_endless.then(|| frames(held_ms)))?,
         };
         recorder.save(length, path)
     }
@@ -111,7 +111,7 @@ impl Recorder<'_> {
     }
 
     /// Returns how many frames there are up to the last that can be heard.
-    fn to_the_end(&mut self, held: Option<usize>) -> Outcome<usize> {
+    fn until_silent(&mut self, held: Option<usize>) -> Outcome<usize> {
         if let Some(held) = held {
             // A stop on the block in which a loop comes round would let it go round once more.
             self.record(|it| it.frames() == 0 || it.frames() + 4 * BLOCK < held)?;

@@ -10,7 +10,7 @@ use audiograph_schema::{AssetKey, Bus, Content, Event, Kind, MASTER, Name, Node,
 
 use super::metronome;
 use super::pass::Pass;
-use crate::arrangement::{Arrangement, TrackId, tree};
+use crate::arrangement::{Arrangement, TrackId, ratio, tree};
 
 /// One track of the arrangement at `root`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,7 +90,7 @@ impl Listening {
             let mut play = built.clone();
             self.tracks.silence(name, &mut play, content);
             if self.metronome.as_ref() == Some(name) {
-                metronome::add(&mut play, content);
+                metronome::add(&mut play, ratio(event.pitch_st.into()), content);
             }
             let passed = self.passes.get(name).map(|pass| (pass.name(name), pass.of(play.clone())));
             for (alias, play) in [(name.clone(), play)].into_iter().chain(passed) {

@@ -1,8 +1,8 @@
 //! A click on each beat. It is one more stem of each segment, and so keeps time through any transition.
 
-use audiograph_schema::{Music, Node, Oscillator, Range, Region, Repeat, Segment, Silence, Wave};
+use audiograph_schema::{Node, Oscillator, Range, Region, Repeat, Segment, Silence, Wave};
 
-use crate::arrangement::{Length, Library, Tempo, plain};
+use crate::arrangement::{Length, Library, Tempo, plain, ratio};
 
 const BEAT: Oscillator = Oscillator { frequency_hz: 1318.51, wave: Wave::Sine };
 /// Sounds together with the first beat of a bar.
@@ -14,23 +14,31 @@ pub fn is_click(node: &Node) -> bool {
     matches!(node, Node::Tone(BEAT | BAR))
 }
 
-pub fn add(node: &mut Node, library: &dyn Library) {
+/// `speed` is what the pitch around the node gives it. That changes the tempo, but not the time between two clicks.
+pub fn add(node: &mut Node, speed: f64, library: &dyn Library) {
     let Node::Music(music) = node else {
-        return node.children_mut().into_iter().for_each(|child| add(child, library));
+        let speed = speed * if let Node::With(with) = node { ratio(with.pitch_st.at(0.5)) } else { 1.0 };
+        return node.children_mut().into_iter().for_each(|child| add(child, speed, library));
     };
-    let all: Vec<_> = music.segments().map(|segment| clicks(music, segment, library)).collect();
-    for (play, clicks) in node.children_mut().into_iter().zip(all) {
-        match play {
+    let tempos: Vec<_> = music.segments().map(|segment| Tempo::of(music, segment).faster(speed)).collect();
+    let bridges = music.transitions.iter_mut().filter_map(|rule| rule.bridge.as_mut());
+    let segments = music.sections.values_mut().flat_map(|section| &mut section.segments).chain(bridges);
+    for (segment, tempo) in segments.zip(tempos) {
+        let exit = tempo.exit_bar(segment, Length::at(&segment.play, speed, library).ms);
+        // With no `bars`, the exit is where the stems would end at their own pitch, and slowed clicks end later.
+        if speed < 1.0 && exit > 0.0 {
+            segment.bars = Some(exit);
+        }
+        let clicks = clicks(segment, &tempo, exit);
+        match &mut segment.play {
             Node::Layer(stems) => stems.push(clicks),
             only => *only = Node::Layer(vec![only.clone(), clicks]),
         }
     }
 }
 
-/// From the entry cue to the exit cue. None of them makes the segment longer.
-fn clicks(music: &Music, segment: &Segment, library: &dyn Library) -> Node {
-    let tempo = Tempo::of(music, segment);
-    let exit = tempo.exit_bar(segment, Length::of(&segment.play, library).ms);
+/// From the entry cue to the bar of the exit cue. None of them makes the segment longer.
+fn clicks(segment: &Segment, tempo: &Tempo, exit: f64) -> Node {
     let ms = |bar: f64| (tempo.pickup_s(segment) + tempo.seconds(bar)) * 1000.0;
     let edges: Vec<_> = [0.0].into_iter().chain(tempo.changes().filter(|bar| *bar < exit)).chain([exit]).collect();
     let mut rows = Vec::new();

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use audiograph_schema::describe::Field;
-use eframe::egui::{DragValue, Response, Ui};
+use eframe::egui::{DragValue, Response, TextStyle, Ui};
 
 /// What a control shows when the selected assets differ in it.
 pub const MIXED: &str = "Mixed";
@@ -83,6 +83,13 @@ pub fn decibels(db: f32) -> String {
 pub fn clock(seconds: f64) -> String {
     let tenths = (seconds.max(0.0) * 10.0).round() as u64;
     format!("{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10)
+}
+
+/// Makes the numbers in a narrow cell small, with their units.
+pub fn make_compact(ui: &mut Ui) {
+    ui.style_mut().drag_value_text_style = TextStyle::Small;
+    ui.style_mut().override_text_style = Some(TextStyle::Small);
+    ui.spacing_mut().button_padding.x = 1.0;
 }
 
 /// Shows `value`, and gives the new one when it was changed.

@@ -12,7 +12,7 @@ use crate::theme;
 use crate::widgets::controls::{caption, region, trailing};
 
 pub const HEIGHT: f32 = 178.0;
-const NARROWEST: f32 = 250.0;
+const NARROWEST: f32 = 200.0;
 
 /// The blends first. A track's automation is left out, since it is drawn over that track.
 pub fn gather<'a>(root: Part<'a>, path: &Path) -> Vec<(Path, Part<'a>)> {
@@ -38,16 +38,17 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, event: &Name, root: Part<'_>, path: &Path,
         trailing(ui, |ui| add_button(ui, cx, root, path));
     });
     if all.is_empty() {
-        ui.weak("A curve lets a parameter drive the event's volume, pitch or filters. Auto on a track does so for that track.");
+        ui.weak("A curve lets a parameter drive the event's volume, pitch or filters.");
         return;
     }
-    let width = (ui.available_width() / all.len() as f32 - theme::GAP).max(NARROWEST);
+    // A blend is twice as wide as a curve.
+    let blends = all.iter().filter(|(_, part)| is_blend(*part)).count();
+    let width = (ui.available_width() / (all.len() + blends) as f32 - theme::GAP).max(NARROWEST);
     let height = ui.available_height() - 6.0;
     ScrollArea::horizontal().id_salt(event).auto_shrink(false).show(ui, |ui| {
         ui.horizontal(|ui| {
-            let blends = all.iter().filter(|(_, part)| is_blend(*part)).count();
             for (index, (place, part)) in all.iter().enumerate() {
-                let (_, rect) = ui.allocate_space(vec2(width, height));
+                let (_, rect) = ui.allocate_space(vec2(if index < blends { 2.0 * width } else { width }, height));
                 let ui = &mut region(ui, rect, place, Layout::top_down(Align::Min));
                 ui.spacing_mut().item_spacing.y = 0.0;
                 let parameter = part.get("parameter").map_or("", |name| name.text());

@@ -21,6 +21,8 @@ use crate::widgets::controls::{Choice, caption, empty_state, latch, pick, region
 const NODES_WIDTH: f32 = 270.0;
 /// A view that is this large has room for the nodes, and for the curves, without being asked.
 const ROOMY: [f32; 2] = [900.0, 620.0];
+/// A blend is most of what its event is, and is shown from this height on.
+const ROOM_FOR_BLEND: f32 = 500.0;
 
 #[derive(Default)]
 pub struct Events {
@@ -49,7 +51,8 @@ impl Events {
         let (_, was_timeline) = self.shown.get_or_insert((name.clone(), matches!(play, Some(Node::Timeline(_)))));
         let (is_wide, is_tall) = (ui.available_width() >= ROOMY[0], ui.available_height() >= ROOMY[1]);
         let has_nodes = self.shows_nodes.unwrap_or(is_wide && !*was_timeline);
-        let has_blend = figures.iter().any(|(_, part)| curves::is_blend(*part));
+        let has_blend =
+            ui.available_height() >= ROOM_FOR_BLEND && figures.iter().any(|(_, part)| curves::is_blend(*part));
         let has_curves = self.shows_curves.unwrap_or(has_blend || is_tall && !figures.is_empty());
         let playhead_ms = cx.sound.followed(&name).map(|it| f64::from(it.cursor_s.unwrap_or(it.age_s)) * 1000.0);
         ui.horizontal(|ui| {

@@ -12,7 +12,7 @@ use crate::panels::effects::{self, slot};
 use crate::theme;
 use crate::widgets::controls::{Choice, fitted, pick, pressed, region};
 use crate::widgets::icon::Icon;
-use crate::widgets::number::{Measure, number};
+use crate::widgets::number::{Measure, make_compact, number};
 
 pub const HEIGHT: f32 = 22.0;
 
@@ -147,9 +147,8 @@ pub fn sends(ui: &mut Ui, cx: &mut Cx, target: &Target, bus: &Bus, rows: usize) 
             }
         });
         let db = target.change.as_ref().map_or(send.db, |change| change.sends.get(to).copied().unwrap_or(0.0));
-        let cell = &mut region(ui, right, &name, Layout::left_to_right(Align::Center));
-        cell.style_mut().drag_value_text_style = eframe::egui::TextStyle::Small;
-        cell.spacing_mut().button_padding.x = 1.0;
+        let cell = &mut region(ui, right, ("level", &name), Layout::left_to_right(Align::Center));
+        make_compact(cell);
         let measure = Measure { unit: if db.fract() == 0.0 { "dB" } else { "" }, ..LEVEL };
         if let (_, Some(db)) = number(cell, &format!("{name} level"), db.into(), measure, right.width()) {
             let path = if target.change.is_some() { path } else { path.field("db") };

@@ -73,7 +73,7 @@ impl Pieces {
         }
         let piece = Piece { event, path: &path, part, music: &music, sections };
         let rows = segments::rows(cx, &piece);
-        let shown = stems::shown(cx, &piece, &rows, self.segment.as_ref());
+        let shown = stems::shown(ui, cx, &piece, &rows, self.segment.as_ref());
         self.segment = shown.map(|row| row.path.clone());
         let overview = (segments::height(&rows) + 12.0).min(ui.available_height() * 0.3);
         let is_roomy = ui.available_height() - overview >= ROOMY;

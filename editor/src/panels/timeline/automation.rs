@@ -2,7 +2,7 @@
 
 use audiograph_schema::describe::Step;
 use audiograph_schema::{Assets, Curve, Effect, EffectSetting, Name, Parameter, Property, Track};
-use eframe::egui::{Align2, CursorIcon, Pos2, Rect, Response, Sense, Ui, Vec2, WidgetInfo, pos2, vec2};
+use eframe::egui::{Align2, CursorIcon, PointerButton, Pos2, Rect, Response, Sense, Ui, Vec2, WidgetInfo, pos2, vec2};
 
 use super::Editing;
 use super::canvas::Canvas;
@@ -17,6 +17,7 @@ use crate::widgets::controls::{Choice, pick};
 use crate::widgets::curve::segment_handle;
 use crate::widgets::plot::Axis;
 
+const HANDLE: f32 = 14.0;
 const HIDE: &str = "Hide the handles";
 
 /// Which of a track's curves has handles.
@@ -135,16 +136,8 @@ impl Frame<'_> {
     }
 }
 
-/// `added_at` is where the lane has been double-clicked.
-pub fn show(
-    ui: &Ui,
-    cx: &mut Cx,
-    canvas: &Canvas,
-    editing: &Editing,
-    drags: &mut Drags,
-    (id, rect): (TrackId, Rect),
-    added_at: Option<Pos2>,
-) {
+/// A double click in `rect` adds a point, whatever lies under it.
+pub fn show(ui: &Ui, cx: &mut Cx, canvas: &Canvas, editing: &Editing, drags: &mut Drags, (id, rect): (TrackId, Rect)) {
     let Some(track) = canvas.arrangement.track(id) else { return };
     let (origin_ms, active) = (canvas.arrangement.folders[id.folder].origin_ms, active(editing, id, track));
     for (index, curve) in track.curves.iter().enumerate().filter(|(_, curve)| is_automation(curve)) {
@@ -164,11 +157,17 @@ pub fn show(
         } else {
             (rect.right_top() - vec2(12.0, 0.0), Align2::RIGHT_TOP)
         };
-        let advice = if curve.points.len() < 2 { ": double-click to add a point" } else { "" };
-        ui.painter().text(corner, align, curves::title(&curve.to) + advice, theme::small(), theme::AUTOMATION);
+        let advice = match curve.points.len() {
+            ..2 => ": double-click to add a point".to_owned(),
+            _ => format!(", {} to {}", axis.show(axis.min), axis.show(axis.max)),
+        };
+        ui.painter().text(corner, align, curves::title(&curve.to) + &advice, theme::small(), theme::AUTOMATION);
         let mut changed = curve.clone();
         handles(ui, &frame, drags, (id, index), &mut changed);
-        if let Some(at) = added_at {
+        let clicked =
+            ui.input(|i| i.pointer.interact_pos().filter(|_| i.pointer.button_double_clicked(PointerButton::Primary)));
+        let is_free = |at: &Pos2| curve.points.iter().all(|point| frame.at(*point).distance(*at) > HANDLE / 2.0);
+        if let Some(at) = clicked.filter(|at| ui.rect_contains_pointer(rect) && is_free(at) && changed == *curve) {
             let seconds = ((canvas.place(at.x) - origin_ms).max(0.0) / 1000.0) as f32;
             // Near the line, a point changes nothing until it is moved.
             let is_on_line = (frame.on_line(curve, at.x).y - at.y).abs() < 6.0;
@@ -199,7 +198,7 @@ fn handles(ui: &Ui, frame: &Frame, drags: &mut Drags, (track, place): (TrackId, 
         }
     }
     for (index, &point) in points.iter().enumerate().filter(|(_, point)| shown.contains(frame.at(**point).x)) {
-        let area = Rect::from_center_size(frame.at(point), Vec2::splat(14.0));
+        let area = Rect::from_center_size(frame.at(point), Vec2::splat(HANDLE));
         let response = ui.interact(area, ui.make_persistent_id(("point", place, index)), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::slider(true, point.1.into(), format!("{name} point {}", index + 1)));
         let fill = if response.hovered() || response.dragged() { theme::BRIGHT } else { theme::WELL };

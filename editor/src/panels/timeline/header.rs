@@ -2,7 +2,7 @@
 
 use audiograph_schema::describe::Describe;
 use audiograph_schema::{Colour, Track};
-use eframe::egui::{Align2, Button, Rect, Response, Role, Sense, TextStyle, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::{Align2, Button, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 
 use super::canvas::Canvas;
 use super::picked::{Pick, is_inspected, track_path};
@@ -18,7 +18,7 @@ use crate::theme;
 use crate::widgets::controls::{committed_text, fitted, latch, text_id};
 use crate::widgets::fader::Fader;
 use crate::widgets::meter::{Needle, meter};
-use crate::widgets::number::number;
+use crate::widgets::number::{make_compact, number};
 
 /// The least that a track with no effects and no sends needs.
 pub const HEIGHT: f32 = 70.0;
@@ -81,9 +81,13 @@ fn name(
     let field = &mut cell(ui, rect, "renaming");
     let field_id = text_id(field, "Track's name");
     let is_typing = ui.memory(|m| m.has_focus(field_id) || m.had_focus_last_frame(field_id));
-    if editing.renamed.take_if(|renamed| *renamed == id).is_some() || response.double_clicked() {
+    if editing.renamed.take_if(|renamed| *renamed == id).is_some() {
         ui.memory_mut(|m| m.request_focus(field_id));
     } else if !is_typing {
+        // The field comes with the next frame, since this one's click would take the keyboard from it again.
+        if response.double_clicked() {
+            editing.renamed = Some(id);
+        }
         let colour = if is_picked { theme::ACCENT } else { theme::BRIGHT };
         fitted(ui.painter(), rect, Align2::LEFT_CENTER, title, theme::body(), colour);
         return response.on_hover_text(format!("{title}\nDouble-click to rename it."));
@@ -126,8 +130,7 @@ fn level(ui: &mut Ui, cx: &mut Cx, canvas: &Canvas, (id, rect): (TrackId, Rect),
     let fader = Fader { name: &format!("{title} track fader"), db: range.at(0.5) as f32, offset_db: 0.0 };
     let (_, moved) = fader.show(ui, ui.make_persistent_id("fader"), left.with_max_x(left.right() - 2.0));
     let field = &mut cell(ui, right, "volume");
-    field.style_mut().drag_value_text_style = TextStyle::Small;
-    field.spacing_mut().button_padding.x = 1.0;
+    make_compact(field);
     let (_, typed) = number(field, &format!("{title} track volume"), range.at(0.5), LEVEL, right.width());
     if let Some(db) = moved.map(f64::from).or(typed) {
         let by = (db - range.at(0.5)).min(LEVEL.max - range.max).max(LEVEL.min - range.min);

@@ -2,7 +2,7 @@
 
 use audiograph_schema::describe::Describe;
 use audiograph_schema::{FadeShape, Node, Region};
-use eframe::egui::{CursorIcon, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::{CursorIcon, Pos2, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 
 use super::canvas::Canvas;
 use super::drag::{Drags, Grip};
@@ -54,7 +54,6 @@ pub fn show(
     let place = |id| (id, canvas.rect(&canvas.arrangement.span(id, canvas.library), rect.y_range().shrink(2.0)));
     let mut regions: Vec<_> = canvas.arrangement.regions_of(track).map(place).collect();
     regions.sort_by(|a, b| a.1.left().total_cmp(&b.1.left()));
-    let mut added_at = ground.interact_pointer_pos().filter(|_| ground.double_clicked());
     for (index, &(id, body)) in regions.iter().enumerate() {
         let is_picked = editing.picked.has(id)
             || !editing.picked.is_something() && is_inspected(cx, region_path(canvas.arrangement, id));
@@ -67,10 +66,9 @@ pub fn show(
         let name = format!("{title} region {}", id.index + 1);
         response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_picked, &name));
         self::body(ui, cx, canvas, editing, drags, id, &response);
-        match response.interact_pointer_pos().filter(|_| response.double_clicked()) {
-            Some(at) if is_automated && at.y > body.top() + TITLE => added_at = Some(at),
-            Some(_) => takes::open(canvas, editing, id),
-            None => {}
+        let is_for_curve = |at: Pos2| is_automated && at.y > body.top() + TITLE;
+        if response.double_clicked() && !response.interact_pointer_pos().is_some_and(is_for_curve) {
+            takes::open(canvas, editing, id);
         }
         takes::toggle(ui, canvas, editing, id, body.intersect(rect), &name);
     }
@@ -78,7 +76,7 @@ pub fn show(
     for &(id, body) in regions.iter().filter(|(_, body)| body.intersects(rect)) {
         handles(ui, canvas, &mut editing.picked, drags, (id, body), &format!("{title} region {}", id.index + 1));
     }
-    automation::show(ui, cx, canvas, editing, drags, (track, rect.with_min_y(rect.top() + TITLE + 2.0)), added_at);
+    automation::show(ui, cx, canvas, editing, drags, (track, rect.with_min_y(rect.top() + TITLE + 2.0)));
     adding::take_drop(ui, cx, canvas, &mut editing.picked, &ground, Some(track));
 }
 

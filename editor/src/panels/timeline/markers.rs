@@ -1,7 +1,10 @@
 //! The row above the ruler: markers, loops and jumps.
 
 use audiograph_schema::{Condition, Jump, Name, Timeline};
-use eframe::egui::{Align2, CursorIcon, Rect, Response, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::{
+    Align2, CursorIcon, Popup, PopupCloseBehavior, Rect, Response, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2,
+    vec2,
+};
 
 use super::canvas::Canvas;
 use super::drag::{Drags, Grip};
@@ -80,14 +83,16 @@ fn show_marker(ui: &Ui, cx: &mut Cx, canvas: &Canvas, drags: &mut Drags, (folder
     ui.painter().galley(flag.min + vec2(4.0, 0.0), label, theme::WELL);
     drags.offer(ui, canvas, &response, || Grip::Marker { folder, name: name.clone() });
     cx.actions.extend(response.clicked().then(|| Action::Inspect(path.clone())));
-    response.on_hover_cursor(CursorIcon::Grab).context_menu(|ui| {
-        let typed = committed_text(ui, "Marker's name", name, "", 160.0);
+    let response = response.on_hover_cursor(CursorIcon::Grab);
+    Popup::context_menu(&response).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+        let typed = committed_text(ui, "Marker's name", name, "", 160.0).map(|typed| typed.trim().to_owned());
         if let Some(new) = typed.filter(|new| !new.is_empty() && !home.timeline.markers.contains_key(new.as_str())) {
             cx.gesture(Edit::Rekey(path.clone(), new.into()));
             ui.close();
         }
         if ui.button("Remove").clicked() {
             canvas.change(cx, "removing a marker", |it| it.folders[folder].timeline.markers.remove(name));
+            ui.close();
         }
     });
 }
@@ -109,10 +114,10 @@ fn show_jump(ui: &Ui, cx: &mut Cx, canvas: &Canvas, drags: &mut Drags, (folder, 
     let back = to + 7.0 * (at - to).signum();
     let head = vec![pos2(to, bar.center().y), pos2(back, bar.top() + 2.0), pos2(back, bar.bottom() - 2.0)];
     painter.add(Shape::convex_polygon(head, colour, Stroke::NONE));
-    let text = bar.intersect(row).shrink2(vec2(11.0, 0.0));
-    if text.width() > 14.0 {
-        fitted(painter, text, Align2::LEFT_CENTER, &summary(jump), theme::small(), theme::BRIGHT);
-    }
+    // A short one has its words beside it.
+    let (label, within) = (painter.layout_no_wrap(summary(jump), theme::small(), theme::BRIGHT), bar.intersect(row));
+    let left = if label.size().x + 18.0 < within.width() { within.left() + 11.0 } else { bar.right() + 5.0 };
+    painter.galley(pos2(left, bar.center().y - label.size().y / 2.0), label, theme::BRIGHT);
     drags.offer(ui, canvas, &response, || Grip::Jump { folder, index, moves_at: true, moves_to: true });
     for (x, end, moves_at) in [(to, "landing", false), (at, "exit", true)] {
         let rect = Rect::from_x_y_ranges(x - 5.0..=x + 5.0, row.y_range()).intersect(row);

@@ -132,6 +132,7 @@ impl Timeline {
         let end_ms = arrangement.end_ms(library).max(bars.as_ref().and_then(|it| it.exit_ms).unwrap_or(0.0));
         let playhead_ms = host.playhead_ms.filter(|_| !is_nested);
         let scale = self.zoom.scale(ui, lanes.with_min_y(top.top()), end_ms, playhead_ms);
+        self.editing.renamed.take_if(|id| arrangement.track(*id).is_none());
         let folder = &arrangement.folders[self.editing.picked.folder()];
         let own_bars = || Bars {
             tempo: Tempo::steady(folder.timeline.bpm, folder.timeline.beats_per_bar),
@@ -183,7 +184,8 @@ impl Timeline {
             }
             _ => {}
         }
-        if !self.requests.is_empty() || self.editing.entered.is_some() || self.editing.picked.is_unannounced() {
+        let Editing { entered, renamed, picked, .. } = &self.editing;
+        if !self.requests.is_empty() || entered.is_some() || renamed.is_some() || picked.is_unannounced() {
             ui.request_repaint();
         }
         is_sought
@@ -193,8 +195,7 @@ impl Timeline {
     fn arrangement(&mut self, ui: &mut Ui, cx: &Cx, host: &Host<'_>) -> Option<Arrangement> {
         let play = cx.document.play(host.event)?;
         let pitch_st = cx.built.content.assets.events.get(host.event).map_or(0.0, |event| event.pitch_st);
-        // The bars of music follow its pitch, as its stems do.
-        let of = |root: &Path| Arrangement::of(play, root, if host.bars.is_some() { 0.0 } else { pitch_st }, cx.built);
+        let of = |root: &Path| Arrangement::of(play, root, pitch_st, cx.built);
         self.nested = self.editing.entered.take().or(self.nested.take()).filter(|inner| inner.is_within(&host.root));
         let nested = self.nested.as_ref().and_then(of);
         if nested.is_none() || ui.link(format!("‹ Back to all of {}", host.event)).clicked() {

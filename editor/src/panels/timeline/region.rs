@@ -8,7 +8,7 @@ use eframe::egui::{Align2, Color32, CornerRadius, Mesh, Painter, Rect, StrokeKin
 use super::canvas::Canvas;
 use super::sounding::Voice;
 use super::takes;
-use crate::arrangement::pieces::{Piece, Pieces};
+use crate::arrangement::pieces::{Material, Piece, Pieces};
 use crate::arrangement::{RegionId, titles};
 use crate::context::Cx;
 use crate::theme;
@@ -24,7 +24,7 @@ pub struct Look<'a> {
     pub rect: Rect,
     pub colour: Color32,
     pub is_picked: bool,
-    /// Where the next region begins, which is as far as an endless one is drawn.
+    /// Where the next region begins, which is as far as its title, and the passes of an endless one, are drawn.
     pub next_x: f32,
     pub voices: &'a [Voice],
 }
@@ -40,9 +40,7 @@ pub fn paint(ui: &Ui, cx: &Cx, canvas: &Canvas, id: RegionId, look: &Look) {
     let preferred =
         Vec::from_iter(look.voices.iter().map(|it| it.file.clone()).chain(takes::inspected(cx, canvas, id)));
     let pieces = |window: Range<f64>| pieces(canvas, id, &region.play, &preferred, window);
-    // A later stage of a `Sustain` takes over where this one ends.
-    let is_followed = canvas.arrangement.folders.iter().any(|folder| folder.origin_ms >= span.end);
-    if is_endless && !is_followed && look.next_x > rect.right() {
+    if is_endless && !canvas.arrangement.is_held(id, canvas.library) && look.next_x > rect.right() {
         let again = Rect::from_x_y_ranges(rect.right()..=look.next_x, wave.y_range());
         painter.rect_filled(again, 0, colour.gamma_multiply(0.05));
         let faint = colour.gamma_multiply(0.25);
@@ -62,7 +60,8 @@ pub fn paint(ui: &Ui, cx: &Cx, canvas: &Canvas, id: RegionId, look: &Look) {
     painter.rect_filled(bar, top, if is_picked { colour } else { colour.lerp_to_gamma(theme::WELL, 0.5) });
     let indent = if takes::can_open(canvas, id) { TITLE + 1.0 } else { 5.0 };
     let text = bar.intersect(ui.clip_rect());
-    let text = Rect::from_min_max(text.min + vec2(indent, 0.0), pos2(text.right() - 3.0, bar.bottom()));
+    let text =
+        Rect::from_min_max(text.min + vec2(indent, 0.0), pos2(text.right().min(look.next_x) - 3.0, bar.bottom()));
     if text.width() > 10.0 && text.top() == bar.top() {
         let ink = if is_picked { theme::WELL } else { theme::BRIGHT };
         fitted(painter, text, Align2::LEFT_CENTER, &title(canvas, region), theme::small(), ink);
@@ -71,7 +70,7 @@ pub fn paint(ui: &Ui, cx: &Cx, canvas: &Canvas, id: RegionId, look: &Look) {
     painter.rect_stroke(rect, theme::RADIUS, theme::stroke(outline), StrokeKind::Inside);
     // The playhead runs on past a loop, so each voice shows where it is in its own file.
     for voice in look.voices.iter().filter(|_| is_endless || canvas.arrangement.folders.len() > 1) {
-        let of_file = own.iter().filter(|piece| piece.file.as_ref() == Some(&voice.file));
+        let of_file = own.iter().filter(|piece| piece.material == Material::File(voice.file.clone()));
         let mut places = of_file.map(|it| (it.origin_ms + voice.ms / it.speed, &it.span_ms));
         if let Some((ms, _)) = places.find(|(ms, span)| span.contains(ms)) {
             painter.vline(canvas.scale.x(ms), wave.y_range(), theme::thick(theme::SIGNAL));
@@ -117,23 +116,32 @@ pub fn waveform(
 ) {
     let (mut mesh, middle, reach) = (Mesh::default(), rect.center().y, rect.height() / 2.0 - 2.0);
     for piece in pieces {
-        let outline = piece.file.as_ref().and_then(|file| canvas.library.waveform(file));
+        let outline = if let Material::File(file) = &piece.material { canvas.library.waveform(file) } else { None };
         let size = outline.as_ref().map_or(1.0, |it| (1.0 / it.peak()).clamp(1.0, MOST_MAGNIFIED)) * reach;
         let [left, right] = [piece.span_ms.start, piece.span_ms.end].map(|ms| canvas.scale.x(ms).round() as i32);
         for x in (left..right).map(|x| x as f32) {
             let [from, to] = [x, x + 1.0].map(|x| canvas.scale.ms(x));
-            let (low, high) = match (&outline, &piece.file) {
+            let (low, high) = match (&outline, &piece.material) {
                 (Some(outline), _) => {
                     outline.extremes((from - piece.origin_ms) * piece.speed..(to - piece.origin_ms) * piece.speed)
                 }
-                (None, Some(_)) => (0.0, 0.0),
-                (None, None) => (-0.4, 0.4),
+                (None, Material::File(_)) => (0.0, 0.0),
+                (None, Material::Tone) => (-0.7, 0.7),
+                (None, Material::Noise) => {
+                    let column = x - canvas.scale.x(piece.origin_ms).round();
+                    (-0.4 - 0.5 * jitter(column), 0.4 + 0.5 * jitter(column + 0.5))
+                }
             };
             let [top, bottom] = [high, low].map(|sample| middle - sample * gain(from) * size);
             mesh.add_colored_rect(Rect::from_min_max(pos2(x, top - 0.5), pos2(x + 1.0, bottom + 0.5)), colour);
         }
     }
     painter.add(mesh);
+}
+
+/// A share that looks random, and is the same on every frame.
+fn jitter(seed: f32) -> f32 {
+    ((seed * 12.9898).sin() * 43_758.547).rem_euclid(1.0)
 }
 
 /// Draws a fade's curve, and shades what it takes away.

@@ -1,5 +1,6 @@
 //! Stacks the tracks, each with its header beside its lane.
 
+use audiograph_schema::Track;
 use eframe::egui::{Align2, Rangef, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 
 use super::canvas::Canvas;
@@ -13,7 +14,7 @@ use crate::model::{PathExt, Subject};
 use crate::theme;
 use crate::widgets::controls::fitted;
 
-const TALLEST: f32 = 168.0;
+const TALLEST: f32 = 180.0;
 const CAPTION: f32 = 18.0;
 /// Room beneath the last track, to drop audio on.
 const SPARE: f32 = 26.0;
@@ -35,9 +36,9 @@ pub fn show(
 ) -> Vec<Row> {
     let (arrangement, sounding) = (canvas.arrangement, Sounding::of(cx, canvas));
     let captions = arrangement.folders.iter().filter(|folder| !folder.caption.is_empty()).count();
-    let slots: f32 = arrangement.tracks().filter_map(|id| arrangement.track(id)).map(slots::height).sum();
-    let room = height - SPARE - CAPTION * captions as f32 - slots;
-    let share = (room / arrangement.tracks().count().max(1) as f32).clamp(header::HEIGHT, TALLEST).floor();
+    let least = |track: &Track| header::HEIGHT + slots::height(track);
+    let needs = arrangement.tracks().filter_map(|id| arrangement.track(id)).map(least).collect();
+    let share = share(needs, height - SPARE - CAPTION * captions as f32);
     let (top, mut rows) = (ui.cursor().top(), Vec::new());
     ui.spacing_mut().item_spacing.y = 0.0;
     for (folder, it) in arrangement.folders.iter().enumerate() {
@@ -46,7 +47,7 @@ pub fn show(
         }
         for (index, track) in it.timeline.tracks.iter().enumerate() {
             let id = TrackId { folder, index };
-            let (_, rect) = ui.allocate_space(vec2(ui.available_width(), share + slots::height(track)));
+            let (_, rect) = ui.allocate_space(vec2(ui.available_width(), share.max(least(track))));
             let (left, right) = rect.with_max_y(rect.bottom() - 1.0).split_left_right_at_x(canvas.scale.left());
             rows.push(Row { track: id, lane: right.y_range() });
             if ui.is_rect_visible(rect) {
@@ -70,6 +71,16 @@ pub fn show(
         cx.actions.extend(Subject::of(&arrangement.root).map(|(event, _)| Action::Inspect(event.path())));
     }
     rows
+}
+
+/// The height that fills `room`, if each track that needs more has what it needs.
+fn share(mut needs: Vec<f32>, mut room: f32) -> f32 {
+    needs.sort_by(f32::total_cmp);
+    while let Some(&tallest) = needs.last().filter(|tallest| **tallest * needs.len() as f32 > room) {
+        room -= tallest;
+        needs.pop();
+    }
+    if needs.is_empty() { 0.0 } else { (room / needs.len() as f32).min(TALLEST).floor() }
 }
 
 /// The bar that says when a folder plays. A click shows the node that decides it.

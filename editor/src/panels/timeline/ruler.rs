@@ -71,7 +71,12 @@ pub fn overlay(painter: &Painter, canvas: &Canvas, ruler: Rect, lanes: Rect) {
     if let Some(stretch) = canvas.cursor.looped() {
         painter.rect_filled(canvas.rect(&stretch, lanes.y_range()), 0, theme::ACCENT.gamma_multiply(0.06));
     }
-    for (ms, colour) in [(canvas.cursor.at_ms, theme::ACCENT), (canvas.playhead_ms, theme::BRIGHT)] {
+    // While a `Sustain` holds, time passes but its release has not come.
+    let arrangement = canvas.arrangement;
+    let holds = arrangement.regions().filter(|id| arrangement.is_held(*id, canvas.library));
+    let held_ms = holds.map(|id| arrangement.span(id, canvas.library).end).fold(f64::INFINITY, f64::min);
+    let playhead_ms = canvas.playhead_ms.filter(|ms| *ms < held_ms);
+    for (ms, colour) in [(canvas.cursor.at_ms, theme::ACCENT), (playhead_ms, theme::BRIGHT)] {
         let Some(tip) = ms.map(|ms| pos2(x(ms), ruler.bottom())) else { continue };
         let corners = vec![tip + vec2(-5.0, -8.0), tip + vec2(5.0, -8.0), tip];
         painter.add(Shape::convex_polygon(corners, colour, Stroke::NONE));

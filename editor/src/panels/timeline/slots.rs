@@ -2,7 +2,7 @@
 
 use audiograph_schema::describe::Step;
 use audiograph_schema::{AuxSend, Track};
-use eframe::egui::{Rect, Response, TextStyle, Ui, vec2};
+use eframe::egui::{Rect, Response, Ui, vec2};
 
 use super::canvas::Canvas;
 use super::picked::{is_inspected, track_path};
@@ -15,7 +15,7 @@ use crate::panels::effects::{self, slot};
 use crate::panels::mixer::LEVEL;
 use crate::theme;
 use crate::widgets::controls::{Choice, pick};
-use crate::widgets::number::number;
+use crate::widgets::number::{make_compact, number};
 
 const PITCH: f32 = 20.0;
 
@@ -38,11 +38,15 @@ pub fn show(
         Rect::from_min_size(rect.min + vec2(width * column as f32, PITCH * line as f32), vec2(width - 2.0, PITCH - 2.0))
     };
     let button = |column, name: String, text, colour| slot(ui, place(0, column, 3), &name, text, colour, false);
-    let is_automated = automation::active(editing, id, track).is_some();
+    let automation = match automation::active(editing, id, track) {
+        Some(_) => theme::AUTOMATION,
+        None if track.curves.is_empty() => theme::WEAK,
+        None => theme::ACCENT,
+    };
     let buttons = [
         button(0, format!("Add effect to track {title}"), "+ FX", theme::WEAK).on_hover_text("Add an effect"),
         button(1, format!("Add send to track {title}"), "+ Send", theme::WEAK).on_hover_text("Add a send"),
-        button(2, format!("Automate track {title}"), "Auto", if is_automated { theme::WARNING } else { theme::WEAK })
+        button(2, format!("Automate track {title}"), "Auto", automation)
             .on_hover_text("Draw a value over time, or let a parameter drive it"),
     ];
     add(cx, canvas, editing, id, &buttons);
@@ -74,9 +78,8 @@ pub fn show(
                 canvas.change(cx, "removing a send", |it| it.track_mut(id).map(|track| track.sends.remove(to)));
             }
         });
-        let field = &mut cell(ui, right, &name);
-        field.style_mut().drag_value_text_style = TextStyle::Small;
-        field.spacing_mut().button_padding = vec2(1.0, 0.0);
+        let field = &mut cell(ui, right, ("level", &name));
+        make_compact(field);
         if let (_, Some(db)) = number(field, &format!("{name} level"), send.db.into(), LEVEL, right.width()) {
             let set = |track: &mut Track| track.sends.get_mut(to).map(|send| send.0.db = LEVEL.tidy(db) as f32);
             canvas.change(cx, "a send's level", |it| it.track_mut(id).map(set));

@@ -53,6 +53,7 @@ impl Scale {
 pub struct Zoom {
     /// What shows everything. It stays while the contents change a little, so that an edit does not move the view.
     whole_ms: f64,
+    is_empty: bool,
     /// What the designer has zoomed to.
     span: Option<Range<f64>>,
     playhead_ms: Option<f64>,
@@ -62,8 +63,10 @@ impl Zoom {
     /// Follows the contents, the playhead, and the wheel over `rect`.
     pub fn scale(&mut self, ui: &Ui, rect: Rect, end_ms: f64, playhead_ms: Option<f64>) -> Scale {
         let is_held = ui.input(|i| i.pointer.any_down() || i.pointer.any_released()) && self.whole_ms > 0.0;
-        if !is_held && !(0.3 * self.whole_ms..0.98 * self.whole_ms).contains(&end_ms) {
-            self.whole_ms = if end_ms > 0.0 { (end_ms / FILL).max(SHORTEST_MS) } else { EMPTY_MS };
+        let is_fitted = !self.is_empty && (0.3 * self.whole_ms..0.98 * self.whole_ms).contains(&end_ms);
+        if !is_held && !is_fitted {
+            self.is_empty = end_ms <= 0.0;
+            self.whole_ms = if self.is_empty { EMPTY_MS } else { (end_ms / FILL).max(SHORTEST_MS) };
         }
         // The page turns when the playhead leaves it, but not while the designer looks elsewhere.
         let (shown, was) = (self.shown(), std::mem::replace(&mut self.playhead_ms, playhead_ms));
@@ -118,7 +121,7 @@ impl Zoom {
         row.spacing_mut().item_spacing.x = 1.0;
         let about_ms = if shown.start > 0.0 { shown.start.midpoint(shown.end) } else { 0.0 };
         if Icon::Fit.button(row, "Zoom to fit").clicked() {
-            *self = Zoom { whole_ms: 0.0, ..Zoom::default() };
+            *self = Zoom::default();
             return ui.request_repaint();
         }
         for (icon, name, factor) in [(Icon::Add, "Zoom in", 2.0), (Icon::Minus, "Zoom out", 0.5)] {

@@ -11,6 +11,7 @@ use std::process::{Child, Command, ExitCode, Stdio};
 use audiograph_compiler::Session;
 use audiograph_tests::Audio;
 use audiograph_tests::signals::tone;
+use eframe::egui::{Modifiers, vec2};
 use support::{CENTRED_DB, Designer, RATE, Studio};
 
 const AS_GAME: &str = "AUDIOGRAPH_TEST_AS_GAME";
@@ -25,6 +26,7 @@ const MIX: &str = r#"(
     events: {
         "theme": (play: Loop(Clip("low.wav")), bus: "music"),
         "voice": (play: Loop(Clip("high.wav")), bus: "dialogue"),
+        "steps": (play: Clip("steps.wav")),
     },
 )
 "#;
@@ -66,19 +68,21 @@ impl<'a> Game<'a> {
         writeln!(self.0.stdin.as_ref().unwrap(), "{event}").unwrap();
     }
 
-    /// Waits until the music, in the game's own output, stands this far below its file.
+    /// A tone's level in the game's own output, against that of its file.
+    fn level(&self, hz: f64) -> f64 {
+        let bytes = fs::read(self.1.path("heard.f32")).unwrap_or_default();
+        let frames = bytes.as_chunks::<8>().0;
+        let left = frames
+            .iter()
+            .skip(frames.len().saturating_sub(4800))
+            .map(|frame| f32::from_le_bytes(frame.as_chunks().0[0]));
+        Audio::from_interleaved(RATE, 1, &left.collect::<Vec<_>>()).tone_db(hz) - (-20.0 + CENTRED_DB)
+    }
+
+    /// Waits until the music stands this far below its file.
     #[track_caller]
     fn plays_music_at(&self, designer: &mut Designer, db: f64) {
-        designer.until(&format!("the music at {db} dB"), |_, _| {
-            let bytes = fs::read(self.1.path("heard.f32")).unwrap_or_default();
-            let frames = bytes.as_chunks::<8>().0;
-            let left = frames
-                .iter()
-                .skip(frames.len().saturating_sub(4800))
-                .map(|frame| f32::from_le_bytes(frame.as_chunks().0[0]));
-            let level = Audio::from_interleaved(RATE, 1, &left.collect::<Vec<_>>()).tone_db(500.0);
-            (level - (-20.0 + CENTRED_DB + db)).abs() < 0.02
-        });
+        designer.until(&format!("the music at {db} dB"), |_, _| (self.level(500.0) - db).abs() < 0.02);
     }
 }
 
@@ -92,6 +96,7 @@ impl Drop for Game<'_> {
 fn edits_reach_a_running_game() {
     let studio = Studio::new();
     studio.wav("project/low.wav", &tone(500.0, 0.1, 1.0)).wav("project/high.wav", &tone(2000.0, 0.1, 1.0));
+    studio.wav("project/steps.wav", &[tone(3000.0, 0.1, 10.0), tone(4000.0, 0.1, 10.0)].concat());
     studio.write("project/mix.audiograph", MIX);
     let mut session = Session::open(studio.path("project"), Default::default()).unwrap();
     let build = session.compile();
@@ -119,7 +124,19 @@ fn edits_reach_a_running_game() {
     game.post("theme");
     game.plays_music_at(&mut designer, -13.0);
 
+    // An audition from the ruler goes round a loop of its own, which the game's instances of that event do not take.
+    let ruler = designer.click("event steps").find("Ruler");
+    let [from, to] = [0.45, 0.7].map(|share| ruler.lerp_inside(vec2(share, 0.5)));
+    designer.drag_between(from, to, Modifiers::NONE).click("Play");
+    designer.until("the second half", |_, _| game.level(4000.0).abs() < 0.2 && game.level(3000.0) < -60.0);
+    designer.sees("steps, 0:").click("Pause").until("the pause", |_, _| game.level(4000.0) < -60.0);
+    game.post("steps");
+    designer.until("the first half", |_, _| game.level(3000.0).abs() < 0.2);
+
+    // A track's mute reaches the game, and goes with the editor.
+    designer.click("event theme").click("Mute track low").until("the mute", |_, _| game.level(500.0) < -90.0);
     drop(designer);
+    game.plays_music_at(&mut studio.start(None), -13.0);
     studio.write("other/mix.audiograph", r#"(project: (name: "other"))"#);
     studio.start(Some(studio.path("other"))).sees("belongs to another project");
 }

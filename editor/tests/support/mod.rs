@@ -180,8 +180,14 @@ impl Designer {
     /// Presses Space, and returns the mix from the first sound on.
     #[track_caller]
     pub fn play(&mut self, seconds: f64) -> Audio {
+        self.settle().press(Modifiers::NONE, Key::Space).first_sound(seconds)
+    }
+
+    /// The mix from its next sound on.
+    #[track_caller]
+    pub fn first_sound(&mut self, seconds: f64) -> Audio {
         let mut first = None;
-        self.settle().press(Modifiers::NONE, Key::Space).until("a sound", |_, audio| {
+        self.until("a sound", |_, audio| {
             first = audio.filter(|audio| !audio.is_silent());
             first.is_some()
         });
@@ -210,6 +216,13 @@ impl Designer {
     /// What the controls hold.
     pub fn values(&self) -> Vec<String> {
         self.window.query_all_by(|node| node.role() != Role::TextRun).filter_map(|node| node.value()).collect()
+    }
+
+    /// What a handle, a fader or a meter stands at.
+    #[track_caller]
+    pub fn number(&mut self, name: &str) -> f64 {
+        self.find(name);
+        self.window.get_by_label(name).accesskit_node().numeric_value().unwrap()
     }
 
     /// Waits until something on show says this.
@@ -316,6 +329,7 @@ impl Designer {
     pub fn drag_along(&mut self, way: &[Pos2], modifiers: Modifiers) -> &mut Self {
         self.window.hover_at(way[0]);
         self.button(way[0], PointerButton::Primary, true, modifiers);
+        self.window.event(Event::ModifiersChanged(modifiers));
         for (leg, step) in way.windows(2).flat_map(|leg| (1..=4).map(move |step| (leg, step))) {
             self.window.hover_at(leg[0].lerp(leg[1], step as f32 / 4.0));
             self.window.step();

@@ -166,8 +166,8 @@ fn a_clip_dragged_along_the_timeline_starts_later() {
     studio
         .write("project/more.audiograph", r#"(events: {"both": (play: Layer([Clip("low.wav"), Clip("high.wav")]))})"#);
     let mut designer = studio.open();
-    let length = designer.click("event both").find("Start of high.wav").width();
-    designer.drag("Start of high.wav", [length / 2.0, 0.0]).save();
+    let length = designer.click("event both").find("high region 1").width();
+    designer.drag("high region 1", [length / 2.0, 0.0]).save();
     let audio = designer.play(1.0).only(0);
     assert!(audio.span(..0.45).tone_db(2000.0) < -70.0);
     assert_near(audio.span(0.55..0.95).tone_db(2000.0), TONE_DB, 0.1);

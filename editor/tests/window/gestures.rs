@@ -35,20 +35,24 @@ fn takes_added_to_a_layer_are_one_random_whose_row_moves_alone() {
     let (studio, mut designer) = open(r#"Layer([Clip("low.wav")])"#);
     designer.set("Add to Layer", "take_*");
     assert_plays(&studio, &mut designer, r#"Layer([Clip("low.wav"), Random(of: [TAKES])])"#);
-    let length = designer.find("Start of take_1.wav*").width();
-    let audio = designer.drag("Start of take_1.wav*", [length / 2.0, 0.0]).play(1.0).only(0);
+    let length = designer.find("take region 1").width();
+    let audio = designer.drag("take region 1", [length / 2.0, 0.0]).play(1.0).only(0);
     let takes_heard = |from: f64| [1000.0, 3000.0].map(|hz| audio.span(from..from + 0.3).tone_db(hz) > -60.0);
     assert_near(audio.span(0.1..0.4).tone_db(500.0), TONE_DB, 0.1);
     assert!(takes_heard(0.1) == [false; 2] && takes_heard(0.6)[0] != takes_heard(0.6)[1]);
 }
 
 #[test]
-fn a_pattern_that_is_written_in_a_layer_is_delayed_and_wrapped_by_itself() {
+fn a_pattern_that_is_written_in_a_layer_is_wrapped_by_itself_and_spelled_out_to_move_one_file() {
     let (studio, mut designer) = open(r#"Layer([Clip("low.wav"), TAKES])"#);
-    designer.drag("Start of take_1.wav*", [100.0, 0.0]);
-    assert_plays(&studio, &mut designer, r#"Layer([Clip("low.wav"), With(node: Layer([TAKES]), delay_ms: "#);
+    designer.drag("take_2 region 1", [100.0, 0.0]);
+    assert_plays(
+        &studio,
+        &mut designer,
+        r#"Layer([Clip("low.wav"), Clip("take_1.wav"), With(node: Clip("take_2.wav"), delay_ms: "#,
+    );
     designer.undo();
-    for kind in ["Loop", "With", "Random", "Sequence", "Switch", "Blend", "Repeat", "Chance"] {
+    for kind in ["Loop", "With", "Random", "Sequence", "Timeline", "Switch", "Blend", "Repeat", "Chance"] {
         designer.right_click("Node Clips*").click("Wrap in*").click(kind);
         assert_plays(&studio, &mut designer, &format!(r#"Layer([Clip("low.wav"), {kind}("#));
         designer.undo();

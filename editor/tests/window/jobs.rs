@@ -8,7 +8,7 @@ use crate::TONE_DB;
 use crate::support::{Designer, Studio, pull};
 
 /// Makes a new project, and imports what the studio has recorded.
-fn begin(studio: &Studio) -> Designer {
+pub fn begin(studio: &Studio) -> Designer {
     let mut designer = studio.start(None);
     designer.click("New project…").enter(studio.path("project").to_str().unwrap()).settle().sees("No events yet");
     designer.click("Import audio").enter(studio.path("sounds").to_str().unwrap()).settle().sees("Imported");

@@ -12,8 +12,10 @@ mod mixing;
 mod profiling;
 mod safety;
 mod several;
+mod shaping;
 #[path = "../support/mod.rs"]
 mod support;
+mod timeline;
 
 use audiograph_tests::signals::tone;
 use support::{CENTRED_DB, Studio};

@@ -165,7 +165,10 @@ fn a_game_that_has_gone_stays_in_the_profiler_and_is_saved_as_a_journal() {
     game.until_shown(&mut designer, "voice track");
     assert!(!designer.labels().contains(&"theme track".into()));
     drop(game);
-    designer.sees("No game").sees("voice track").set("Earlier runs", "run 1");
+    designer.sees("No game").sees("voice track").click("Earlier runs");
+    // The game goes by this program's name, which may have any digit in it.
+    let first = designer.labels().into_iter().find(|label| label.ends_with("run 1")).unwrap();
+    designer.click(&first);
     assert_near(
         pull(&mut from_the_start(&mut designer), 2.0).span(0.7..0.9).only(0).tone_db(500.0),
         TONE_DB - 6.0,

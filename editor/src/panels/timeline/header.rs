@@ -35,10 +35,14 @@ pub fn show(
     (id, rect): (TrackId, Rect),
 ) {
     let (Some(track), title) = (canvas.arrangement.track(id), canvas.title(id)) else { return };
-    let ui = &mut cell(ui, rect, ("header", id));
+    let ui = &mut cell(ui, rect, ("header", &canvas.arrangement.root, id));
     let response = ui.interact(rect, ui.make_persistent_id("ground"), Sense::CLICK | Sense::DRAG);
     let is_picked = editing.picked.track() == Some(id) || is_inspected(cx, track_path(canvas.arrangement, id));
-    ui.painter().rect_filled(rect, 0, if is_picked { theme::CONTROL.gamma_multiply(0.9) } else { theme::CARD });
+    ui.painter().rect_filled(
+        rect,
+        0,
+        if is_picked { theme::CARD.lerp_to_gamma(theme::SELECTED, 0.55) } else { theme::CARD },
+    );
     ui.painter().rect_filled(rect.with_max_x(rect.left() + 4.0), 0, canvas.colour(id));
     let inner = Rect::from_min_max(rect.min + vec2(9.0, 3.0), rect.max - vec2(15.0, 3.0));
     let line = |index: f32| Rect::from_min_size(inner.min + vec2(0.0, 22.0 * index), vec2(inner.width(), 20.0));

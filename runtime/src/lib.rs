@@ -42,6 +42,7 @@ pub use audiograph_dsp::{BLOCK, Block, Simd};
 pub use audiograph_schema::{
     AssetKey, BusId, EventId, LabelId, LineId, LocaleId, MOUTH_RATE, Name, ParameterId, Speakers, ZoneId,
     command::{Emitter, Instance, MusicPosition, Shape},
+    state::StateError,
     telemetry::{
         Bearing, Beat, Caption, ClipReport, Counters, Gain, Happening, InstanceReport, Loudness, Notification, Silence,
         Subtitle,
@@ -50,7 +51,7 @@ pub use audiograph_schema::{
 pub use banks::{Bank, BankError, Loading};
 pub use control::{
     Area, Axis, Blocked, BusCpu, BusLevel, Coordinates, Engine, Error, EventInfo, Explanation, Fate, Hint, Holder, Key,
-    LineInfo, Options, Pose, Post, Ray, Region, Sender, Which,
+    LineInfo, Loss, Options, Pose, Post, Ray, Region, Restored, Saving, Sender, Which,
 };
 pub use render::Renderer;
 pub use stream::{Input, InputId};

@@ -23,6 +23,7 @@ mod name;
 mod script;
 mod sharing;
 mod speakers;
+pub mod state;
 pub mod telemetry;
 
 pub use assets::*;

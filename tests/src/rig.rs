@@ -69,6 +69,14 @@ impl Rig {
         Audio::from_interleaved(self.engine.sample_rate(), self.channels, &samples)
     }
 
+    /// The state as it is after the calls so far. No time passes.
+    #[track_caller]
+    pub fn save(&mut self) -> Vec<u8> {
+        let mut saving = self.engine.save_state();
+        allocations::forbid(|| self.renderer.render(&mut []));
+        saving.bytes().expect("a state").to_vec()
+    }
+
     /// Replaces `main.audiograph`, and hot-swaps the change.
     #[track_caller]
     pub fn edit(&mut self, ron: &str) {

@@ -9,9 +9,15 @@ mod speech;
 mod stopwatch;
 mod swap;
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{
+    collections::VecDeque,
+    sync::{Arc, mpsc},
+};
 
-use audiograph_schema::command::{Command, Instance};
+use audiograph_schema::{
+    command::{Command, Instance},
+    state::State,
+};
 pub(crate) use note::{LimitOf, Note, Reason, What};
 pub(crate) use report::{
     BusState, ClipState, EffectState, InstanceState, MAX_SCORES, MeterState, MusicState, Report, SpaceState,
@@ -22,10 +28,14 @@ pub(crate) use speech::{Captioned, MAX_CAPTIONS, MAX_LINES, Spoken};
 pub(crate) use stopwatch::Stopwatch;
 pub(crate) use swap::{EventSwap, NewNodes, Swap};
 
+use crate::render::capture::Capture;
+
 /// Both queues hold this many, and no more are ever out at once, so the way back cannot fill.
 const MAX_IN_FLIGHT: usize = 256;
 /// Handles beyond the project's `instances`, for posts that outrank an instance which will make way for them.
 pub(crate) const RESERVED_SLOTS: u32 = 64;
+/// Instances beyond those that have handles, for the ones that actions and crowds post.
+pub(crate) const SPARE_INSTANCES: usize = 256;
 /// Room for notes beyond two for each instance.
 const SPARE_NOTES: usize = 1024;
 
@@ -33,6 +43,10 @@ const SPARE_NOTES: usize = 1024;
 pub(crate) enum Parcel {
     Batch(Vec<Command>),
     Swap(Box<Swap>),
+    /// Room for the state, and where the game's side sends that once it is back.
+    Save(Box<Capture>, mpsc::Sender<Box<Capture>>),
+    /// A state, and the same for journals.
+    Restore(Box<Capture>, Arc<State>),
 }
 
 pub(crate) struct GameEnd {

@@ -7,6 +7,7 @@ use audiograph_schema::{
     limits::{MAX_AREAS, MAX_EFFECTS, MAX_LISTENERS, MAX_METERS},
     telemetry::{Beat, EffectFault, EmitterReport, ListenerReport},
 };
+use serde::{Deserialize, Serialize};
 
 use super::{Captioned, MAX_CAPTIONS, MAX_LINES, Reason, Spoken};
 use crate::linked::Mix;
@@ -126,7 +127,7 @@ pub(crate) struct ClipState {
     pub mixed: bool,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct MusicState {
     pub handle: Instance,
     pub event: EventId,

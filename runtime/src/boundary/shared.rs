@@ -81,6 +81,10 @@ impl Shared {
         self.status(handle).inspect(|status| status.generation.store(0, Release)).is_some()
     }
 
+    pub fn close_all(&self) {
+        self.statuses.iter().for_each(|status| status.generation.store(0, Release));
+    }
+
     pub fn is_open(&self, handle: Instance) -> bool {
         self.status(handle).is_some()
     }

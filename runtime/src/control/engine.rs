@@ -184,11 +184,16 @@ impl Engine {
 
     /// Hands over the calls made since the last commit. If the renderer is far behind, they wait for a later one.
     pub fn commit(&mut self) {
+        self.hand_over(false);
+    }
+
+    /// With `is_urgent` the calls go ahead of whatever is sent next, however far behind the renderer is.
+    pub(super) fn hand_over(&mut self, is_urgent: bool) {
         self.sources.pump();
         let mut desk = self.hub.pumped();
         take_sent(&self.hub, &mut desk, &mut self.batch, &mut self.habits);
-        let backed_up = desk.end.is_backed_up();
-        if !backed_up && !self.batch.commands.is_empty() {
+        let must_wait = desk.end.is_backed_up() && !is_urgent;
+        if !must_wait && !self.batch.commands.is_empty() {
             if self.habits.is_behind {
                 self.batch.merge();
             }
@@ -196,7 +201,7 @@ impl Engine {
             desk.send(&mut self.batch);
             self.removed.drain(..).for_each(|gone| desk.emitter_slots.give_back(gone.slot, gone.generation));
         }
-        self.habits.is_behind = backed_up;
+        self.habits.is_behind = must_wait;
     }
 
     /// Hands over a journal's batch as it is, and lets [`hints`](Self::hints) judge it.

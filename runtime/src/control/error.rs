@@ -69,6 +69,9 @@ pub enum Error {
     /// A bank could not be loaded or unloaded.
     #[error(transparent)]
     Bank(#[from] crate::BankError),
+    /// A saved state could not be read.
+    #[error(transparent)]
+    State(#[from] crate::StateError),
     /// Loaded or edited assets do not make a sound mix, or the options ask for what this machine lacks.
     #[error("{0}")]
     Invalid(String),

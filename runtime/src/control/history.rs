@@ -52,6 +52,8 @@ pub(super) struct History {
     /// How many notifications there have ever been.
     total: u64,
     fates: Vec<(u32, EventId, Fate)>,
+    /// By slot: the last generation to be posted, and the game's own number for it.
+    numbers: Vec<(u32, u64)>,
 }
 
 impl History {
@@ -62,6 +64,7 @@ impl History {
             capacity,
             total: 0,
             fates: vec![(0, EventId(0), Fate::Pending); slots],
+            numbers: vec![(0, 0); slots],
         }
     }
 
@@ -72,13 +75,32 @@ impl History {
         }
     }
 
+    #[inline]
+    pub fn set_number(&mut self, instance: Instance, number: u64) {
+        self.numbers[instance.slot as usize] = (instance.generation, number);
+    }
+
+    pub fn number(&self, instance: Instance) -> Option<u64> {
+        let &(generation, number) = self.numbers.get(instance.slot as usize)?;
+        (generation == instance.generation && generation != 0).then_some(number)
+    }
+
+    /// Each instance that has a number other than zero.
+    pub fn numbers(&self) -> impl Iterator<Item = (Instance, u64)> {
+        let given = (0..).zip(&self.numbers).filter(|(_, (_, number))| *number != 0);
+        given.map(|(slot, &(generation, number))| (Instance { slot, generation }, number))
+    }
+
     pub fn fate(&self, instance: Instance) -> Option<(EventId, Fate)> {
         let (generation, event, fate) = self.fates.get(instance.slot as usize)?;
         (instance.generation != 0 && *generation == instance.generation).then(|| (*event, fate.clone()))
     }
 
     pub fn record(&mut self, notification: Notification) {
-        if let Some(fate) = Fate::after(&notification.what) {
+        // After a restore, a slot can be in use again before its last holder has faded out.
+        let Instance { slot, generation } = notification.instance;
+        let is_replaced = self.numbers.get(slot as usize).is_some_and(|last| last.0 > generation);
+        if let Some(fate) = Fate::after(&notification.what).filter(|_| !is_replaced) {
             self.set_fate(notification.instance, notification.event, fate);
         }
         if self.log.len() == self.capacity {

@@ -68,7 +68,7 @@ pub(super) struct Desk {
     pub emitter_slots: Slots,
     /// By instance slot, for choosing rays.
     pub audible: Box<[Audible]>,
-    instance_slots: RankedSlots,
+    pub instance_slots: RankedSlots,
     spare_batches: Vec<Vec<Command>>,
 }
 
@@ -147,9 +147,21 @@ impl Hub {
     }
 
     pub(super) fn open_emitter(&self) -> Result<Emitter, Error> {
-        let (slot, generation) = self.desk().emitter_slots.take().ok_or(Error::Full("emitters"))?;
+        self.open_emitter_at(&mut self.desk())
+    }
+
+    pub(super) fn open_emitter_at(&self, desk: &mut Desk) -> Result<Emitter, Error> {
+        let (slot, generation) = desk.emitter_slots.take().ok_or(Error::Full("emitters"))?;
         self.emitters[slot as usize].store(generation, Release);
         Ok(Emitter { slot, generation })
+    }
+
+    /// Makes the handle of every instance and emitter stale, and frees their slots.
+    pub(super) fn close_all(&self, desk: &mut Desk) {
+        self.emitters.iter().for_each(|generation| generation.store(0, Release));
+        self.shared.close_all();
+        desk.emitter_slots.give_back_all();
+        desk.instance_slots.give_back_all();
     }
 
     /// Makes the handle stale. The caller gives its slot back, once the removal has been sent.
@@ -206,19 +218,35 @@ impl Hub {
         for &(parameter, value) in post.values.iter().map_while(Option::as_ref) {
             batch.commands.push(desk.directory.set(parameter, Scope::NextPost, value)?);
         }
-        let free = desk.instance_slots.take(rank).or_else(|| {
-            desk.pump();
-            desk.instance_slots.take(rank)
-        });
-        let instance = free.map(|(slot, generation)| Instance { slot, generation }).ok_or(Error::Full("instances"))?;
+        let instance = match self.open_instance(desk, &command, rank, attenuation) {
+            Some(instance) => instance,
+            None => {
+                desk.pump();
+                self.open_instance(desk, &command, rank, attenuation).ok_or(Error::Full("instances"))?
+            }
+        };
+        desk.history.set_number(instance, post.number);
+        batch.push(Command::Post(PostCommand { instance, ..command }));
+        Ok(instance)
+    }
+
+    /// A handle for a post, if there is one to be had at its rank.
+    #[inline]
+    pub(super) fn open_instance(
+        &self,
+        desk: &mut Desk,
+        post: &PostCommand,
+        rank: u8,
+        attenuation: Option<u32>,
+    ) -> Option<Instance> {
+        let instance = desk.instance_slots.take(rank).map(|(slot, generation)| Instance { slot, generation })?;
         self.shared.open(instance);
-        desk.history.set_fate(instance, command.event, Fate::Pending);
-        if let (Place::On(emitter), Some(index)) = (command.place, attenuation) {
+        desk.history.set_fate(instance, post.event, Fate::Pending);
+        if let (Place::On(emitter), Some(index)) = (post.place, attenuation) {
             let radius_m = desk.directory.mix.radii_m[index as usize];
             desk.audible[instance.slot as usize] = Audible { instance, emitter, radius_m };
         }
-        batch.push(Command::Post(PostCommand { instance, ..command }));
-        Ok(instance)
+        Some(instance)
     }
 }
 
@@ -241,6 +269,14 @@ impl Desk {
             let (consumed, missed) = match &parcel {
                 Parcel::Batch(commands) => (Consumed::Batch(commands), &mut self.missed.batches),
                 Parcel::Swap(swap) => (Consumed::Update(&swap.update), &mut self.missed.updates),
+                Parcel::Restore(_, state) => (Consumed::Restore(state), &mut self.missed.batches),
+                Parcel::Save(..) => {
+                    if let Parcel::Save(capture, saving) = parcel {
+                        // The game may have dropped its `Saving`.
+                        _ = saving.send(capture);
+                    }
+                    continue;
+                }
             };
             *missed = true;
             self.taps.iter_mut().flatten().for_each(|tap| tap(block, consumed));
@@ -263,6 +299,7 @@ impl Desk {
             if let Happening::Caption(caption) = &mut notification.what {
                 self.directory.translate(caption);
             }
+            notification.number = self.history.number(notification.instance).unwrap_or(0);
             self.history.record(notification);
         }
         for handle in self.end.ended.read_chunk(ended).into_iter().flatten() {
@@ -282,6 +319,8 @@ impl Desk {
         for tap in self.taps.iter_mut().flatten() {
             tap(frame / audiograph_dsp::BLOCK as u64, Consumed::Refused { event, name, why: &why });
         }
-        self.history.record(Notification::new(frame, Instance::default(), event, Happening::Refused(why)));
+        let mut notification = Notification::new(frame, Instance::default(), event, Happening::Refused(why));
+        notification.number = post.number;
+        self.history.record(notification);
     }
 }

@@ -22,6 +22,7 @@ mod remote;
 mod sender;
 mod slots;
 mod space;
+mod state;
 
 pub use cpu::BusCpu;
 pub use dialogue::LineInfo;
@@ -37,3 +38,4 @@ pub use remote::Remote;
 pub(crate) use remote::{Consumed, Missed, Tap};
 pub use sender::Sender;
 pub use space::{Area, Axis, Blocked, Coordinates, Pose, Ray, Region, distance_gains};
+pub use state::{Loss, Restored, Saving};

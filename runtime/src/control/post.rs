@@ -70,6 +70,7 @@ pub struct Post<'a> {
     pub(super) line: Option<Key<'a, LineId>>,
     pub(super) values: [Option<(Key<'a, ParameterId>, Value<'a>)>; MAX_VALUES],
     pub(super) overfull: bool,
+    pub(super) number: u64,
 }
 
 impl<'a> Post<'a> {
@@ -78,7 +79,7 @@ impl<'a> Post<'a> {
     pub fn new(event: impl Into<Key<'a, EventId>>) -> Self {
         let event = event.into();
         let command = PostCommand { event: event.id, ..PostCommand::default() };
-        Self { event, command, line: None, values: [None; MAX_VALUES], overfull: false }
+        Self { event, command, line: None, values: [None; MAX_VALUES], overfull: false, number: 0 }
     }
 
     /// Plays it on an emitter, which it follows.
@@ -121,6 +122,12 @@ impl<'a> Post<'a> {
     /// Names the input for its `Input` node.
     pub fn input(mut self, input: impl Into<crate::InputId>) -> Self {
         self.command.input = Some(input.into().0);
+        self
+    }
+
+    /// Marks it with a number of the game's own, such as an entity's. Its notifications carry that, and a saved state keeps it.
+    pub fn number(mut self, number: u64) -> Self {
+        self.number = number;
         self
     }
 

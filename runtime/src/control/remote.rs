@@ -3,6 +3,7 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 use audiograph_schema::{
     Content, EventId, Kind, MediaHash, Name, Project,
     command::{Command, Emitter, Instance},
+    state::State,
     telemetry::Silence,
 };
 
@@ -19,6 +20,8 @@ pub(crate) enum Consumed<'a> {
     Batch(&'a [Command]),
     /// A load, an unload or an edit.
     Update(&'a Update),
+    /// A saved state, with its new handles.
+    Restore(&'a Arc<State>),
     /// A post that was refused on the game's side. It changes no sound.
     Refused {
         /// The event.

@@ -34,6 +34,22 @@ impl Slots {
             self.free.push_back(slot);
         }
     }
+
+    pub fn give_back_all(&mut self) {
+        (0..self.states.len()).for_each(|slot| self.give_back(slot as u32, self.states[slot].0));
+    }
+
+    /// Each slot that is out, with its generation.
+    pub fn out(&self) -> impl Iterator<Item = (u32, u32)> {
+        (0..).zip(&self.states).filter(|(_, state)| state.1).map(|(slot, state)| (slot, state.0))
+    }
+
+    /// Hands out one slot in particular, if it is free. Returns its generation.
+    pub fn take_this(&mut self, slot: u32) -> Option<u32> {
+        let place = self.free.iter().position(|free| *free == slot)?;
+        self.free.swap(0, place);
+        self.take().map(|(_, generation)| generation)
+    }
 }
 
 /// The slots of instances. Once the project's are all out, a few more go to posts that outrank one of their holders, so
@@ -69,5 +85,15 @@ impl RankedSlots {
             self.holders[usize::from(self.ranks[slot as usize])] -= 1;
             self.slots.give_back(slot, generation);
         }
+    }
+
+    pub fn give_back_all(&mut self) {
+        self.slots.give_back_all();
+        self.holders.fill(0);
+    }
+
+    /// Each slot that is out, with its generation.
+    pub fn out(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.slots.out()
     }
 }

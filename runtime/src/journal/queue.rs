@@ -3,10 +3,10 @@
 use std::{
     collections::VecDeque,
     ops::Range,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use audiograph_schema::{command::Command, journal::Refusal};
+use audiograph_schema::{command::Command, journal::Refusal, state::State};
 
 use crate::{control::Consumed, media::Update};
 
@@ -17,6 +17,7 @@ pub(super) enum Queued {
     /// Some of the queue's commands.
     Batch(Range<usize>),
     Update(Box<Update>),
+    Restore(Arc<State>),
     Refused(Box<Refusal>),
 }
 
@@ -43,6 +44,7 @@ impl Queue {
                 Queued::Batch(self.commands.len() - commands.len()..self.commands.len())
             }
             Consumed::Update(update) => Queued::Update(Box::new(update.clone())),
+            Consumed::Restore(state) => Queued::Restore(state.clone()),
             Consumed::Refused { event, name, why } => {
                 Queued::Refused(Box::new(Refusal { event, name: name.map(Into::into), why: why.clone() }))
             }

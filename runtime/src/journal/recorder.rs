@@ -180,6 +180,9 @@ impl<W: Write> Pen<W> {
             match entry {
                 Queued::Batch(span) => self.writer.batch(block, &self.taken.commands[span])?,
                 Queued::Update(update) => self.write_update(block, *update)?,
+                Queued::Restore(state) => {
+                    self.writer.note(block, &Note::Restore(Box::new(Arc::unwrap_or_clone(state))))?
+                }
                 Queued::Refused(refusal) => self.writer.note(block, &Note::Refused(*refusal))?,
             }
         }

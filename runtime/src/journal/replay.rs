@@ -7,7 +7,7 @@ use audiograph_schema::journal::Note;
 use crate::{Engine, Post};
 
 impl Engine {
-    /// Makes observers see a recorded refusal, or the loss or return of the device. Other notes do nothing.
+    /// Restores a state, or makes observers see a refusal or the loss or return of the device. Other notes do nothing.
     #[doc(hidden)]
     pub fn replay_note(&mut self, note: &Note) {
         match note {
@@ -15,6 +15,7 @@ impl Engine {
                 let post = refusal.name.as_deref().map_or(Post::new(refusal.event), Post::new);
                 self.hub.refuse(&post, refusal.why.clone());
             }
+            Note::Restore(state) => self.replay_state((**state).clone()),
             Note::Device(is_there) => self.hub.shared.no_device.store(!is_there, Relaxed),
             _ => {}
         }

@@ -70,6 +70,11 @@ impl IdTable {
         }
     }
 
+    /// Searches the whole table.
+    pub fn id_of(&self, index: u32) -> Option<u64> {
+        self.0.iter().find(|entry| entry.1 == index).map(|entry| entry.0)
+    }
+
     #[inline]
     pub fn find(&self, id: u64) -> Option<u32> {
         self.0.binary_search_by_key(&id, |entry| entry.0).ok().map(|at| self.0[at].1)

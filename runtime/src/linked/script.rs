@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use audiograph_schema::{self as schema, Assets, Kind, Line, LineId, LocaleId, Name};
+use serde::{Deserialize, Serialize};
 
 use super::{Names, Take, Takes};
 
@@ -42,7 +43,7 @@ pub(crate) struct Words {
 }
 
 /// How a `Line` node takes its turn.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Speech {
     pub key: Option<LineId>,
     pub conversation: Option<LineId>,

@@ -51,4 +51,8 @@ impl Mix for Renderer {
     fn render_block(&mut self) -> &[Block] {
         self.render_block()
     }
+
+    fn receive(&mut self) {
+        self.render(&mut []);
+    }
 }

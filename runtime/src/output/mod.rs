@@ -36,7 +36,7 @@ mod tests;
 
 use std::{
     io,
-    sync::{Arc, Mutex, PoisonError, atomic::Ordering::Relaxed, mpsc},
+    sync::{Arc, Mutex, PoisonError, Weak, atomic::Ordering::Relaxed, mpsc},
     thread,
     time::{Duration, Instant},
 };
@@ -48,7 +48,7 @@ pub use status::{Choice, Device, Format, OutputOptions, Status};
 use crate::Engine;
 use crate::boundary::Shared;
 use backend::Backend;
-use stage::{Mix, Stage};
+use stage::{Mix, Stage, Turn};
 use status::Board;
 use supervisor::{Request, Supervisor};
 
@@ -131,10 +131,25 @@ impl Output {
         running.stage.uncaptured_frames.swap(0, Relaxed)
     }
 
+    pub(crate) fn waker(&self) -> Waker {
+        Waker(self.0.as_ref().map_or_else(Weak::new, |running| Arc::downgrade(&running.stage)))
+    }
+
     fn request(&self, request: Request) {
         if let Some(running) = &self.0 {
             // The supervisor lives until this output is dropped.
             let _ = running.requests.send(request);
+        }
+    }
+}
+
+/// Lets a call that needs the renderer's answer have one while time stands still.
+pub(crate) struct Waker(Weak<Stage>);
+
+impl Waker {
+    pub fn wake(&self) {
+        if let Some(mut performer) = self.0.upgrade().as_deref().and_then(|stage| stage.enter(Turn::NOBODY)) {
+            performer.mix.receive();
         }
     }
 }

@@ -28,6 +28,8 @@ pub(super) trait Mix: Send {
     /// The next block to be rendered.
     fn block(&self) -> u64;
     fn render_block(&mut self) -> &[Block];
+    /// Takes in what has been committed, and renders nothing.
+    fn receive(&mut self) {}
 }
 
 /// Whose turn it is to render.

@@ -12,7 +12,8 @@ pub(super) struct EventState {
     pub memory: Box<[u32]>,
     /// Keys each instance's random stream.
     pub posts: u64,
-    pub last_start: Option<u64>,
+    /// A frame of the audio clock. After a restore it can lie before zero.
+    pub last_start: Option<i64>,
     /// The latest frame on which an instance that no longer counts will end.
     pub last_end: u64,
     /// Those that count towards limits.

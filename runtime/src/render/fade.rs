@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use audiograph_dsp::{BLOCK, Block};
 use audiograph_schema::FadeShape;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Fade {
     pub start: i64,
     /// Zero makes a gate.
@@ -14,7 +15,7 @@ pub(super) struct Fade {
 }
 
 /// When something arrives and when it leaves. Its fades multiply.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Fades {
     pub enter: Fade,
     leave: Fade,
@@ -26,7 +27,7 @@ pub(super) struct Fades {
 
 /// A fade that ends nothing: that of a pause or a resume, which is straight and can turn round at any gain, or that
 /// with which a node comes to its end.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Dip {
     /// As a whole fade would run, although it may be joined part of the way through.
     fade: Fade,
@@ -49,6 +50,10 @@ impl Fade {
     #[inline]
     pub fn end(self) -> i64 {
         self.start + i64::from(self.frames)
+    }
+
+    pub fn is_sound(self) -> bool {
+        (Self::PAST.start..=Self::NEVER.start).contains(&self.start)
     }
 
     /// Whichever of the two ends first.
@@ -127,6 +132,11 @@ impl Fades {
         left_over: 1.0,
         dip: Dip { fade: Fade::PAST, is_falling: false },
     };
+
+    pub fn is_sound(&self) -> bool {
+        [self.enter, self.leave, self.overtaken, self.dip.fade].into_iter().all(Fade::is_sound)
+            && (0.0..=1.0).contains(&self.left_over)
+    }
 
     /// The frames in which they change nothing.
     #[inline]

@@ -39,6 +39,8 @@ pub(super) struct Mixer {
     pub voices_s: f32,
     /// Whether the last block left nothing playing, ringing or moving.
     is_idle: bool,
+    /// What `is_idle` was when the block began, once it has.
+    was_idle: Option<bool>,
 }
 
 impl Mixer {
@@ -58,15 +60,13 @@ impl Mixer {
             instances,
             voices_s: 0.0,
             is_idle: true,
+            was_idle: None,
         }
     }
 
     pub fn render(&mut self) {
-        let (block, was_idle) = (self.pools.time.block, self.is_idle);
-        self.pools.voices.sources.begin_block(block);
-        self.pools.tasks.run_up_fuel = RUN_UP_FUEL;
-        self.instances.begin_block();
         self.receive();
+        let (block, was_idle) = (self.pools.time.block, self.was_idle.take().unwrap_or_default());
         self.pools.world.begin_block();
         self.follow_speakers(was_idle);
         if !self.is_idle {
@@ -85,24 +85,32 @@ impl Mixer {
         self.captions.publish(&mut self.instances, &mut self.pools);
         self.instances.sweep();
         let pools = &mut self.pools;
-        pools.pulse = pools.scores.pulse(block);
-        pools.values.beat = pools.pulse.map(|pulse| pulse.beat);
+        pools.follow_pulse(block);
         pools.time.block += 1;
         pools.buses.is_steered = false;
         pools.end.shared.instances.store(self.instances.len() as u32, Relaxed);
         pools.end.shared.clock.store(pools.time.frame(), Release);
     }
 
-    /// Applies the parcels that were waiting when the block began.
-    fn receive(&mut self) {
+    /// Begins the next block, unless it has begun, and applies the parcels that are waiting.
+    pub fn receive(&mut self) {
+        if self.was_idle.is_none() {
+            self.was_idle = Some(self.is_idle);
+            self.pools.voices.sources.begin_block(self.pools.time.block);
+            self.pools.tasks.run_up_fuel = RUN_UP_FUEL;
+            self.instances.begin_block();
+        }
         for _ in 0..self.pools.end.incoming.slots() {
             let Ok(mut parcel) = self.pools.end.incoming.pop() else { break };
             match &mut parcel {
                 Parcel::Batch(commands) => self.apply(commands),
                 Parcel::Swap(swap) => self.swap(swap),
+                Parcel::Save(capture, _) => self.save(capture),
+                Parcel::Restore(capture, _) => self.restore(capture),
             }
+            // A save is not in the journal, so it must change nothing.
+            self.is_idle &= matches!(parcel, Parcel::Save(..));
             self.pools.end.give_back(self.pools.time.block, parcel);
-            self.is_idle = false;
         }
     }
 

@@ -36,6 +36,9 @@ mod tasks;
 
 mod pools;
 
+// What a saved state holds.
+pub(crate) mod capture;
+
 // Sends the nodes their signals.
 mod runner;
 
@@ -46,6 +49,7 @@ mod instances;
 mod mixer;
 
 mod report;
+mod saving;
 mod swap;
 
 pub(crate) mod ceiling;
@@ -57,6 +61,7 @@ mod tests;
 
 use audiograph_dsp::Kernels;
 use audiograph_schema::{Project, Speakers};
+pub(crate) use instances::detail_suits;
 pub(crate) use random::Random;
 pub use renderer::Renderer;
 pub(crate) use swap::Room;

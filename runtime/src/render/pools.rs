@@ -47,7 +47,7 @@ impl Pools {
             events: Vec::new(),
             alarms: Alarms::new(instances),
             world: World::new(project.sample_rate, emitters),
-            values: Values::new(emitters, 4 * (instances + emitters), setup.seed),
+            values: Values::new(emitters, Values::capacity(instances, emitters), setup.seed),
             buses: Buses::new(setup.speakers),
             voices: Voices::new(project, instances, setup.speakers, setup.kernels, sources),
             groups: Groups::new(clips + instances),
@@ -56,6 +56,12 @@ impl Pools {
             scores: Scores::new(),
             pulse: None,
         }
+    }
+
+    /// Takes up the music's time as a block has left it.
+    pub fn follow_pulse(&mut self, ended: u64) {
+        self.pulse = self.scores.pulse(ended);
+        self.values.beat = self.pulse.map(|pulse| pulse.beat);
     }
 
     /// Works out what the buses are heading for, unless that is known.

@@ -1,12 +1,19 @@
+use serde::{Deserialize, Serialize};
+
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// SplitMix64 (Steele, Lea and Flood, 2014). Journals depend on its output.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Random(u64);
 
 impl Random {
     pub fn new(seed: u64) -> Self {
         Self(seed)
+    }
+
+    /// The seed of a stream that goes on as this one does.
+    pub fn seed(self) -> u64 {
+        self.0
     }
 
     /// A stream of its own for each key.

@@ -40,7 +40,13 @@ impl Renderer {
     }
 
     /// Fills `out` with interleaved frames of [`channels`](Self::channels) samples. Part of a frame at its end is zeroed.
+    ///
+    /// With no room at all, it only takes in what has been committed. That lets a [save](crate::Engine::save_state)
+    /// finish while a host is not asking for sound.
     pub fn render(&mut self, mut out: &mut [f32]) {
+        if out.is_empty() {
+            self.mixer.receive();
+        }
         let channels = self.channels();
         while out.len() >= channels {
             if self.taken == BLOCK {

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     fade::Fade,
     nodes::{Pace, Pass, Slot, State},
@@ -54,7 +56,7 @@ pub(super) struct Task {
 linked!(Task, TaskId);
 
 /// What a task has yet to be told. Signals wait here, so that no node is stepped within its parent's step.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct News {
     /// Whether it, or a task under it, must be looked at again in this span.
     pub is_fresh: bool,

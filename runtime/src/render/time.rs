@@ -1,4 +1,5 @@
 use audiograph_dsp::BLOCK;
+use serde::{Deserialize, Serialize};
 
 /// The shortest time over which a gain changes.
 pub(super) const RAMP_MS: f32 = 5.0;
@@ -76,6 +77,11 @@ impl Clock {
         Self { origin: frame as i64, frozen: None }
     }
 
+    /// One that reads `now` at the start of the block.
+    pub fn reading(now: i64, is_running: bool, time: &Time) -> Self {
+        Self { origin: time.frame() as i64 - now, frozen: (!is_running).then_some(now) }
+    }
+
     /// What it reads at the start of the block. Negative in the first, if it starts within that.
     #[inline(always)]
     pub fn now(&self, time: &Time) -> i64 {
@@ -88,9 +94,7 @@ impl Clock {
     }
 
     pub fn set_running(&mut self, is_running: bool, time: &Time) {
-        let now = self.now(time);
-        self.origin = time.frame() as i64 - now;
-        self.frozen = (!is_running).then_some(now);
+        *self = Self::reading(self.now(time), is_running, time);
     }
 
     /// The frame of the audio clock on which it reads `at`, if it runs from now on. A seek can make that negative.
@@ -107,7 +111,7 @@ impl Clock {
 }
 
 /// Where a timeline or a piece of music is: on `at_s` at the time `at` of its instance's clock, and moving on by `frame_s` in a frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Cursor {
     pub at: f64,
     pub at_s: f64,
@@ -115,6 +119,10 @@ pub(super) struct Cursor {
 }
 
 impl Cursor {
+    pub fn is_sound(self) -> bool {
+        is_time(self.at) && self.at_s.abs() < 1e12 && (1e-12..=1e3).contains(&self.frame_s)
+    }
+
     #[inline]
     pub fn time_of(self, seconds: f64) -> f64 {
         self.at + (seconds - self.at_s) / self.frame_s
@@ -130,6 +138,11 @@ impl Cursor {
     pub fn reached_by(self, time: f64) -> f64 {
         self.seconds_at(time.max(self.at))
     }
+}
+
+/// Whether a number from a saved state could be a time in frames. No arithmetic on those overflows.
+pub(super) fn is_time(frames: f64) -> bool {
+    frames.abs() < 1e15
 }
 
 /// The nearest whole frame; the later one at a tie.

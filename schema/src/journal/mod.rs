@@ -16,10 +16,12 @@ pub use reader::{JournalError, Reader};
 use serde::{Deserialize, Serialize};
 pub use writer::Writer;
 
-use crate::{EventId, MediaHash, Name, Patch, Speakers, bank::Region, command::Command, telemetry::Silence};
+use crate::{
+    EventId, MediaHash, Name, Patch, Speakers, bank::Region, command::Command, state::State, telemetry::Silence,
+};
 
 /// The version of the journal format that this crate writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// The line ending and the end-of-file mark show at once when a tool has treated the file as text.
 const MAGIC: [u8; 8] = *b"AGJL\r\n\x1a\n";
@@ -58,6 +60,8 @@ pub enum Note {
     Start(Start),
     /// Assets changed.
     Change(Box<Change>),
+    /// The game went on from a saved state. It has the handles that it was given then.
+    Restore(Box<State>),
     /// A post never reached the renderer.
     Refused(Refusal),
     /// The output device went (`false`) or came back.

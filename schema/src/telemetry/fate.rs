@@ -17,12 +17,15 @@ pub struct Notification {
     pub event: EventId,
     /// What happened.
     pub what: Happening,
+    /// The game's own number for the instance, or zero.
+    #[serde(skip)]
+    pub number: u64,
 }
 
 impl Notification {
     #[doc(hidden)]
     pub fn new(frame: u64, instance: Instance, event: EventId, what: Happening) -> Self {
-        Self { frame, instance, event, what }
+        Self { frame, instance, event, what, number: 0 }
     }
 }
 
@@ -30,7 +33,7 @@ impl Notification {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Happening {
-    /// It began.
+    /// It began, or goes on from a saved state.
     Started,
     /// One of its clips or timelines passed a marker, or its music is about to.
     Marker(Name),

@@ -64,11 +64,14 @@ impl<'a> Game<'a> {
         let (engine, newest) = (&mut self.rig.engine, self.posts.last().copied());
         _ = match (call, newest) {
             (Call::Post, _) => {
-                let mut input = engine.add_input(RATE, 1).expect("an input");
-                input.push(&swell(RATE, 0.2));
-                let post = engine.post(Post::new("a").on(self.emitter).input(&input));
-                self.inputs.push(input);
-                post.map(|instance| self.posts.push(instance))
+                let mut post = Post::new("a").on(self.emitter);
+                if self.case.to_string().contains("Input") {
+                    let mut input = engine.add_input(RATE, 1).expect("an input");
+                    input.push(&swell(RATE, 0.2));
+                    post = post.input(&input);
+                    self.inputs.push(input);
+                }
+                engine.post(post).map(|instance| self.posts.push(instance))
             }
             (Call::Stop, Some(instance)) => engine.stop(instance),
             (Call::StopOver(ms), Some(instance)) => engine.stop_over(instance, *ms),

@@ -1,6 +1,6 @@
 //! What must hold, whatever the nodes are.
 
-use audiograph_runtime::{Fate, Happening, Which};
+use audiograph_runtime::{Fate, Happening, Loss, Which};
 use fastrand::Rng;
 
 use super::{
@@ -12,7 +12,7 @@ use super::{
 use crate::{Audio, Rig, signals::frames};
 
 /// Every property.
-pub const PROPERTIES: [Property; 10] = [
+pub const PROPERTIES: [Property; 11] = [
     Property { name: "stop", reach: Reach::World, check: a_plain_stop_ends_it },
     Property { name: "remove", reach: Reach::World, check: removing_its_emitter_ends_it },
     Property { name: "stop-all", reach: Reach::World, check: stopping_everything_ends_it },
@@ -23,6 +23,7 @@ pub const PROPERTIES: [Property; 10] = [
     Property { name: "wrap", reach: Reach::World, check: a_neutral_wrapper_changes_nothing },
     Property { name: "edit", reach: Reach::World, check: an_edit_elsewhere_changes_nothing },
     Property { name: "explain", reach: Reach::History, check: explain_agrees_with_the_samples },
+    Property { name: "restore", reach: Reach::World, check: a_restored_state_goes_on_as_it_did },
 ];
 
 type Outcome = Result<(), String>;
@@ -224,4 +225,42 @@ fn explain_agrees_with_the_samples(rig: &mut Rig, case: &Case) -> Outcome {
         }
     }
     Ok(())
+}
+
+/// It is restored into a fresh engine, or on every other seed into the same one later on.
+fn a_restored_state_goes_on_as_it_did(rig: &mut Rig, case: &Case) -> Outcome {
+    let edited = case.script.iter().rev().find_map(|(call, _)| if let Call::Edit(it) = call { Some(it) } else { None });
+    // An echo is a tail, and an input is not saved.
+    let is_unsaved = |text: &str| text.contains("Delay") || text.contains("Input");
+    if is_unsaved(&case.to_string()) {
+        return Ok(());
+    }
+    let go_on = |game: &mut Game<'_>| {
+        game.run(2 * SETTLING);
+        let from = game.heard.frames();
+        [Call::Post, Call::Select("q"), Call::Resume, Call::Stop].iter().for_each(|call| {
+            game.run(15);
+            game.call(call);
+        });
+        game.run(15);
+        game.heard.slice(from..)
+    };
+    let mut game = Game::new(rig, case);
+    game.play_script();
+    // What is gliding to a new place is put there at once.
+    game.run(if case.script.iter().any(|it| matches!(it.0, Call::Move(_) | Call::Occlude(_))) { 40 } else { 0 });
+    let (state, emitter, posts) = (game.rig.save(), game.emitter, game.posts.clone());
+    let expected = go_on(&mut game);
+    if case.seed.is_multiple_of(2) {
+        game = Game::with_nodes(rig, case, edited.unwrap_or(&case.a));
+    }
+    let restored = game.rig.engine.restore_state(&state).map_err(|error| error.to_string())?;
+    game.emitter = restored.emitter(emitter);
+    game.posts = posts.into_iter().map(|post| restored.instance(post)).collect();
+    match restored.losses() {
+        [] => same(&go_on(&mut game), &expected, TOLERANCE),
+        // A one-shot finishes with the nodes that it had before an edit.
+        [Loss::Changed { .. }, ..] if edited.is_some() => Ok(()),
+        losses => Err(format!("it lost {losses:?}")),
+    }
 }

@@ -23,4 +23,5 @@ mod sample;
 mod shaping;
 mod silence;
 mod space;
+mod state;
 mod streams;

@@ -27,6 +27,7 @@ impl Recording {
                     commands.into_iter().for_each(|command| _ = script.command(block, command))
                 }
                 Entry::Note(block, Note::Change(change)) => script.change(block, &change),
+                Entry::Note(_, Note::Restore(_)) => drop(script.left_out.insert("restored states")),
                 Entry::Starved(..) => drop(script.left_out.insert("stream starvation")),
                 Entry::Input(..) => drop(script.left_out.insert("`Input` samples")),
                 _ => {}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use audiograph_runtime::{Engine, Error};
+use audiograph_runtime::{Engine, Error, Restored};
 use audiograph_schema::{
     Name, Parameter, Section,
     command::{Instance, Scope},
@@ -11,6 +11,7 @@ use audiograph_schema::{
 use super::format::{Call, MoveCall, SetCall};
 use super::{path::along, stage::Stage};
 
+#[derive(Clone)]
 struct Sweep<'a> {
     call: &'a SetCall,
     scope: Scope,
@@ -18,6 +19,7 @@ struct Sweep<'a> {
     began: u64,
 }
 
+#[derive(Clone)]
 pub(super) struct Glides<'a> {
     sample_rate: f64,
     parameters: Section<Parameter>,
@@ -32,6 +34,21 @@ impl<'a> Glides<'a> {
     pub fn new(engine: &Engine) -> Self {
         let (sample_rate, parameters) = (engine.sample_rate().into(), engine.remote().content().assets.parameters);
         Self { sample_rate, parameters, moves: Vec::new(), sweeps: Vec::new(), values: BTreeMap::new() }
+    }
+
+    /// Goes on with a restored state's handles, so many frames after that was saved.
+    pub fn resume(&mut self, restored: &Restored, frames: u64) {
+        let renew = |scope: &mut Scope| match scope {
+            Scope::Emitter(emitter) => *emitter = restored.emitter(*emitter),
+            Scope::Instance(instance) => *instance = restored.instance(*instance),
+            Scope::Global | Scope::NextPost => {}
+        };
+        self.moves.iter_mut().for_each(|(_, began)| *began += frames);
+        for sweep in &mut self.sweeps {
+            sweep.began += frames;
+            renew(&mut sweep.scope);
+        }
+        self.values.values_mut().flatten().for_each(|(scope, _)| renew(scope));
     }
 
     /// Ends whatever `call` takes over.

@@ -36,8 +36,19 @@ pub struct Performance<'a> {
     instances: BTreeMap<Name, Instance>,
     glides: Glides<'a>,
     feeds: Vec<Feed>,
+    saved: BTreeMap<Name, SavedGame<'a>>,
     /// Each kind of post that the game's side refused, once.
     pub warnings: Vec<Diagnostic>,
+}
+
+/// The audio's state, with the scene's own.
+#[derive(Clone)]
+struct SavedGame<'a> {
+    audio: Vec<u8>,
+    frame: u64,
+    stage: Stage,
+    instances: BTreeMap<Name, Instance>,
+    glides: Glides<'a>,
 }
 
 impl<'a> Performance<'a> {
@@ -51,6 +62,7 @@ impl<'a> Performance<'a> {
             stage: Stage::new(),
             instances: BTreeMap::new(),
             feeds: Vec::new(),
+            saved: BTreeMap::new(),
             warnings: Vec::new(),
             file,
             origin,
@@ -111,7 +123,31 @@ impl<'a> Performance<'a> {
                 engine.unload(bank)?;
             }
             Call::Locale(locale) => engine.set_locale(locale.as_str())?,
+            Call::SaveState(name) => self.save(name),
+            Call::RestoreState(name) => self.restore(name)?,
         }
+        Ok(())
+    }
+
+    fn save(&mut self, name: &Name) {
+        let mut saving = self.engine.save_state();
+        let audio = loop {
+            self.renderer.render(&mut []);
+            if let Some(bytes) = saving.bytes() {
+                break bytes.to_vec();
+            }
+        };
+        let (stage, instances, glides) = (self.stage.clone(), self.instances.clone(), self.glides.clone());
+        self.saved.insert(name.clone(), SavedGame { audio, frame: self.engine.clock(), stage, instances, glides });
+    }
+
+    fn restore(&mut self, name: &Name) -> Made {
+        let saved = self.saved.get(name).cloned().ok_or(Error::Stale)?;
+        let restored = self.engine.restore_state(&saved.audio)?;
+        (self.stage, self.instances, self.glides) = (saved.stage, saved.instances, saved.glides);
+        self.stage.take_handles(&restored);
+        self.instances.values_mut().for_each(|instance| *instance = restored.instance(*instance));
+        self.glides.resume(&restored, self.engine.clock() - saved.frame);
         Ok(())
     }
 

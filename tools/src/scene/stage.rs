@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use audiograph_runtime::{Engine, Error};
+use audiograph_runtime::{Engine, Error, Restored};
 use audiograph_schema::{
     Name,
     command::{Emitter, Instance, Placement, Scope, Shape, SpaceCommand},
@@ -13,7 +13,7 @@ use super::format::{AreaCall, BoxShape, EmitterCall, EmitterShape, LineShape, Li
 
 type Vector = [f32; 3];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Actor {
     handle: Emitter,
     position: Vector,
@@ -21,6 +21,7 @@ struct Actor {
     obstruction: f32,
 }
 
+#[derive(Clone)]
 pub(super) struct Stage {
     emitters: BTreeMap<Name, Actor>,
     listeners: [ListenerCall; MAX_LISTENERS],
@@ -31,6 +32,10 @@ pub(super) struct Stage {
 impl Stage {
     pub fn new() -> Self {
         Self { emitters: BTreeMap::new(), listeners: Default::default(), areas: vec![None; MAX_AREAS] }
+    }
+
+    pub fn take_handles(&mut self, restored: &Restored) {
+        self.emitters.values_mut().for_each(|actor| actor.handle = restored.emitter(actor.handle));
     }
 
     pub fn handle(&self, name: &Name) -> Emitter {

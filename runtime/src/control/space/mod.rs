@@ -13,35 +13,65 @@ pub use coordinates::{Axis, Coordinates};
 pub use pose::{Pose, Region};
 pub(super) use rays::Audible;
 pub use rays::{Blocked, Ray};
+use serde::{Deserialize, Serialize};
 
 use super::{Engine, Error, Key, slots::Slots};
 use crate::render::space::Falloff;
 
 /// A region that the game has added to a zone. Harmless when stale.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Area {
-    slot: u16,
-    generation: u32,
-    zone: ZoneId,
+    #[doc(hidden)]
+    pub slot: u32,
+    #[doc(hidden)]
+    pub generation: u32,
 }
 
 /// What the game's side remembers of the world.
 pub(super) struct Surroundings {
     survey: rays::Survey,
-    areas: Slots,
+    pub areas: Slots,
+    /// By slot of area.
+    zones: Vec<ZoneId>,
 }
 
 impl Surroundings {
     pub fn new(emitters: u32) -> Self {
-        Self { survey: rays::Survey::new(emitters), areas: Slots::new(MAX_AREAS as u32) }
+        let (survey, areas) = (rays::Survey::new(emitters), Slots::new(MAX_AREAS as u32));
+        Self { survey, areas, zones: vec![ZoneId::default(); MAX_AREAS] }
     }
 
     /// Notes a command as it joins the batch. A second pass over thousands of moves would miss the cache.
     #[inline(always)]
     pub fn note(&mut self, command: &Command) {
-        if let Command::Space(SpaceCommand::MoveEmitter { emitter, pose }) = command {
-            self.survey.note_pose(*emitter, pose);
+        match command {
+            Command::Space(SpaceCommand::MoveEmitter { emitter, pose }) => self.survey.note_pose(*emitter, pose),
+            Command::Space(command) if command.fault().is_none() => self.note_other(command),
+            _ => {}
         }
+    }
+
+    fn note_other(&mut self, command: &SpaceCommand) {
+        let survey = &mut self.survey;
+        match *command {
+            SpaceCommand::ShapeEmitter { emitter, shape } if survey.has_slot(emitter) => {
+                survey.body(emitter).shape = shape
+            }
+            SpaceCommand::AttachEmitter { emitter, listener } if survey.has_slot(emitter) => {
+                survey.body(emitter).relative_to = listener;
+            }
+            SpaceCommand::MoveListener { listener, pose, attenuation_point, .. } => {
+                survey.listeners[usize::from(listener)] = (true, attenuation_point.unwrap_or(pose.position).into());
+            }
+            SpaceCommand::RemoveListener(listener) => survey.listeners[usize::from(listener)].0 = false,
+            SpaceCommand::SetArea { slot, zone, .. } => self.zones[usize::from(slot)] = zone,
+            _ => {}
+        }
+    }
+
+    /// Leaves only listener 0, at the origin.
+    pub fn forget_listeners(&mut self) {
+        self.survey.listeners = rays::FIRST_LISTENERS;
     }
 
     pub fn position_of(&self, place: Place) -> Option<[f32; 3]> {
@@ -71,17 +101,13 @@ impl Engine {
             _ => Shape::Point,
         };
         self.hub.check_emitter(emitter)?;
-        self.arrange(SpaceCommand::ShapeEmitter { emitter, shape })?;
-        self.surroundings.survey.body(emitter).shape = shape;
-        Ok(())
+        self.arrange(SpaceCommand::ShapeEmitter { emitter, shape })
     }
 
     /// Makes an emitter's pose relative to the listener with this number, which it then follows. `None` undoes that.
     pub fn attach_emitter(&mut self, emitter: Emitter, listener: Option<u8>) -> Result<(), Error> {
         self.hub.check_emitter(emitter)?;
-        self.arrange(SpaceCommand::AttachEmitter { emitter, listener })?;
-        self.surroundings.survey.body(emitter).relative_to = listener;
-        Ok(())
+        self.arrange(SpaceCommand::AttachEmitter { emitter, listener })
     }
 
     /// Says how far an emitter is shut out altogether, and how far its direct path alone is blocked, each from 0 to 1.
@@ -101,17 +127,12 @@ impl Engine {
     pub fn move_nth_listener(&mut self, listener: u8, pose: impl Into<Pose>) -> Result<(), Error> {
         let (pose, coordinates) = (pose.into(), &self.hub.options.coordinates);
         let (pose, (up, attenuation_point)) = (pose.placement(coordinates), pose.head(coordinates));
-        self.arrange(SpaceCommand::MoveListener { listener, pose, up, attenuation_point })?;
-        self.surroundings.survey.listeners[usize::from(listener)] =
-            (true, attenuation_point.unwrap_or(pose.position).into());
-        Ok(())
+        self.arrange(SpaceCommand::MoveListener { listener, pose, up, attenuation_point })
     }
 
     /// Stops a listener listening. With none left, the world is heard from where listener 0 last was.
     pub fn remove_listener(&mut self, listener: u8) -> Result<(), Error> {
-        self.arrange(SpaceCommand::RemoveListener(listener))?;
-        self.surroundings.survey.listeners[usize::from(listener)].0 = false;
-        Ok(())
+        self.arrange(SpaceCommand::RemoveListener(listener))
     }
 
     /// Makes a zone cover `region` too, besides the areas that its asset lists.
@@ -121,7 +142,8 @@ impl Engine {
             return Err(Error::UnknownZone(zone.to_string()));
         }
         let (slot, generation) = self.surroundings.areas.take().ok_or(Error::Full("areas"))?;
-        let area = Area { slot: slot as u16, generation, zone: zone.id };
+        let area = Area { slot, generation };
+        self.surroundings.zones[slot as usize] = zone.id;
         self.move_area(area, region).inspect_err(|_| self.surroundings.areas.give_back(slot, generation))?;
         Ok(area)
     }
@@ -129,15 +151,15 @@ impl Engine {
     /// Moves or resizes an area, such as the inside of a lift.
     pub fn move_area(&mut self, area: Area, region: Region) -> Result<(), Error> {
         self.check_area(area)?;
-        let Area { slot, zone, .. } = area;
+        let (slot, zone) = (area.slot as u16, self.surroundings.zones[area.slot as usize]);
         self.arrange(SpaceCommand::SetArea { slot, zone, area: region.area(&self.hub.options.coordinates) })
     }
 
     /// Takes an area out of its zone.
     pub fn remove_area(&mut self, area: Area) -> Result<(), Error> {
         self.check_area(area)?;
-        self.surroundings.areas.give_back(area.slot.into(), area.generation);
-        self.arrange(SpaceCommand::RemoveArea(area.slot))
+        self.surroundings.areas.give_back(area.slot, area.generation);
+        self.arrange(SpaceCommand::RemoveArea(area.slot as u16))
     }
 
     /// Mixes for other speakers, or for headphones, from now on. If the number of channels changes, the output dips
@@ -147,7 +169,7 @@ impl Engine {
     }
 
     fn check_area(&self, area: Area) -> Result<(), Error> {
-        if self.surroundings.areas.is_out(area.slot.into(), area.generation) { Ok(()) } else { Err(Error::Stale) }
+        if self.surroundings.areas.is_out(area.slot, area.generation) { Ok(()) } else { Err(Error::Stale) }
     }
 
     /// Adds a command that is already in metres, with +Y up, as a scene's are. A game has a call for each.

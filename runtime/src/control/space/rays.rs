@@ -15,6 +15,12 @@ const FRAMES_PER_M: f32 = 60.0;
 /// Rays start a little before a sound comes into range, so that it arrives already muffled.
 const MARGIN: f32 = 1.1;
 
+pub(super) const FIRST_LISTENERS: [(bool, Vec3); MAX_LISTENERS] = {
+    let mut listeners = [(false, Vec3::ZERO); MAX_LISTENERS];
+    listeners[0].0 = true;
+    listeners
+};
+
 /// A line of sight for the game to test, in its own coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -74,10 +80,8 @@ struct Wanted {
 
 impl Survey {
     pub fn new(emitters: u32) -> Self {
-        let mut listeners = [(false, Vec3::ZERO); MAX_LISTENERS];
-        listeners[0].0 = true;
         let (spots, poses) = (vec![Spot::default(); emitters as usize], vec![Default::default(); emitters as usize]);
-        Self { listeners, spots: spots.into(), poses: poses.into(), round: 0, wanted: Vec::new() }
+        Self { listeners: FIRST_LISTENERS, spots: spots.into(), poses: poses.into(), round: 0, wanted: Vec::new() }
     }
 
     #[inline]
@@ -91,6 +95,11 @@ impl Survey {
     pub fn pose(&self, emitter: Emitter) -> Option<(Vec3, Vec3)> {
         let &(generation, position, forward) = self.poses.get(emitter.slot as usize)?;
         (generation == emitter.generation).then_some((position, forward))
+    }
+
+    /// A journal may name any.
+    pub fn has_slot(&self, emitter: Emitter) -> bool {
+        (emitter.slot as usize) < self.spots.len()
     }
 
     /// The body of an emitter that exists.

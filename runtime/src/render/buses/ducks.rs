@@ -61,6 +61,16 @@ impl DuckState {
         self.gain_db = self.depth * source.amount_db;
     }
 
+    /// Its depth, and the seconds for which that is still held.
+    pub fn saved(&self, time: &Time) -> [f32; 2] {
+        [self.depth, self.hold_frames as f32 / time.sample_rate as f32]
+    }
+
+    pub fn restore(&mut self, [depth, hold_s]: [f32; 2], time: &Time) {
+        self.depth = depth.clamp(0.0, 1.0);
+        self.hold_frames = time.whole_frames(1000.0 * hold_s);
+    }
+
     pub fn is_at_rest(&self) -> bool {
         self.depth == 0.0
     }

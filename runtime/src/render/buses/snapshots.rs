@@ -22,6 +22,17 @@ impl Hold {
         self.asked = Some(self.asked.unwrap_or(0.0).max(strength));
     }
 
+    /// How far it has faded in, and how much of it is asked for.
+    pub fn saved(&self) -> [f32; 2] {
+        [self.presence, self.asked.unwrap_or(self.wanted)]
+    }
+
+    /// Its holders are counted as they come.
+    pub fn restore(&mut self, saved: [f32; 2]) {
+        let [presence, wanted] = saved.map(|share| share.clamp(0.0, 1.0));
+        *self = Self { holders: self.holders, asked: None, wanted, presence, strength: presence * wanted };
+    }
+
     pub fn is_at_rest(&self) -> bool {
         self.holders == 0 && self.presence == 0.0
     }

@@ -21,6 +21,15 @@ impl Window {
         self.loudest = self.loudest.max(loudness);
     }
 
+    pub fn saved(&self) -> [f32; 2] {
+        [self.over_db, self.held_db]
+    }
+
+    pub fn restore(&mut self, saved: [f32; 2]) {
+        let [over_db, held_db] = saved.map(|db| db.clamp(0.0, 200.0));
+        *self = Self { over_db, held_db: held_db.max(over_db), loudest: 0.0 };
+    }
+
     fn advance(&mut self, hdr: &Hdr, time: &Time) {
         let wanted_db = (gain_to_db(std::mem::take(&mut self.loudest)) - hdr.threshold_db).max(0.0);
         self.over_db -= self.held_db * time.share(hdr.release_ms);

@@ -20,7 +20,7 @@ pub(in crate::render) struct Driver {
     /// A `Blend`, and which of its layers the group is.
     pub layer: Option<(u32, u32)>,
     /// If the gain of the `With` waits for the music or fades: what that gain is, and what it is heading for.
-    stem: Option<(f32, f32)>,
+    pub stem: Option<(f32, f32)>,
 }
 
 /// What an instance's curves are read with.
@@ -57,6 +57,12 @@ impl Driver {
 impl Group {
     pub fn driver(&self) -> Driver {
         self.driver
+    }
+
+    /// Puts its gain where a stem's had got to.
+    pub fn restore_stem(&mut self, stem: (f32, f32)) {
+        self.driver.stem = Some(stem);
+        self.driven.gain = stem.0;
     }
 }
 

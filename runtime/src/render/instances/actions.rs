@@ -95,7 +95,8 @@ impl Instances {
 
     fn cut_lines(&mut self, mix: &Mix, pools: &mut Pools) {
         let quiet_at = pools.time.frame() + u64::from(pools.time.whole_frames(CROSSFADE_MS));
-        while let Some((handle, cut)) = pools.dialogue.take_cut(quiet_at as i64, &pools.time) {
+        while let Some((handle, cut)) = pools.dialogue.take_cut(quiet_at as i64, &pools.time, &mut pools.voices.sources)
+        {
             let Some(id) = self.roster.find(handle) else { continue };
             let ending = if let Cut::Interrupted(by) = cut {
                 Ending::Stolen(Reason::Interrupted { by })

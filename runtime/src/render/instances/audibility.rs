@@ -17,11 +17,11 @@ pub(super) struct Audibility {
     pub silence: Option<Reason>,
     /// Whether any of its voices is mixed.
     pub is_mixed: bool,
-    was_heard: bool,
+    pub was_heard: bool,
     /// Whether it waits for a voice.
     pub is_held: bool,
     /// Whether it has gone back to its beginning while it waits, and has not been mixed since.
-    is_rewound: bool,
+    pub is_rewound: bool,
     /// What is to be done to it at the start of the next block.
     pub verdict: Option<Verdict>,
 }

@@ -1,6 +1,6 @@
 //! Carries out the game's commands to instances. Journals and tools also supply commands, so none is trusted.
 
-use audiograph_schema::command::{Command, Emitter, Place, PostCommand, Target};
+use audiograph_schema::command::{Command, Emitter, PostCommand, Target};
 
 use super::{
     Ending, Instance, Instances,
@@ -93,10 +93,7 @@ impl Instances {
                 continue;
             }
             self.change(id, pools, |instance, pools, _| {
-                let performance = &mut instance.performance;
-                pools.values.inherit(emitter, &mut performance.subject.locals);
-                performance.subject.place = Place::At(pools.world.position_of(emitter));
-                pools.voices.keep_bodies(performance.family.parts, &pools.world);
+                instance.leave_emitter(pools);
                 let is_stopped = instance.is_endless(mix, pools) || instance.audibility.is_held;
                 instance.cover.widen(Cover { all: is_stopped, loops: true, ..Cover::default() });
                 if is_stopped {

@@ -39,6 +39,16 @@ impl Crowds {
         Self { beds: Vec::new(), members: Vec::with_capacity(instances) }
     }
 
+    /// The crowd whose bed an instance is.
+    pub(super) fn with_bed(&self, handle: Handle) -> Option<u32> {
+        self.beds.iter().position(|bed| bed.instance == Some(handle)).map(|crowd| crowd as u32)
+    }
+
+    /// It is taken to stand for somebody, until the next contest.
+    pub(super) fn restore_bed(&mut self, crowd: u32, handle: Handle) {
+        self.beds[crowd as usize] = Bed { instance: Some(handle), members: 1, ..Bed::default() };
+    }
+
     /// Starts the bed of each crowd that has members who are not mixed, and stops the others.
     pub fn tend_beds(&mut self, instances: &mut Instances, mix: &Mix, pools: &mut Pools) {
         for (bed, crowd) in self.beds.iter_mut().zip(&mix.crowds) {

@@ -30,6 +30,8 @@ pub(in crate::render) struct Instance {
     pub(super) life: Life,
     /// Whether it has begun, and has yet to be placed and announced.
     pub(super) is_new: bool,
+    /// The same, for one that goes on from a saved state.
+    pub(super) is_restored: bool,
     pub(super) program: Arc<Program>,
     /// Its program's, unless that was edited while this one-shot played.
     pub(super) tree: Arc<Tree>,
@@ -72,7 +74,13 @@ impl Instance {
         let performance = &mut self.performance;
         let event = &mut pools.events[performance.subject.event as usize];
         performance.subject.seed = pools.values.random.fork(self.program.id.0).fork(event.posts);
-        (event.posts, event.last_start) = (event.posts + 1, Some(frame));
+        (event.posts, event.last_start) = (event.posts + 1, Some(frame as i64));
+        self.start_nodes(frame, mix, pools, shared);
+    }
+
+    /// The same, with the random stream that it has.
+    pub fn start_nodes(&mut self, frame: u64, mix: &Mix, pools: &mut Pools, shared: &mut SharedCurves) {
+        let performance = &mut self.performance;
         performance.subject.clock = Clock::starting_at(frame);
         pools.voices.set_clock(performance.family.parts, performance.subject.clock, false);
         if self.program.source.fade_in_ms > 0.0 {
@@ -103,7 +111,7 @@ impl Instance {
 
     /// Brings it up to date with whatever woke it, runs its nodes through the block, and sets its next alarm.
     pub fn attend(&mut self, mix: &Mix, pools: &mut Pools, shared: &mut SharedCurves) {
-        if self.is_new && self.life != Life::Ringing {
+        if (self.is_new || self.is_restored) && self.life != Life::Ringing {
             self.announce(mix, pools);
         }
         match self.audibility.verdict.take() {
@@ -119,7 +127,7 @@ impl Instance {
             self.steer(mix, pools, shared);
             self.refresh(mix, pools);
         }
-        self.is_new = false;
+        (self.is_new, self.is_restored) = (false, false);
         let leave = pools.groups[self.performance.family.root].fades.leave();
         if leave.end() <= self.clock().now(&pools.time) {
             self.runner(mix, pools).cut();
@@ -161,7 +169,8 @@ impl Instance {
             self.locate(mix, pools);
         }
         self.performance.progress.is_stale = true;
-        let (performance, frame) = (&self.performance, self.clock().frame_of(0.0, &pools.time) as u64);
+        let began = self.clock().frame_of(0.0, &pools.time);
+        let (performance, frame) = (&self.performance, began.max(pools.time.frame() as i64) as u64);
         if performance.progress.running > 0 || performance.progress.has_acted || performance.progress.excuse.is_none() {
             self.notify(frame, What::Started, pools);
             let bearing = self.program.source.caption.as_ref().map(|_| pools.bearing(performance.family.root_part));
@@ -186,7 +195,9 @@ impl Instance {
         if !is_paused && !self.audibility.is_held && clock.is_running() && !self.pause.is_dipped() {
             return f64::INFINITY;
         }
-        let (now, is_sounding) = (clock.now(&pools.time), pools.voices.of(parts).any(|(_, voice, _)| voice.is_heard()));
+        let now = clock.now(&pools.time);
+        let is_sounding = self.is_restored && self.audibility.is_mixed
+            || pools.voices.of(parts).any(|(_, voice, _)| voice.is_heard());
         if let Some((is_falling, frames)) = self.pause.turn(is_paused, is_sounding, &pools.time) {
             self.pause.silent_from = self.runner(mix, pools).dip(is_falling, frames);
         }
@@ -237,6 +248,16 @@ impl Instance {
         } else {
             runner.fade_out(fade);
             self.life = Life::Fading;
+        }
+    }
+
+    /// Gives it the place and the values that it has from its emitter, if it has one, as its own.
+    pub fn leave_emitter(&mut self, pools: &mut Pools) {
+        let performance = &mut self.performance;
+        if let Some(emitter) = performance.subject.emitter() {
+            pools.values.inherit(emitter, &mut performance.subject.locals);
+            performance.subject.place = Place::At(pools.world.position_of(emitter));
+            pools.voices.keep_bodies(performance.family.parts, &pools.world);
         }
     }
 
@@ -326,7 +347,7 @@ impl Instance {
     }
 
     /// Moves it on to the last stages of its life, if it has no tasks left.
-    fn ring_out(&mut self, pools: &mut Pools) {
+    pub fn ring_out(&mut self, pools: &mut Pools) {
         let performance = &mut self.performance;
         pools.voices.sweep_parts(&mut performance.family.parts);
         if pools.tasks[performance.root].is_empty() {

@@ -17,6 +17,7 @@ mod pause;
 mod posting;
 mod report;
 mod roster;
+mod saving;
 mod visits;
 
 pub(super) use captions::Captions;
@@ -25,6 +26,7 @@ pub(super) use crowds::{Bed, Crowds};
 use instance::Instance;
 use life::{Ending, Life};
 use roster::{Roster, Tag};
+pub(crate) use saving::detail_suits;
 pub(super) use visits::Visits;
 
 use super::{
@@ -32,10 +34,11 @@ use super::{
     pool::{Column, Id, InstanceId, Worklist},
     pools::Pools,
 };
-use crate::linked::{IdTable, Mix};
+use crate::{
+    boundary::SPARE_INSTANCES,
+    linked::{IdTable, Mix},
+};
 
-/// Instances beyond the project's `instances`, for those that actions and crowds post.
-const SPARE_INSTANCES: usize = 256;
 /// How many actions are carried out in one block, so that events which post each other cannot hang the mixer.
 const ACTIONS_A_BLOCK: u32 = 1024;
 /// How many of the instances that wake in a block are loaded ahead.
@@ -161,7 +164,7 @@ impl Instances {
         while let Some(id) = self.waking.pop() {
             self.begin_if_due(id, mix, pools);
             if let Some(instance) = self.roster.alive(id).filter(|instance| instance.has_begun()) {
-                if instance.is_new && instance.program.source.caption.is_some() {
+                if (instance.is_new || instance.is_restored) && instance.program.source.caption.is_some() {
                     self.newly_captioned.push(id);
                 }
                 let instance = &mut self.roster.pool[id];

@@ -1,10 +1,11 @@
 //! A pause dips an instance to silence, and then stops its clock.
 
 use audiograph_dsp::BLOCK;
+use serde::{Deserialize, Serialize};
 
 use crate::render::time::Time;
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Pause {
     /// By the game or an action. Its bus can pause it too.
     pub is_asked: bool,

@@ -86,6 +86,7 @@ impl Instances {
         Ok(Instance {
             life: Life::Scheduled(post.frame),
             is_new: false,
+            is_restored: false,
             tree: program.tree.clone(),
             program,
             performance: Performance {
@@ -133,7 +134,7 @@ impl Instances {
         let instance = &self.roster.pool[id];
         let cooldown = pools.time.whole_frames(instance.program.source.cooldown_ms);
         let last_start = pools.events[instance.performance.subject.event as usize].last_start;
-        if last_start.is_some_and(|last| frame.abs_diff(last) < cooldown.into()) {
+        if last_start.is_some_and(|last| last.abs_diff(frame as i64) < cooldown.into()) {
             return Err(Reason::Cooldown);
         }
         // A `Classic` sound is fixed by the pose and the gains at its post.

@@ -63,6 +63,11 @@ impl Roster {
         (self.serial as u32).wrapping_add(1).max(1)
     }
 
+    /// Makes later instances differ from one that has this serial.
+    pub fn count_past(&mut self, serial: u32) {
+        self.serial = self.serial.max(serial.into());
+    }
+
     /// A handle for the next instance, if the mixer itself posts it. Its slot lies beyond those of the game.
     pub fn own_handle(&self) -> Handle {
         Handle {

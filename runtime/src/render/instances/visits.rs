@@ -50,6 +50,25 @@ impl Visits {
         self.all.iter().map(|visit| (visit.zone, visit.weight.value()[0]))
     }
 
+    /// The zone whose ambience an instance is.
+    pub(super) fn with_ambience(&self, handle: Instance) -> Option<u32> {
+        self.all.iter().find(|visit| visit.ambience.is_some_and(|it| it.1 == handle)).map(|visit| visit.zone)
+    }
+
+    /// Replaces them all with these zones and weights.
+    pub fn restore(&mut self, weights: &[(u32, f32)], pools: &mut Pools) {
+        let held = self.all.drain(..).filter_map(|visit| visit.snapshot);
+        held.for_each(|snapshot| pools.buses.snapshots[snapshot as usize].holders -= 1);
+        self.all.extend(weights.iter().take(MAX_VISITS).map(|&(zone, weight)| {
+            let wanted = weight.clamp(0.0, 1.0);
+            Visit { zone, wanted, weight: Glide::at([wanted]), snapshot: None, ambience: None }
+        }));
+    }
+
+    pub(super) fn restore_ambience(&mut self, zone: u32, event: EventId, handle: Instance) {
+        self.all.iter_mut().filter(|visit| visit.zone == zone).for_each(|visit| visit.ambience = Some((event, handle)));
+    }
+
     /// Call once a block, before the snapshots move on.
     pub fn tend(&mut self, instances: &mut Instances, mix: &Mix, pools: &mut Pools) {
         let revisions = pools.world.zone_revisions();

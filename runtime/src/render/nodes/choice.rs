@@ -1,5 +1,7 @@
 //! Which child a `Random`, `Shuffle` or `Step` plays. They remember across posts, and a seek can wind that back.
 
+use serde::{Deserialize, Serialize};
+
 use super::Slot;
 use crate::linked::{Op, Rule, Tree};
 
@@ -7,7 +9,7 @@ use crate::linked::{Op, Rule, Tree};
 const KEPT: usize = 4;
 
 /// An instance's first picks. A seek makes them again, even if other instances have chosen since.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::render) struct Picks {
     /// Each with its node.
     first: [(u16, u16); KEPT],
@@ -34,6 +36,13 @@ impl<'a> Memory<'a> {
 }
 
 impl Picks {
+    pub fn suit(&self, tree: &Tree) -> bool {
+        let is_child = |&(node, slot): &(u16, u16)| {
+            usize::from(node) < tree.nodes.len() && usize::from(slot) < tree.children(node.into()).len()
+        };
+        self.first.get(..self.kept.into()).is_some_and(|kept| kept.iter().all(is_child))
+    }
+
     /// `draw` is from 0 to 1, `cells` are the tree's, and `instance` is a number that no recent one has had.
     #[inline]
     pub fn choose(&mut self, tree: &Tree, node: u32, draw: f64, cells: &mut [u32], instance: u32) -> Option<Slot> {

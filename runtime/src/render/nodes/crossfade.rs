@@ -1,15 +1,19 @@
 //! A `Loop` or a `Sequence` in which each child starts before the last has ended.
 
 use audiograph_dsp::BLOCK;
+use serde::{Deserialize, Serialize};
 
 use super::{Children, Context, Cue, Launch, Next, Pace, Pass, Signal, done_now, lap::Lap};
 use crate::{
     boundary::What,
     linked,
-    render::{fade::Fade, time::nearest},
+    render::{
+        fade::Fade,
+        time::{is_time, nearest},
+    },
 };
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::render) struct Crossfade {
     lap: Lap,
     /// When its newest child began.
@@ -22,6 +26,10 @@ pub(in crate::render) struct Crossfade {
 }
 
 impl Crossfade {
+    pub fn is_sound(&self) -> bool {
+        self.lap.is_sound() && is_time(self.began)
+    }
+
     pub fn step(&mut self, def: &linked::Crossfade, signal: Signal, cx: &mut impl Context) -> Next {
         match signal {
             Signal::Start(cue) => self.start(def, cue, 0.0, cx),

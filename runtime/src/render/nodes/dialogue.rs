@@ -1,5 +1,7 @@
 //! Whose turn it is to speak.
 
+mod saving;
+
 use std::{cmp::Reverse, sync::Arc};
 
 use audiograph_dsp::BLOCK;
@@ -8,6 +10,8 @@ use audiograph_schema::{
     command::{Emitter, Instance},
     telemetry::Bearing,
 };
+
+pub(crate) use saving::SavedTurn;
 
 use super::Span;
 use crate::{
@@ -20,7 +24,7 @@ use crate::{
 };
 
 /// How many lines are remembered for `no_repeat_s`. Beyond that, the one that would be free soonest is forgotten.
-const MAX_REMEMBERED: usize = 1024;
+pub(crate) const MAX_REMEMBERED: usize = 1024;
 
 pub(in crate::render) struct Dialogue {
     pub script: Arc<Script>,
@@ -90,6 +94,8 @@ pub(super) struct Wait {
     is_stuck: bool,
     /// Whether it has the floor in a run-up. It must ask again where that lands.
     pub is_skipping: bool,
+    /// Whether it had the floor when its state was saved. It takes that back before any other.
+    pub is_resuming: bool,
     pub tape: Tape,
 }
 
@@ -132,15 +138,21 @@ impl Turn {
 
     fn must_wait_for(&self, other: &Self) -> bool {
         match other.state {
-            TurnState::Waiting(Wait { is_skipping: false, .. }) => other.rank() > self.rank(),
-            TurnState::Waiting(_) | TurnState::Speaking(_) => !self.may_cut(other),
-            TurnState::Over { .. } => false,
+            _ if other.has_floor() => !self.may_cut(other),
+            TurnState::Waiting(_) => other.rank() > self.rank(),
+            _ => false,
         }
     }
 
     fn rank(&self) -> impl Ord {
         let Speech { is_bark, priority, interrupts, .. } = self.speech;
-        (!is_bark, priority, interrupts, Reverse((self.place, self.ticket)))
+        (
+            matches!(self.state, TurnState::Waiting(Wait { is_resuming: true, .. })),
+            !is_bark,
+            priority,
+            interrupts,
+            Reverse((self.place, self.ticket)),
+        )
     }
 
     fn may_cut(&self, other: &Self) -> bool {
@@ -156,7 +168,10 @@ impl Turn {
         Some(if self.may_cut(other) { quiet_at } else { free_at })
     }
 
-    fn end(&mut self, quiet_at: i64, time: &Time) {
+    fn end(&mut self, quiet_at: i64, time: &Time, sources: &mut Sources) {
+        if let TurnState::Waiting(wait) = &mut self.state {
+            sources.release(&mut wait.tape);
+        }
         self.state = TurnState::Over { quiet_at, free_at: quiet_at + i64::from(time.whole_frames(self.speech.gap_ms)) };
     }
 
@@ -170,7 +185,10 @@ impl Turn {
     }
 
     fn has_floor(&self) -> bool {
-        matches!(self.state, TurnState::Speaking(_) | TurnState::Waiting(Wait { is_skipping: true, .. }))
+        match &self.state {
+            TurnState::Waiting(wait) => wait.is_skipping || wait.is_resuming,
+            state => matches!(state, TurnState::Speaking(_)),
+        }
     }
 }
 
@@ -272,11 +290,11 @@ impl Dialogue {
         let Some(index) = self.find(ticket) else { return false };
         let was_speaking = matches!(self.turns[index].state, TurnState::Speaking(_));
         match &mut self.turns[index].state {
-            TurnState::Waiting(Wait { is_skipping: false, tape, .. }) => {
+            TurnState::Waiting(Wait { is_skipping: false, is_resuming: false, tape, .. }) => {
                 sources.release(tape);
                 self.turns.remove(index);
             }
-            TurnState::Waiting(_) | TurnState::Speaking(_) => self.turns[index].end(quiet_at, time),
+            TurnState::Waiting(_) | TurnState::Speaking(_) => self.turns[index].end(quiet_at, time, sources),
             TurnState::Over { .. } => {}
         }
         was_speaking
@@ -323,12 +341,12 @@ impl Dialogue {
     }
 
     /// The next line that has to stop, which is taken off the floor from the frame `quiet_at`.
-    pub fn take_cut(&mut self, quiet_at: i64, time: &Time) -> Option<(Instance, Cut)> {
+    pub fn take_cut(&mut self, quiet_at: i64, time: &Time, sources: &mut Sources) -> Option<(Instance, Cut)> {
         let turn = self.turns.iter_mut().find(|turn| turn.cut.is_some());
         self.has_cuts = turn.is_some();
         let turn = turn?;
         if turn.has_floor() {
-            turn.end(quiet_at, time);
+            turn.end(quiet_at, time, sources);
         }
         Some((turn.speaker.instance, turn.cut.take()?))
     }

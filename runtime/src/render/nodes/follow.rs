@@ -1,6 +1,7 @@
 //! A `Switch` that follows its parameter.
 
 use audiograph_schema::LabelId;
+use serde::{Deserialize, Serialize};
 
 use super::{Children, Context, Cue, Launch, Next, Pass, Signal, Slot, done_now};
 use crate::{
@@ -9,7 +10,7 @@ use crate::{
     render::{fade::Fade, time::RAMP_MS},
 };
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(in crate::render) struct Follow {
     /// The label whose case it last started.
     label: Option<LabelId>,

@@ -1,11 +1,14 @@
 //! Lets a seek leap over the passes of something that repeats, once it has timed some of them.
 
+use serde::{Deserialize, Serialize};
+
 use super::Context;
+use crate::render::time::is_time;
 
 /// So many passes go round a `Step` or a `Shuffle` of up to eight children a whole number of times.
 pub(in crate::render) const FULL_LAP: u32 = 840;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Lap {
     began: f64,
     /// The passes that have begun since, that one included.
@@ -20,6 +23,10 @@ pub(super) struct Leap {
 }
 
 impl Lap {
+    pub fn is_sound(&self) -> bool {
+        is_time(self.began) && self.passes <= FULL_LAP
+    }
+
     /// Notes that a pass begins at the time `at`. A leap is of at most `most` passes, and stops `margin` frames short
     /// of where the run-up lands, so that all that is still ringing there gets started.
     #[inline]

@@ -1,8 +1,11 @@
 //! `Layer` and `Blend`: all children together. A blend's gains and pitches are its children's groups' work.
 
-use super::{Children, Context, Cue, Launch, Next, Pass, Signal, quick_fade};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy)]
+use super::{Children, Context, Cue, Launch, Next, Pass, Signal, quick_fade};
+use crate::render::time::is_time;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(in crate::render) struct Layer {
     /// The latest end of a child so far.
     last: Cue,
@@ -16,6 +19,10 @@ impl Default for Layer {
 }
 
 impl Layer {
+    pub fn is_sound(&self) -> bool {
+        is_time(self.last.at)
+    }
+
     pub fn step(&mut self, signal: Signal, cx: &mut impl Context) -> Next {
         match signal {
             Signal::Start(cue) => {

@@ -1,6 +1,7 @@
 //! `Line`: it waits for its turn and for its audio, and then plays its stretch of a reel.
 
 use audiograph_schema::LineId;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Context, Cue, Next, Pace, Playback, Signal, come_up_empty,
@@ -12,12 +13,12 @@ use crate::{
     linked::{Row, Speech, Words},
     render::{
         source::{Read, Timeline},
-        time::{LOOKAHEAD, floor, nearest},
-        voices::Material,
+        time::{LOOKAHEAD, floor, is_time, nearest},
+        voices::{Material, Playhead},
     },
 };
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::render) struct Line {
     phase: Phase,
     ticket: Option<u64>,
@@ -25,10 +26,12 @@ pub(in crate::render) struct Line {
     at_s: f64,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 enum Phase {
     #[default]
     Waiting,
+    /// It was being spoken when its state was saved, and goes on as soon as its audio is there.
+    Resuming,
     Speaking,
     /// Speaking in a run-up, with no voice. It would end at the time `end`, and does if the run-up lasts that long.
     Skipping {
@@ -60,10 +63,32 @@ impl Line {
         };
         let next = match self.phase {
             Phase::Skipping { end, is_whole: true } => Ok(Next::Done(Cue::at(end))),
-            Phase::Skipping { .. } | Phase::Waiting => self.await_turn(at, cx),
+            Phase::Skipping { .. } | Phase::Waiting | Phase::Resuming => self.await_turn(at, cx),
             Phase::Speaking => Ok(self.go_on_speaking(at, cx)),
         };
         next.unwrap_or_else(|why| come_up_empty(why, Cue::at(at), cx))
+    }
+
+    pub fn is_sound(&self) -> bool {
+        (0.0..1e9).contains(&self.at_s)
+            && match self.phase {
+                Phase::Skipping { end, .. } => is_time(end),
+                _ => true,
+            }
+    }
+
+    pub fn ticket(&self) -> Option<u64> {
+        self.ticket
+    }
+
+    /// What a saved state has of it, which leaves out its voice. That is `head`, and `clock` is the time.
+    pub fn saved(self, head: Option<&Playhead>, clock: i64) -> Self {
+        let spoken_s = head.and_then(|head| {
+            let frames = (clock as f64 - head.time_of(head.timeline().start)) * head.speed();
+            Some(frames.max(0.0) / f64::from(head.take()?.clip.sample_rate))
+        });
+        let phase = if self.phase == Phase::Speaking { Phase::Resuming } else { self.phase };
+        Self { phase, at_s: spoken_s.unwrap_or(self.at_s), ..self }
     }
 
     /// When it will end, if it is being spoken with no voice to say so.
@@ -126,7 +151,8 @@ impl Line {
         };
         let is_too_soon = speech.no_repeat_s > 0.0 && dialogue.is_too_soon(line, time.frame());
         let Some(wait) = dialogue.waiting(index) else { return Ok(Next::Same) };
-        (self.phase, wait.is_skipping, wait.is_next) = (Phase::Waiting, false, !matches!(verdict, Verdict::Behind(_)));
+        self.phase = if wait.is_resuming { Phase::Resuming } else { Phase::Waiting };
+        (wait.is_skipping, wait.is_next) = (false, !matches!(verdict, Verdict::Behind(_)));
         let is_loading = match words.audio.as_ref().filter(|_| wait.is_next && !span.is_run_up()) {
             Some(audio) => {
                 let (timeline, skipped) = (timeline(audio), reel_frames(audio, self.at_s));

@@ -1,15 +1,21 @@
 //! A `Loop` whose passes can differ.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Children, Context, Cue, Next, Pass, Signal, done_now, lap::Lap};
 use crate::boundary::What;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::render) struct Loop {
     lap: Lap,
     is_released: bool,
 }
 
 impl Loop {
+    pub fn is_sound(&self) -> bool {
+        self.lap.is_sound()
+    }
+
     #[inline]
     pub fn step(&mut self, signal: Signal, cx: &mut impl Context) -> Next {
         match signal {

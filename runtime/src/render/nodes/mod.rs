@@ -23,13 +23,18 @@ mod track;
 mod trim;
 mod with;
 
+use std::mem::discriminant;
+
 pub(super) use choice::Picks;
 pub(super) use dialogue::{Cut, Dialogue, Speaker};
+pub(crate) use dialogue::{MAX_REMEMBERED, SavedTurn};
 pub(super) use lap::FULL_LAP;
-pub(super) use music::{Pulse, Scores};
+pub(super) use music::{Piece, Pulse, Score, Scores};
 pub(super) use protocol::{
     Children, Context, Cue, Landing, Launch, Next, Order, Pace, Pass, Playback, Signal, Slot, Span,
 };
+
+use serde::{Deserialize, Serialize};
 
 use super::{fade::Fade, time::RAMP_MS};
 use crate::{
@@ -38,7 +43,7 @@ use crate::{
 };
 
 /// What a node that has been started keeps between signals.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum State {
     /// For the kinds that keep nothing.
     Plain,
@@ -52,7 +57,7 @@ pub(super) enum State {
     Layer(layer::Layer),
     Follow(follow::Follow),
     Repeat(repeat::Repeat),
-    Music(music::Piece),
+    Music(#[serde(skip)] music::Piece),
     Line(line::Line),
 }
 
@@ -73,6 +78,23 @@ impl State {
             Op::Line(_) => Self::Line(Default::default()),
             _ => Self::Plain,
         }
+    }
+
+    /// Whether one from a saved state is that of such a node, with numbers that the node could have come to.
+    pub fn suits(&self, op: &Op) -> bool {
+        discriminant(self) == discriminant(&Self::new(op))
+            && match self {
+                Self::With(it) => it.is_sound(),
+                Self::Timeline(it) => it.is_sound(),
+                Self::Track(it) => it.is_sound(),
+                Self::Crossfade(it) => it.is_sound(),
+                Self::Loop(it) => it.is_sound(),
+                Self::Sustain(it) => it.is_sound(),
+                Self::Layer(it) => it.is_sound(),
+                Self::Repeat(it) => it.is_sound(),
+                Self::Line(it) => it.is_sound(),
+                Self::Plain | Self::Sequence(_) | Self::Follow(_) | Self::Music(_) => true,
+            }
     }
 
     /// `node` is of the kind that the state was made for.

@@ -4,6 +4,7 @@
 
 use audiograph_dsp::BLOCK;
 use audiograph_schema::{EventId, FadeShape, LabelId, LineId, Range, command::MusicPosition};
+use serde::{Deserialize, Serialize};
 
 use super::{Dialogue, Scores, dialogue::Speaker};
 use crate::{
@@ -90,7 +91,7 @@ pub(in crate::render) struct Timer {
     pub pace: Pace,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::render) enum Pace {
     Fixed,
     /// The bus's speed.
@@ -102,7 +103,7 @@ pub(in crate::render) enum Pace {
 }
 
 /// When and how a node starts.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::render) struct Cue {
     pub at: f64,
     /// Whether it carries straight on from other sound, and the strand of the voice that it follows.
@@ -112,7 +113,7 @@ pub(in crate::render) struct Cue {
 }
 
 /// Which part of a clip with loop points is played.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(in crate::render) enum Pass {
     Whole,
     /// The intro and the loop.

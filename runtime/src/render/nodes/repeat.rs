@@ -1,11 +1,12 @@
 //! `Repeat` and `Scatter`: a new start on each interval.
 
 use audiograph_dsp::math::{cos_turns, sin_turns};
+use serde::{Deserialize, Serialize};
 
 use super::{Children, Context, Cue, Launch, Next, Pace, Signal, lap::Lap};
-use crate::linked;
+use crate::{linked, render::time::is_time};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::render) struct Repeat {
     lap: Lap,
     /// The time of the next start; once all have been made, the latest end so far.
@@ -15,6 +16,10 @@ pub(in crate::render) struct Repeat {
 }
 
 impl Repeat {
+    pub fn is_sound(&self) -> bool {
+        self.lap.is_sound() && is_time(self.time) && self.made < u32::MAX
+    }
+
     pub fn step(&mut self, repeat: &linked::Repeat, signal: Signal, cx: &mut impl Context) -> Next {
         match signal {
             Signal::Start(cue) => {

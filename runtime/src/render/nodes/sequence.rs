@@ -1,8 +1,10 @@
 //! `Sequence`: one child after another.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Children, Context, Cue, Next, Pass, Signal, Slot};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::render) struct Sequence {
     is_released: bool,
 }

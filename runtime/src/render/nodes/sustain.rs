@@ -1,12 +1,14 @@
 //! `Sustain`: a start, a part that lasts until the stop, and a release.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Children, Context, Cue, Launch, Next, Pass, Signal, done_now};
 use crate::{linked, render::fade::Fade};
 
 const HOLD: usize = 1;
 const RELEASE: usize = 2;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::render) struct Sustain {
     /// The stage that plays.
     stage: usize,
@@ -14,6 +16,10 @@ pub(in crate::render) struct Sustain {
 }
 
 impl Sustain {
+    pub fn is_sound(&self) -> bool {
+        self.stage <= RELEASE
+    }
+
     pub fn step(&mut self, sustain: &linked::Sustain, signal: Signal, cx: &mut impl Context) -> Next {
         match signal {
             Signal::Start(cue) => self.start_from(0, sustain, cue.into(), cx),

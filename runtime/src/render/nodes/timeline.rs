@@ -1,15 +1,18 @@
 //! `Timeline`: a cursor that starts regions, announces markers and takes jumps. Its children are its tracks.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Children, Context, Cue, Landing, Next, Order, Pace, Signal, come_up_empty, lap::Lap, protocol::Timer};
 use crate::{
     boundary::What,
     linked::{self, Condition, Jump, RUN_UP_S},
+    render::time::is_time,
 };
 
 /// Places this close are one place: under half a frame. A region on a beat must not start a hair before a jump there.
 pub(super) const SAME_S: f64 = 2e-6;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::render) struct Timeline {
     lap: Lap,
     /// It has done all that lies at or before this place. Once nothing lies ahead, the latest end so far, as a time.
@@ -23,7 +26,7 @@ pub(in crate::render) struct Timeline {
     lap_jump: u8,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 enum Stage {
     #[default]
     Running,
@@ -36,6 +39,10 @@ enum Stage {
 }
 
 impl Timeline {
+    pub fn is_sound(&self) -> bool {
+        self.lap.is_sound() && is_time(self.passed)
+    }
+
     pub fn step(&mut self, timeline: &linked::Timeline, signal: Signal, cx: &mut impl Context) -> Next {
         let is_closed = matches!(self.stage, Stage::Closed | Stage::Abandoned);
         match signal {

@@ -1,6 +1,7 @@
 //! A track of a timeline. It has no time of its own, and starts its regions when the timeline says.
 
 use audiograph_schema::FadeShape;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Children, Context, Cue, Landing, Launch, Next, Order, Pace, Signal, Slot, come_up_empty, timeline::SAME_S,
@@ -8,10 +9,13 @@ use super::{
 };
 use crate::{
     linked::{self, Region},
-    render::{fade::Fade, time::CROSSFADE_MS},
+    render::{
+        fade::Fade,
+        time::{CROSSFADE_MS, is_time},
+    },
 };
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::render) struct Track {
     luck: Luck,
     /// The latest end of a region so far.
@@ -20,6 +24,10 @@ pub(in crate::render) struct Track {
 }
 
 impl Track {
+    pub fn is_sound(&self) -> bool {
+        self.luck.is_sound() && is_time(self.last)
+    }
+
     pub fn step(&mut self, track: &linked::Track, signal: Signal, cx: &mut impl Context) -> Next {
         match signal {
             Signal::Start(cue) => {

@@ -2,14 +2,15 @@
 
 use audiograph_dsp::BLOCK;
 use audiograph_schema::Trim;
+use serde::{Deserialize, Serialize};
 
 use super::{Children, Context, Cue, Launch, Next, Pace, Signal, pass_on, protocol::Timer};
 use crate::render::{
     fade::Fade,
-    time::{LOOKAHEAD, RAMP_MS, nearest},
+    time::{LOOKAHEAD, RAMP_MS, is_time, nearest},
 };
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Trimming {
     /// The time of the cut at the speed that it last saw, or infinity.
     pub cut: f64,
@@ -18,6 +19,11 @@ pub(super) struct Trimming {
 }
 
 impl Trimming {
+    pub fn is_sound(&self) -> bool {
+        let is_time_or_never = |time: f64| is_time(time) || time == f64::INFINITY;
+        is_time_or_never(self.cut) && (self.left_ms.is_nan() || is_time_or_never(self.left_ms * 1000.0))
+    }
+
     #[inline(never)]
     pub fn start(trim: &Trim, launch: Launch, cx: &mut impl Context) -> (Self, Next) {
         let (at, mut it) =

@@ -1,6 +1,7 @@
 //! `With`, and a region: a node with its volume, pitch or timing changed.
 
 use audiograph_dsp::math::semitones_to_ratio;
+use serde::{Deserialize, Serialize};
 
 use super::{Context, Cue, Launch, Next, Pace, Pass, Signal, come_up_empty, done_now, pass_on, trim::Trimming};
 use crate::{
@@ -8,13 +9,13 @@ use crate::{
     linked::{self, gain_of},
 };
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::render) struct With {
     luck: Luck,
     stage: Stage,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 enum Stage {
     /// Its delay has yet to pass.
     Waiting {
@@ -27,10 +28,14 @@ enum Stage {
 }
 
 /// Where in their ranges its volume and pitch fell, so that an edit of those keeps its luck.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Luck([f64; 2]);
 
 impl Luck {
+    pub fn is_sound(&self) -> bool {
+        self.0.iter().all(|draw| (0.0..=1.0).contains(draw))
+    }
+
     #[inline]
     pub fn draw(cx: &mut impl Context) -> Self {
         Self([cx.draw(), cx.draw()])
@@ -44,6 +49,15 @@ impl Luck {
 }
 
 impl With {
+    pub fn is_sound(&self) -> bool {
+        self.luck.is_sound()
+            && match self.stage {
+                Stage::Waiting { offset_ms, .. } => (0.0..1e12).contains(&offset_ms),
+                Stage::Playing => true,
+                Stage::Trimming(trimming) => trimming.is_sound(),
+            }
+    }
+
     #[inline]
     pub fn step(
         &mut self,

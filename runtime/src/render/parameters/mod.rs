@@ -1,6 +1,7 @@
 //! The values of parameters, everything else that a curve can read, and who must be told when those change.
 
 mod reader;
+mod saving;
 mod slew;
 mod watch;
 
@@ -9,6 +10,7 @@ use audiograph_schema::{
     command::{Emitter, ParameterValue},
 };
 pub(super) use reader::{Reader, Subject};
+pub(crate) use saving::SavedValue;
 pub(super) use slew::Slew;
 use watch::Changes;
 pub(super) use watch::Watch;
@@ -37,6 +39,8 @@ pub(super) struct Values {
     pub beat: Option<f64>,
     /// The root of every random stream.
     pub random: Random,
+    /// What the mixer's age is ahead of the frames that it has rendered, since it went on from a saved state.
+    pub head_start: i64,
     pub changes: Changes,
     locals: Pool<LocalId, Local>,
     /// By slot: each emitter's generation, and its values.
@@ -57,6 +61,7 @@ impl Values {
             bus_powers: Vec::new(),
             beat: None,
             random: Random::new(seed),
+            head_start: 0,
             changes: Changes::default(),
             locals: Pool::new(locals),
             emitters: vec![(0, None); emitters].into(),
@@ -64,7 +69,21 @@ impl Values {
     }
 
     /// Ignores a value that does not suit the parameter, and one for which the pool has no room.
+    #[inline]
     pub fn set(&mut self, owner: Owner<'_>, index: u32, value: ParameterValue, mix: &Mix, time: &Time) {
+        self.set_from(owner, index, (None, value), mix, time);
+    }
+
+    /// With `from`, a number sets out from there, wherever it was.
+    #[inline]
+    fn set_from(
+        &mut self,
+        owner: Owner<'_>,
+        index: u32,
+        (from, value): (Option<f32>, ParameterValue),
+        mix: &Mix,
+        time: &Time,
+    ) {
         let parameter = &mix.parameters[index as usize];
         let target = match (value, &*parameter.source) {
             (ParameterValue::Number(x), Source::Number(it)) if x.is_finite() => x.max(it.min).min(it.max),
@@ -80,15 +99,24 @@ impl Values {
             Owner::Emitter(emitter) if !self.has_emitter(emitter) => return,
             Owner::Emitter(emitter) => Some(&mut self.emitters[emitter.slot as usize].1),
         };
+        let aim = |slew: &mut Slew| match from {
+            Some(from) => {
+                *slew = Slew::under_way(from, target, time);
+                Some(Slew::longest(parameter, time))
+            }
+            None => slew.aim(target, parameter, time),
+        };
         let arrives_in = match list {
-            None => self.globals[index as usize].aim(target, parameter, time),
+            None => aim(&mut self.globals[index as usize]),
             Some(list) => {
                 let own = self.locals.list(*list).find(|(_, local)| local.parameter == index).map(|(id, _)| id);
                 match own {
-                    Some(id) => self.locals[id].slew.aim(target, parameter, time),
+                    Some(id) => aim(&mut self.locals[id].slew),
                     None => {
-                        let added = self.locals.add(Local { next: None, parameter: index, slew: Slew::at(target) });
-                        added.inspect(|&id| self.locals.push(list, id)).map(|_| 0)
+                        let mut slew = Slew::at(target);
+                        let blocks = aim(&mut slew).unwrap_or(0);
+                        let added = self.locals.add(Local { next: None, parameter: index, slew });
+                        added.inspect(|&id| self.locals.push(list, id)).map(|_| blocks)
                     }
                 }
             }

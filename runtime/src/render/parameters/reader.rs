@@ -201,7 +201,7 @@ impl<'a> Reader<'a> {
     fn seconds(&self, shared: bool) -> f64 {
         self.note(Watch::MOVING, !shared);
         let own = self.subject.filter(|_| !shared).map(|(subject, _)| subject.clock.now(self.time).max(0));
-        own.unwrap_or(self.time.elapsed() as i64) as f64 / f64::from(self.time.sample_rate)
+        own.unwrap_or(self.time.elapsed() as i64 + self.values.head_start) as f64 / f64::from(self.time.sample_rate)
     }
 
     fn lfo(&self, lfo: &Lfo) -> f32 {

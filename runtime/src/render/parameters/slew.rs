@@ -16,6 +16,20 @@ impl Slew {
         Self { from: value, target: value, since: 0 }
     }
 
+    /// One that has got to `from` in this block.
+    pub(super) fn under_way(from: f32, target: f32, time: &Time) -> Self {
+        Self { from, target, since: time.block }
+    }
+
+    pub(super) fn target(&self) -> f32 {
+        self.target
+    }
+
+    /// Whether a global value is still its parameter's default, which an edit may change.
+    pub(super) fn is_unset(&self, parameter: &Parameter) -> bool {
+        self.since == 0 && self.target == parameter.initial
+    }
+
     #[inline]
     pub fn value(&self, parameter: &Parameter, time: &Time) -> f32 {
         let Source::Number(number) = &*parameter.source else { return self.target };
@@ -55,7 +69,7 @@ impl Slew {
 
     /// The same for a global value, which takes a new default if the game has never set it.
     pub(super) fn translate_global(&mut self, old: &Parameter, new: &Parameter) {
-        if self.since == 0 && self.target == old.initial && old.initial != new.initial {
+        if self.is_unset(old) && old.initial != new.initial {
             *self = Self::at(new.initial);
         } else {
             self.translate(old, new);

@@ -6,6 +6,7 @@ mod context;
 mod edit;
 mod forecast;
 mod run_up;
+mod saving;
 mod tree;
 mod wind_down;
 
@@ -17,6 +18,7 @@ use audiograph_schema::{
 };
 use context::NodeContext;
 pub(super) use run_up::RUN_UP_FUEL;
+pub(super) use saving::nodes_suit;
 
 use super::{
     fade::Fade,

@@ -146,7 +146,7 @@ impl Runner<'_> {
     }
 
     /// Gives a group a part of its own, `offset` metres from its parent's. With none free it stays in that.
-    fn own_part(&mut self, group: GroupId, offset: [f32; 3]) {
+    pub(super) fn own_part(&mut self, group: GroupId, offset: [f32; 3]) {
         let outer = self.pools.groups[group].part;
         if self.pools.voices.part(outer).group == Some(group) {
             return;

@@ -32,6 +32,11 @@ impl Runner<'_> {
         arrives
     }
 
+    /// Ends all of its tasks, and leaves their voices to the fade that it is under.
+    pub fn abandon(&mut self) {
+        self.for_each_under(self.performance.root, &mut |runner, id| runner.finish(id, runner.span.from));
+    }
+
     /// Ends all of its tasks and voices, with no fade.
     pub fn cut(&mut self) {
         self.silence(self.performance.root);

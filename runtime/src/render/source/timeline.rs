@@ -1,9 +1,10 @@
 use audiograph_dsp::{Block, Kernels, MAX_STEP, Quality};
+use serde::{Deserialize, Serialize};
 
 use crate::media::Sample;
 
 /// A clip with its loop unrolled. Frames below the loop's end are the clip's own, and later ones repeat the loop.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Timeline {
     /// The loop, with an exclusive end.
     pub looped: Option<(u64, u64)>,

@@ -56,6 +56,11 @@ impl Motion {
         if now < self.lapses_at { (self.velocity, self.lapses_at) } else { (Vec3::ZERO, u64::MAX) }
     }
 
+    /// The velocity, if the game gave one. An estimate is soon made again.
+    pub fn given(&self) -> Option<[f32; 3]> {
+        (self.lapses_at == u64::MAX && self.velocity != Vec3::ZERO).then(|| self.velocity.into())
+    }
+
     /// Takes in a position that arrived on block `now`.
     #[inline(always)]
     pub fn observe(&mut self, position: Vec3, given: Option<Vec3>, teleport: bool, now: u64, block_s: f32) {

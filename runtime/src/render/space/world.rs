@@ -21,6 +21,8 @@ use super::{
     zones::{AddedAreas, Zones},
 };
 
+mod saving;
+
 /// Everything that has a pose. Nothing here is smoothed but the heading: trackers smooth what they hear.
 pub(crate) struct World {
     pub(in crate::render) pace: Pace,

@@ -1,7 +1,7 @@
 //! Which zones a point is in.
 
 use audiograph_dsp::spatial::Vec3;
-use audiograph_schema::{Area, Assets, EventId, Kind, ZoneId, limits::MAX_AREAS};
+use audiograph_schema::{Area, Assets, EventId, Kind, ZoneId, command::SpaceCommand, limits::MAX_AREAS};
 
 use super::volume::Volume;
 use crate::linked::{IdTable, Names, gain_of};
@@ -137,6 +137,15 @@ impl AddedAreas {
         let slot = usize::from(slot);
         self.0.resize(self.0.len().max(slot + 1), None);
         self.0[slot] = area.map(|(zone, area)| (zone, area, Volume::new(&area)));
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// The commands that would add them all.
+    pub fn commands(&self) -> impl Iterator<Item = SpaceCommand> {
+        (0..).zip(&self.0).filter_map(|(slot, it)| it.map(|(zone, area, _)| SpaceCommand::SetArea { slot, zone, area }))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (ZoneId, Area)> {

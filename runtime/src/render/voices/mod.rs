@@ -11,6 +11,7 @@ mod part;
 mod placing;
 mod playhead;
 mod ranking;
+mod saving;
 #[cfg(test)]
 mod tests;
 mod voice;
@@ -28,6 +29,7 @@ pub(super) use placing::Changed;
 pub(super) use playhead::{Material, Playhead};
 pub(super) use ranking::Bid;
 use ranking::Ranking;
+pub(super) use saving::SavedVoice;
 pub(super) use voice::{GroupFades, Inherited, Standing, Voice};
 
 use super::{
@@ -60,7 +62,8 @@ pub(super) struct Voices {
     /// The voices whose standing a contest changes.
     movers: Vec<(VoiceId, Standing)>,
     lanes: Lanes,
-    strands: u32,
+    /// How many strands there have been.
+    pub strands: u32,
     mixed_count: u32,
     /// The event of the weakest voice that is mixed, as of the last contest.
     weakest: u32,

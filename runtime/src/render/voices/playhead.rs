@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use audiograph_dsp::{BLOCK, Block, Fit, Kernels, MAX_STEP, Quality, SILENCE, UNIT_STEP};
 use audiograph_schema::{Layout, limits::MAX_CLIP_CHANNELS};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     boundary::What,
@@ -11,7 +12,7 @@ use crate::{
     media::Sound,
     render::{
         source::{Cursor, Read, Sources, Stretch, Tape, Timeline},
-        time::floor,
+        time::{floor, is_time},
     },
 };
 
@@ -47,6 +48,27 @@ pub(in crate::render) struct Playhead {
     /// The next marker or wrap: its frame on the timeline, and the marker's index.
     cue: (i64, Option<usize>),
     pub tape: Tape,
+}
+
+/// Where a playhead is at the start of a block, and how fast it moves.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(in crate::render) struct SavedHead {
+    pub timeline: Timeline,
+    frame: i64,
+    fraction: u32,
+    step: u64,
+    has_cues: bool,
+}
+
+impl SavedHead {
+    pub fn suits(&self, take: &Take) -> bool {
+        let (Timeline { looped, start, end }, frames) = (self.timeline, take.clip.frames);
+        looped.is_none_or(|(start, end)| start < end && end <= frames)
+            && (0..=frames as i64).contains(&start)
+            && (end == i64::MAX || end >= 0 && is_time(end as f64))
+            && is_time(self.frame as f64)
+            && (MIN_STEP..=MAX_STEP).contains(&self.step)
+    }
 }
 
 impl Playhead {
@@ -120,6 +142,22 @@ impl Playhead {
         self.refit();
         self.former = None;
         self.find_cue(frame);
+    }
+
+    pub fn saved(&self, clock: i64) -> SavedHead {
+        let fraction =
+            self.cursor.fraction.wrapping_add(self.cursor.step.wrapping_mul((clock - self.since) as u64) as u32);
+        let (frame, step, has_cues) = (self.frame_at(clock), self.cursor.step, self.cue.0 != i64::MAX);
+        SavedHead { timeline: self.timeline, frame, fraction, step, has_cues }
+    }
+
+    /// It was made with the saved timeline.
+    pub fn restore(&mut self, saved: &SavedHead, clock: i64) {
+        self.since = clock;
+        (self.cursor.frame, self.cursor.fraction, self.cursor.step) = (saved.frame, saved.fraction, saved.step);
+        self.refit();
+        self.former = None;
+        if saved.has_cues { self.skip_cues(clock) } else { self.drop_cues() }
     }
 
     /// Changes its speed from the time `at` on. False if that is the speed that it has.

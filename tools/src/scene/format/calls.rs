@@ -48,6 +48,10 @@ pub enum Call {
     Unload(Name),
     /// Switches the language of dialogue.
     Locale(Name),
+    /// Takes the state that a game would put in a saved game, and keeps it under a name.
+    SaveState(Name),
+    /// Fades out what is playing, and goes on from a saved state.
+    RestoreState(Name),
 }
 
 /// Starts an event.

@@ -1,6 +1,6 @@
 //! What a scene's ranges and references do not already say.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use audiograph_schema::{
     Name, Parameter, Ref,
@@ -25,6 +25,7 @@ impl Scene {
     /// Every emitter and id must come from an earlier step.
     fn check_names(&self, walker: &mut Walker<'_>) {
         let (mut emitters, mut ids, mut areas) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        let mut saved = BTreeMap::new();
         for index in self.order() {
             let call = &self.steps[index].1;
             let mut need = |step, name: Option<&Name>, known: &BTreeSet<Name>, what: &str| {
@@ -47,6 +48,12 @@ impl Scene {
                 Call::RemoveArea(area) => {
                     need(Step::Index(0), Some(area), &areas, "name that an area has at this time");
                     areas.remove(area);
+                }
+                Call::SaveState(name) => _ = saved.insert(name.clone(), (emitters.clone(), areas.clone())),
+                Call::RestoreState(name) => {
+                    let known = saved.keys().cloned().collect();
+                    need(Step::Index(0), Some(name), &known, "name that an earlier `SaveState` gave");
+                    (emitters, areas) = saved.get(name).cloned().unwrap_or((emitters, areas));
                 }
                 _ => {}
             }

@@ -5,9 +5,11 @@
 
 mod plan;
 mod pulse;
+mod saving;
 
 use audiograph_schema::{LabelId, SegmentOrder, command::MusicPosition};
 pub(in crate::render) use pulse::{Pulse, Scores};
+use serde::{Deserialize, Serialize};
 
 use super::{Children, Context, Cue, Launch, Next, Pace, Signal, come_up_empty, lap::Lap};
 use crate::{
@@ -25,8 +27,8 @@ use crate::{
 pub(in crate::render) struct Piece(Option<ScoreId>);
 
 /// A piece that is playing. Its times are seconds from its segment's entry cue.
-#[derive(Clone, Copy)]
-struct Score {
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(in crate::render) struct Score {
     now: Spot,
     /// Where it is when its timer runs out.
     at_s: f64,
@@ -46,7 +48,7 @@ struct Score {
 }
 
 /// What plays.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Spot {
     label: LabelId,
     /// `None` is silence.
@@ -55,7 +57,7 @@ struct Spot {
     bridging: Option<LabelId>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Plan {
     next: Spot,
     /// The point in this segment and the point in the next that fall together.
@@ -63,7 +65,8 @@ struct Plan {
     enter_s: f64,
     fade_in_ms: f32,
     fade_out_ms: Option<f32>,
-    stinger: Option<u32>,
+    /// Whether it follows a rule of transition, which may have a stinger.
+    is_by_rule: bool,
     /// The tag of its segment, once that has been started.
     launched: Option<u32>,
     /// Whether it is too late to change.
@@ -267,7 +270,8 @@ impl Score {
             None => Some(Fade::straight((nearest(leave) - i64::from(ramp)).max(span.now()), ramp)),
         };
         fade.into_iter().for_each(|fade| cx.fade(Children::AllBut(plan.launched), fade));
-        plan.stinger.into_iter().for_each(|event| cx.act(Action::Post(event), leave));
+        let stinger = music.rule(self.now.label, plan.next.label).stinger.filter(|_| plan.is_by_rule);
+        stinger.into_iter().for_each(|event| cx.act(Action::Post(event), leave));
     }
 
     /// Makes the next segment the score's own.

@@ -22,7 +22,7 @@ impl Plan {
             enter_s: point.map_or(0.0, |point| point.1),
             fade_in_ms: 0.0,
             fade_out_ms: None,
-            stinger: None,
+            is_by_rule: false,
             launched: None,
             is_settled: false,
         }
@@ -89,7 +89,7 @@ impl Plan {
             rule.bridge.map(|bridge| (bridge, 0.0)).or_else(|| entry(music, label, &rule.enter, Some(place), cx));
         let mut plan = Plan::to(label, point, leave_s);
         plan.next.bridging = rule.bridge.map(|_| now.label);
-        Some(Plan { fade_in_ms: rule.fade_in_ms, fade_out_ms: rule.fade_out_ms, stinger: rule.stinger, ..plan })
+        Some(Plan { fade_in_ms: rule.fade_in_ms, fade_out_ms: rule.fade_out_ms, is_by_rule: true, ..plan })
     }
 }
 
@@ -104,7 +104,8 @@ fn entry(music: &Music, label: LabelId, enter: &Entry, place: Option<(u32, f64)>
         }),
         Entry::WhereLeft => {
             let left = cx.memory().as_chunks().0.get(index);
-            left.and_then(|&[segment, ticks]| Some((segment.checked_sub(1)?, f64::from(ticks) * TICK_S)))
+            let left = left.map(|&[segment, ticks]| (segment.wrapping_sub(1), f64::from(ticks) * TICK_S));
+            left.filter(|(segment, _)| section.segments.contains(segment))
         }
     };
     point.or_else(|| Some((first_of(section, cx), 0.0)))

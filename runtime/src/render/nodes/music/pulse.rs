@@ -1,6 +1,8 @@
 //! What the rest of the mixer, and the game, are told of the music's time.
 
+use audiograph_dsp::BLOCK;
 use audiograph_schema::Quantise;
+use serde::{Deserialize, Serialize};
 
 use super::{Score, Spot};
 use crate::{
@@ -9,7 +11,7 @@ use crate::{
     render::{
         nodes::Context,
         pool::{Pool, ScoreId},
-        time::Cursor,
+        time::{Cursor, is_time},
     },
 };
 
@@ -17,7 +19,7 @@ use crate::{
 pub(in crate::render) struct Scores(pub(super) Pool<ScoreId, Score>, u64);
 
 /// A score's claim to lead.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Lead {
     /// Higher is newer.
     serial: u64,
@@ -27,7 +29,7 @@ pub(super) struct Lead {
 }
 
 /// The time of the music that leads: the newest piece that is not on its way out.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(in crate::render) struct Pulse {
     /// The beats that have passed.
     pub beat: f64,
@@ -46,6 +48,22 @@ impl Pulse {
     }
 }
 
+impl Lead {
+    /// The same on an audio clock that is so many blocks later.
+    pub(super) fn shifted(self, blocks: i64) -> Self {
+        let shift =
+            |frame: u64| if frame == u64::MAX { frame } else { frame.wrapping_add_signed(blocks * BLOCK as i64) };
+        let pulse = self.pulse.map(|(pulse, block)| {
+            (Pulse { points: pulse.points.map(shift), ..pulse }, block.wrapping_add_signed(blocks))
+        });
+        Self { pulse, ..self }
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        is_time(self.serial as f64) && self.pulse.is_none_or(|(it, _)| is_time(it.beat) && (0.0..1e6).contains(&it.bpm))
+    }
+}
+
 impl Scores {
     pub fn new() -> Self {
         Self(Pool::new(MAX_SCORES), 0)
@@ -54,6 +72,12 @@ impl Scores {
     pub(super) fn lead(&mut self) -> Lead {
         self.1 += 1;
         Lead { serial: self.1, is_leaving: false, pulse: None }
+    }
+
+    /// Adds one that already has its claim to lead.
+    pub(super) fn restore(&mut self, score: Score) -> Option<ScoreId> {
+        self.1 = self.1.max(score.lead.serial);
+        self.0.add(score)
     }
 
     /// The pulse that the block `ended` leaves for the next.

@@ -1,0 +1,155 @@
+//! From the mixer to bytes.
+
+use std::{
+    collections::HashMap,
+    ops::Range,
+    sync::{Arc, Mutex, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
+
+use audiograph_schema::{
+    Kind, Name,
+    command::Instance,
+    state::{EmitterState, EventState, InstanceState, State, Value},
+};
+
+use super::fingerprint_of;
+use crate::{
+    Engine,
+    boundary::Parcel,
+    control::hub::Hub,
+    linked::Names,
+    render::capture::{Capture, Extent, SavedValue},
+};
+
+/// A state that the renderer has been asked for. Any thread can wait for it.
+#[must_use]
+pub struct Saving {
+    hub: Arc<Hub>,
+    capture: Mutex<mpsc::Receiver<Box<Capture>>>,
+    #[cfg(feature = "device")]
+    output: crate::output::Waker,
+    /// What only the game's side knows.
+    numbers: HashMap<Instance, u64>,
+    areas: Vec<(u16, u32)>,
+    bytes: Option<Vec<u8>>,
+}
+
+impl Engine {
+    /// Commits, and asks for the audio's state as those calls leave it, for [`restore_state`](Self::restore_state).
+    ///
+    /// ```
+    /// # use audiograph_runtime::{Bank, Engine, Options};
+    /// # std::env::set_current_dir("examples").unwrap();
+    /// # let (mut engine, mut renderer) = Engine::new(Bank::open("banks/main.bank")?, Options::offline(1))?;
+    /// let hit = engine.post("sfx/hit")?;
+    /// let mut saving = engine.save_state();
+    /// # renderer.render(&mut []);
+    /// let bytes = saving.wait(std::time::Duration::from_secs(1)).ok_or("nothing is rendering")?.to_vec();
+    ///
+    /// let restored = engine.restore_state(&bytes)?;
+    /// assert!(engine.is_playing(restored.instance(hit)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn save_state(&mut self) -> Saving {
+        self.hand_over(true);
+        let (mut desk, counters) = (self.hub.desk(), self.counters());
+        let directory = &desk.directory;
+        let room = Capture::with_room(&Extent {
+            project: &self.hub.project,
+            mix: &directory.mix,
+            events: directory.names.all(Kind::Event).len(),
+            cells: directory.events.values().map(|(_, program)| program.tree.memory as usize).sum(),
+            emitters: desk.emitter_slots.out().count(),
+            instances: desk.instance_slots.out().count(),
+            clips: (counters.voices + counters.virtual_voices) as usize,
+        });
+        let (send, capture) = mpsc::channel();
+        desk.end.send(Parcel::Save(Box::new(room), send));
+        Saving {
+            hub: self.hub.clone(),
+            capture: capture.into(),
+            #[cfg(feature = "device")]
+            output: self.output.waker(),
+            numbers: desk.history.numbers().collect(),
+            areas: self.surroundings.areas.out().map(|(slot, generation)| (slot as u16, generation)).collect(),
+            bytes: None,
+        }
+    }
+}
+
+impl Saving {
+    /// The state, once the renderer has begun its next block; `None` until then. It never waits.
+    pub fn bytes(&mut self) -> Option<&[u8]> {
+        if self.bytes.is_none() {
+            #[cfg(feature = "device")]
+            self.output.wake();
+            let names = self.hub.pumped().directory.names.clone();
+            let capture = self.capture.get_mut().ok()?.try_recv().ok()?;
+            self.bytes = Some(self.state(&capture, &names).to_bytes());
+        }
+        self.bytes.as_deref()
+    }
+
+    /// The same, but it waits this long at most. A thread that calls the renderer itself must do that first.
+    pub fn wait(&mut self, patience: Duration) -> Option<&[u8]> {
+        let began = self.bytes().is_none().then(Instant::now);
+        while began.is_some_and(|began| began.elapsed() < patience) && self.bytes().is_none() {
+            thread::sleep(Duration::from_millis(1));
+        }
+        self.bytes.as_deref()
+    }
+
+    fn state(&self, capture: &Capture, names: &Names) -> State {
+        let sample_rate = self.hub.project.sample_rate;
+        let seconds = |frames: f64| frames / f64::from(sample_rate);
+        let values = |range: Range<usize>| -> Vec<_> {
+            let named = |it: &SavedValue| Value {
+                parameter: names.name(Kind::Parameter, it.parameter),
+                value: it.value,
+                now: it.now,
+            };
+            capture.values[range].iter().map(named).collect()
+        };
+        let events = capture.events.iter().map(|it| EventState {
+            name: names.name(Kind::Event, it.index),
+            posts: it.posts,
+            since_start_s: it.since_start.map(|frames| seconds(frames as f64)),
+            fingerprint: it.program.as_ref().map_or(0, |program| fingerprint_of(program, sample_rate)),
+            memory: capture.memory[it.memory.clone()].to_vec(),
+        });
+        let instances = capture.instances.iter().map(|it| InstanceState {
+            number: self.numbers.get(&it.state.handle).copied().unwrap_or(0),
+            event: names.name(Kind::Event, it.event),
+            values: values(it.values.clone()),
+            bed_of: it.bed_of.map(|crowd| names.name(Kind::Crowd, crowd)),
+            ambience_of: it.ambience_of.map(|zone| names.name(Kind::Zone, zone)),
+            detail: capture.details.get(&it.detail).to_vec(),
+            ..it.state.clone()
+        });
+        let emitters = capture.emitters.iter();
+        State {
+            seed: capture.seed,
+            age_s: seconds(capture.age as f64),
+            emitters: emitters
+                .map(|(handle, own)| EmitterState { handle: *handle, values: values(own.clone()) })
+                .collect(),
+            space: capture.space.clone(),
+            areas: self.areas.clone(),
+            values: values(0..capture.globals),
+            events: events.collect(),
+            instances: instances.collect(),
+            snapshots: named(&capture.snapshots, Kind::Snapshot, names),
+            ducks: named(&capture.ducks, Kind::Duck, names),
+            windows: named(&capture.windows, Kind::Bus, names),
+            zones: named(&capture.zones, Kind::Zone, names),
+            spoken: capture.spoken.iter().map(|&(line, frames)| (line, seconds(frames as f64))).collect(),
+            detail: postcard::to_allocvec(&capture.common).unwrap_or_default(),
+        }
+    }
+}
+
+fn named<T: Copy>(list: &[(u32, T)], kind: Kind, names: &Names) -> Vec<(Name, T)> {
+    list.iter().map(|&(index, item)| (names.name(kind, index), item)).collect()
+}

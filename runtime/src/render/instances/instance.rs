@@ -93,8 +93,12 @@ impl Instance {
             self.runner(mix, pools).fade_out(Fade { start: fade.start - frame as i64, ..fade });
         }
         let skip_s = self.controls.position(0) / f64::from(pools.time.sample_rate);
-        if skip_s > 0.0 {
+        if skip_s > 0.0 || self.tree.has_timeline {
             self.steer(mix, pools, shared);
+        }
+        // A jump at the very beginning lands in its regions at the pitch that they will have.
+        if self.tree.has_timeline {
+            self.refresh(mix, pools);
         }
         self.runner(mix, pools).begin(skip_s);
     }

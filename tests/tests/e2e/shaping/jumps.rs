@@ -32,6 +32,17 @@ fn a_jump_crossfades_what_it_lands_inside_and_keeps_the_attack_of_what_it_lands_
 }
 
 #[test]
+fn a_jump_at_the_very_beginning_lands_at_the_instances_pitch_too() {
+    let pitched = |play: &str| {
+        let mut rig = project("", play).start();
+        rig.engine.post(Post::new("e").pitch_st(-12.0)).unwrap();
+        rig.run(1.6)
+    };
+    let (jumped, whole) = (pitched(&jumping("hiss.wav", "(at_ms: 0, to_ms: 1250)")), pitched(&jumping("hiss.wav", "")));
+    assert!(jumped.span(0.01..0.3).difference(&whole.span(1.26..1.55)) < 1e-5 && !jumped.is_silent());
+}
+
+#[test]
 fn it_lands_where_playing_at_the_instances_pitch_would_have() {
     let mut rig = project("", &jumping("hiss.wav", "(at_ms: 800, to_ms: 400)")).start();
     rig.engine.post(Post::new("e").pitch_st(12.0)).unwrap();

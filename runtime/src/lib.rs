@@ -34,6 +34,7 @@ mod media;
 pub mod output;
 mod render;
 mod stream;
+mod threads;
 pub mod timeline;
 #[doc(hidden)]
 pub mod tools;
@@ -50,8 +51,9 @@ pub use audiograph_schema::{
 };
 pub use banks::{Bank, BankError, Loading};
 pub use control::{
-    Area, Axis, Blocked, BusCpu, BusLevel, Coordinates, Engine, Error, EventInfo, Explanation, Fate, Hint, Holder, Key,
-    LineInfo, Loss, Options, Pose, Post, Ray, Region, Restored, Saving, Sender, Which,
+    Area, Axis, BankInfo, Blocked, BusCpu, BusInfo, BusLevel, BusTap, Coordinates, Engine, Error, EventInfo,
+    Explanation, Fate, Hint, Holder, Key, LineInfo, Loss, Options, ParameterInfo, Pose, Post, Ray, Region, Restored,
+    Saving, Sender, Severity, Which,
 };
 pub use render::Renderer;
-pub use stream::{Input, InputId};
+pub use stream::{Input, InputId, Jobs, Workers};

@@ -2,10 +2,12 @@
 //
 // A call that returns AgResult gives AG_OK, or else changes nothing and leaves its reason in ag_last_error().
 // A null pointer gives AG_NULL_POINTER, unless the comment says that it may be null.
-// Text is UTF-8. Text that a call gives back lasts until the same thread's next call that gives text.
-// A struct filled with zeros asks for the defaults.
+// Text is UTF-8. Text that an engine's call gives back lasts at least until its next ag_commit, and beyond that until the
+// same thread next asks it for text. The text of ag_devices lasts until the thread calls that again.
+// A struct filled with zeros asks for the defaults. One that begins with `size` needs that set, and can grow.
 //
-// Any thread may call anything, and calls on one engine take turns. Only ag_render and ag_input_push never wait.
+// Any thread may call anything, and calls on one engine take turns. Only ag_render, ag_input_push and ag_tap_read never
+// wait.
 // Do not free an object while another thread is using it.
 
 #pragma once
@@ -43,8 +45,10 @@ typedef enum AgResult {
   AG_UNSUPPORTED = 10,
   // A fault in Audiograph itself.
   AG_INTERNAL = 11,
-  // Not an error: the bank is still loading.
+  // Not an error: the bank is still loading, or the state has not been saved yet.
   AG_PENDING = 12,
+  // The saved state is damaged, too new, or not a saved state.
+  AG_BAD_STATE = 13,
   // Never given. It makes the type 32 bits wide, with room for later members.
   AG_RESULT_WIDEST = 2147483647,
 } AgResult;
@@ -97,6 +101,31 @@ typedef enum AgOutputState {
   AG_OUTPUT_STATE_WIDEST = 2147483647,
 } AgOutputState;
 
+// What has become of a post. `ag_explain` says why.
+typedef enum AgFate {
+  // It awaits a commit, or the frame that it was posted for.
+  AG_FATE_PENDING,
+  AG_FATE_PLAYING,
+  AG_FATE_PAUSED,
+  // It exists, but cannot be heard.
+  AG_FATE_SILENT,
+  AG_FATE_FINISHED,
+  AG_FATE_STOPPED,
+  AG_FATE_STOLEN,
+  AG_FATE_REFUSED,
+  // Never given. It makes the type 32 bits wide, with room for later members.
+  AG_FATE_WIDEST = 2147483647,
+} AgFate;
+
+// How much a message of the log matters.
+typedef enum AgSeverity {
+  AG_SEVERITY_INFO,
+  AG_SEVERITY_WARNING,
+  AG_SEVERITY_ERROR,
+  // Never given. It makes the type 32 bits wide, with room for later members.
+  AG_SEVERITY_WIDEST = 2147483647,
+} AgSeverity;
+
 // What the mix is made for.
 typedef enum AgSpeakers {
   // Whatever the project says.
@@ -122,6 +151,38 @@ typedef enum AgAxis {
   AG_AXIS_MINUS_Z,
 } AgAxis;
 
+// What `ag_list` can list. Later versions may add kinds.
+typedef enum AgList {
+  // Every bank that is loaded or has events.
+  AG_LIST_BANKS = 1,
+  // In the order of loading.
+  AG_LIST_LOADED_BANKS,
+  // Those that can be posted now.
+  AG_LIST_EVENTS,
+  // Those that a game can set.
+  AG_LIST_PARAMETERS,
+  AG_LIST_BUSES,
+  AG_LIST_LOCALES,
+  // The keys of those that can be spoken in the current locale.
+  AG_LIST_LINES,
+  // Of the bank `of`, loaded or not.
+  AG_LIST_EVENTS_OF_BANK,
+  // Those that the event `of` reads, and a game can set.
+  AG_LIST_PARAMETERS_OF_EVENT,
+  // The names of the properties of the event `of`.
+  AG_LIST_PROPERTIES_OF_EVENT,
+  // Of the parameter `of`, in the designer's order. A number has none.
+  AG_LIST_LABELS_OF_PARAMETER,
+} AgList;
+
+// Which media a journal holds. The rest is taken from the banks.
+typedef enum AgEmbed {
+  // What live edits brought.
+  AG_EMBED_EDITS,
+  AG_EMBED_NOTHING,
+  AG_EMBED_EVERYTHING,
+} AgEmbed;
+
 // A bank that has been read, verified and decoded. Making one is the slow part of loading.
 typedef struct AgBank AgBank;
 
@@ -135,11 +196,23 @@ typedef struct AgEngine AgEngine;
 // fail while another thread is in one.
 typedef struct AgInput AgInput;
 
+// The work of the streams, for a host's own job system. Any number of threads can share it.
+typedef struct AgJobs AgJobs;
+
 // A bank that is being loaded on another thread.
 typedef struct AgLoading AgLoading;
 
 // The audio thread's side of the mixer.
 typedef struct AgRenderer AgRenderer;
+
+// The handles that stand for those of a saved game, and what could not be brought back.
+typedef struct AgRestored AgRestored;
+
+// A state that the renderer has been asked for.
+typedef struct AgSaving AgSaving;
+
+// A copy of a bus after its fader, for a pad's speaker or a recorder.
+typedef struct AgTap AgTap;
 
 // UTF-8 that ends in a zero. It need last only for the call.
 typedef const char *AgText;
@@ -159,6 +232,36 @@ typedef struct AgReader {
 // The hash of the name of an event, parameter, label, bus, zone, line or locale. `audiograph build --c-header` writes
 // constants for them.
 typedef uint64_t AgId;
+
+// A bus's level after its fader, over about the last 50 ms.
+typedef struct AgLevel {
+  float peak_db;
+  float rms_db;
+} AgLevel;
+
+// A bus's loudness, by ITU-R BS.1770.
+typedef struct AgLoudness {
+  float momentary_lufs;
+  float short_term_lufs;
+  float integrated_lufs;
+  float range_lu;
+  float true_peak_db;
+} AgLoudness;
+
+// The level around a frequency.
+typedef struct AgBand {
+  float hz;
+  // A sine reads as its peak level.
+  float db;
+} AgBand;
+
+// What `ag_render` writes.
+typedef struct AgFormat {
+  // Frames a second.
+  uint32_t sample_rate;
+  // Samples in a frame, in WAV order.
+  uint32_t channels;
+} AgFormat;
 
 // A line in the current locale, before it is posted.
 typedef struct AgLineInfo {
@@ -384,28 +487,45 @@ typedef struct AgEventInfo {
   const char *caption;
 } AgEventInfo;
 
-// A bus's level after its fader, over about the last 50 ms.
-typedef struct AgLevel {
-  float peak_db;
-  float rms_db;
-} AgLevel;
+// What `AgEventInfo` does not say.
+typedef struct AgEventTraits {
+  // Set it to `sizeof(AgEventTraits)`.
+  size_t size;
+  // Where it is mixed.
+  const char *bus;
+  // Whether it has an attenuation, and so wants an emitter or a position.
+  bool is_positional;
+  // Whether it can last until it is stopped.
+  bool loops;
+} AgEventTraits;
 
-// A bus's loudness, by ITU-R BS.1770.
-typedef struct AgLoudness {
-  float momentary_lufs;
-  float short_term_lufs;
-  float integrated_lufs;
-  float range_lu;
-  float true_peak_db;
-} AgLoudness;
+// A parameter that a game can set. For labels, the values are positions among them.
+typedef struct AgParameterInfo {
+  // Set it to `sizeof(AgParameterInfo)`.
+  size_t size;
+  // 0 for a number.
+  size_t label_count;
+  float min;
+  float max;
+  // The value until it is set.
+  float initial;
+} AgParameterInfo;
 
-// What `ag_render` writes.
-typedef struct AgFormat {
-  // Frames a second: the project's rate.
-  uint32_t sample_rate;
-  // Samples in a frame, in WAV order.
-  uint32_t channels;
-} AgFormat;
+// What an engine takes from its host.
+typedef struct AgResources {
+  // Set it to `sizeof(AgResources)`.
+  size_t size;
+  // The rate at which `ag_render` writes, from 8,000 to 384,000 Hz. 0 means the project's, which the audio clock keeps.
+  uint32_t output_rate;
+  // How many threads read and decode streams. 0 means two.
+  uint32_t workers;
+  // Starts none. Each commit then does their work, unless the host has called `ag_jobs_create`.
+  bool no_workers;
+  // Called on each as it starts, to set its priority and affinity. It may be null.
+  void (*on_worker_start)(void *user);
+  // Given to the callback.
+  void *user;
+} AgResources;
 
 // Where a listener or an emitter is.
 typedef struct AgPose {
@@ -448,6 +568,37 @@ typedef struct AgArea {
   uint64_t id;
 } AgArea;
 
+// Where a journal goes, and what it holds.
+typedef struct AgJournalOptions {
+  // Set it to `sizeof(AgJournalOptions)`.
+  size_t size;
+  // Writes all of `bytes`, and returns whether it could. Any thread may call it, one at a time, until the journal ends.
+  bool (*write)(void *user, const void *bytes, size_t count);
+  // Given to the callback.
+  void *user;
+  // An `AgEmbed`.
+  uint32_t embed;
+  // Whether it keeps what inputs play, such as players' voices.
+  bool inputs;
+} AgJournalOptions;
+
+// Takes one message of the log.
+typedef void (*AgLog)(void *user, enum AgSeverity severity, const char *message);
+
+// How the live link listens.
+typedef struct AgLinkOptions {
+  // Set it to `sizeof(AgLinkOptions)`.
+  size_t size;
+  // Such as "127.0.0.1:7000". Null means any free port on loopback.
+  AgText address;
+  // What a tool must say to be let in. It may be null, unless other machines can reach the address.
+  AgText token;
+  // Permits an address that other machines can reach. The link is not encrypted.
+  bool allow_remote;
+  // Keeps this machine's tools from finding the game, so that they must be given its address.
+  bool unannounced;
+} AgLinkOptions;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -476,8 +627,73 @@ enum AgResult ag_loading_result(const struct AgLoading *loading, bool wait);
 // Frees the handle, which may be null. The load goes on.
 void ag_loading_free(struct AgLoading *loading);
 
-// Removes the bank of this name. Its sounds fade out, and a later commit frees their memory.
-enum AgResult ag_unload(const struct AgEngine *engine, AgText name);
+// Removes the bank of this name, unless another hold is on it. Its sounds fade out, and a later commit frees their memory.
+enum AgResult ag_unload(const struct AgEngine *engine,
+                        AgText name);
+
+// Takes one more hold on a bank that is loaded, for another part of the game. Each hold needs its own `ag_unload`, as
+// the load does.
+enum AgResult ag_hold(const struct AgEngine *engine, AgText name);
+
+// Swaps newer builds of loaded banks in under the playing sounds. Banks of one build that depend on each other must be
+// given together.
+enum AgResult ag_reload(const struct AgEngine *engine, const struct AgBank *const *banks, size_t count);
+
+// A bank's name. It lasts until the bank is freed. Never null.
+const char *ag_bank_name(const struct AgBank *bank);
+
+// Reads a bank through the game's callbacks, and adds it, on another thread.
+enum AgResult ag_load_reader_in_background(const struct AgEngine *engine,
+                                           struct AgReader reader,
+                                           struct AgLoading **out);
+
+// How loud a bus is.
+enum AgResult ag_bus_level(const struct AgEngine *engine, AgId bus, struct AgLevel *out);
+
+// The share of a core that a bus takes, with its effects and voices. The first call starts the timing.
+enum AgResult ag_bus_cpu(const struct AgEngine *engine, AgId bus, float *out);
+
+// The same for one of a bus's effects, counted from 0. It is zero if there is no such effect.
+enum AgResult ag_effect_cpu(const struct AgEngine *engine, AgId bus, uint32_t effect, float *out);
+
+// Starts measuring a bus's loudness afresh, or stops. Four buses can be measured at once.
+enum AgResult ag_meter(const struct AgEngine *engine, AgId bus, bool on);
+
+// The loudness of a bus that is being measured.
+enum AgResult ag_loudness(const struct AgEngine *engine, AgId bus, struct AgLoudness *out);
+
+// The level of each of a bus's channels, in WAV order. `count` gets how many there are, and `items` as many as fit.
+enum AgResult ag_channel_levels(const struct AgEngine *engine,
+                                AgId bus,
+                                struct AgLevel *items,
+                                size_t capacity,
+                                size_t *count);
+
+// A band for each semitone from 20 Hz up, of a bus that `ag_meter` is measuring. `count` gets how many there are, and
+// `items` as many as fit.
+enum AgResult ag_spectrum(const struct AgEngine *engine,
+                          AgId bus,
+                          struct AgBand *items,
+                          size_t capacity,
+                          size_t *count);
+
+// Starts copying a bus into a buffer of so many seconds, up to 60. Eight taps can exist at once. `format` may be null.
+enum AgResult ag_tap_create(const struct AgEngine *engine,
+                            AgId bus,
+                            float buffer_s,
+                            struct AgTap **out,
+                            struct AgFormat *format);
+
+// Takes up to `frames` interleaved frames, and gives how many there were. It never allocates or waits. `lost`, which may
+// be null, gets how many have been left out so far because the buffer was full.
+enum AgResult ag_tap_read(const struct AgTap *tap,
+                          float *samples,
+                          size_t frames,
+                          size_t *out,
+                          uint64_t *lost);
+
+// Frees a tap, which may be null. Not for the audio thread.
+void ag_tap_free(struct AgTap *tap);
 
 // Switches the language of dialogue. Its lines come from the bank `lines_NAME`, and from those of its fallbacks.
 enum AgResult ag_set_locale(const struct AgEngine *engine, AgId locale);
@@ -491,6 +707,9 @@ enum AgResult ag_subtitles(const struct AgEngine *engine, struct AgSubtitle *ite
 // The captions to draw now. `count` gets how many there are, and `items` as many as fit.
 enum AgResult ag_captions(const struct AgEngine *engine, struct AgCaption *items, size_t capacity, size_t *count);
 
+// The language of dialogue. Empty if the project has no locales.
+enum AgResult ag_locale(const struct AgEngine *engine, const char **out);
+
 // The place of a setting in the list that `process` gets, or -1 if the asset has no such setting.
 int32_t ag_effect_setting(const struct AgEffectSetup *setup, AgText name);
 
@@ -503,6 +722,8 @@ enum AgResult ag_engine_create(const struct AgBank *main_bank,
                                struct AgRenderer **renderer);
 
 // Stops an engine's output, link and journal, and frees it. It may be null. Its renderer and inputs stay safe to use.
+//
+// It waits for the engine's threads to end. Those that read streams end with the renderer, if the host has that.
 void ag_engine_free(struct AgEngine *engine);
 
 // Hands over the calls made since the last commit, to apply together. Call it once a frame.
@@ -543,6 +764,9 @@ AgId ag_id(AgText name);
 // Takes the next thing that happened, and returns whether there was one. A game that has no use for them need not ask.
 bool ag_poll(const struct AgEngine *engine, struct AgNotification *out);
 
+// The same. `number`, which may be null, gets what `ag_set_number` gave the instance, or 0.
+bool ag_poll_numbered(const struct AgEngine *engine, struct AgNotification *out, uint64_t *number);
+
 // Lists the sound cards. `count` gets how many there are, and `items` as many as fit.
 enum AgResult ag_devices(struct AgDevice *items, size_t capacity, size_t *count);
 
@@ -553,8 +777,22 @@ enum AgResult ag_output_start(const struct AgEngine *engine, AgText device_id, u
 // Moves the sound to another device, with a fade. `device_id` is as for `ag_output_start`.
 enum AgResult ag_output_choose(const struct AgEngine *engine, AgText device_id);
 
-// Fades out, stops the audio clock and lets go of the device, as when the game is in the background; or carries on.
+// Fades out and stops the audio clock, as when the game is in the background; or carries on. A device is let go of, and
+// a host that pulls samples gets silence.
 enum AgResult ag_output_suspend(const struct AgEngine *engine, bool suspended);
+
+// Has the output keep so many seconds of what it plays, up to 60, for `ag_output_read_capture`. Call it before
+// `ag_output_start`.
+enum AgResult ag_output_capture(const struct AgEngine *engine, float seconds);
+
+// Takes up to `capacity` of the interleaved samples that have been played, and gives how many there were. They have the
+// project's rate and the layout that the output started with. `lost`, which may be null, gets the frames that were left
+// out since the last call.
+enum AgResult ag_output_read_capture(const struct AgEngine *engine,
+                                     float *samples,
+                                     size_t capacity,
+                                     size_t *count,
+                                     uint64_t *lost);
 
 // Where the sound is going now.
 enum AgResult ag_output_status(const struct AgEngine *engine, struct AgOutputStatus *out);
@@ -611,6 +849,9 @@ enum AgResult ag_select(const struct AgEngine *engine, AgId parameter, AgId labe
 // Selects a label on one instance or emitter.
 enum AgResult ag_select_on(const struct AgEngine *engine, struct AgTarget target, AgId parameter, AgId label);
 
+// Marks an instance with a number of the game's own, such as an entity's. A saved state keeps it.
+enum AgResult ag_set_number(const struct AgEngine *engine, struct AgInstance instance, uint64_t number);
+
 // The clock and the counters.
 enum AgResult ag_status(const struct AgEngine *engine, struct AgStatus *out);
 
@@ -623,29 +864,74 @@ enum AgResult ag_position_s(const struct AgEngine *engine, struct AgInstance ins
 // An event's length and reach.
 enum AgResult ag_event_info(const struct AgEngine *engine, AgId event, struct AgEventInfo *out);
 
-// How loud a bus is.
-enum AgResult ag_bus_level(const struct AgEngine *engine, AgId bus, struct AgLevel *out);
+// What has become of a post. The answer outlasts the instance.
+enum AgResult ag_fate(const struct AgEngine *engine, struct AgInstance instance, enum AgFate *out);
 
-// The share of a core that a bus takes, with its effects and voices. The first call starts the timing.
-enum AgResult ag_bus_cpu(const struct AgEngine *engine, AgId bus, float *out);
+// What `ag_set_number` gave an instance, or 0. The answer outlasts the instance.
+enum AgResult ag_number(const struct AgEngine *engine, struct AgInstance instance, uint64_t *out);
 
-// The same for one of a bus's effects, counted from 0. It is zero if there is no such effect.
-enum AgResult ag_effect_cpu(const struct AgEngine *engine, AgId bus, uint32_t effect, float *out);
+// The instances that the game has posted and that still exist. `count` gets how many there are, and `items` as many as
+// fit.
+enum AgResult ag_instances(const struct AgEngine *engine,
+                           struct AgTarget target,
+                           struct AgInstance *items,
+                           size_t capacity,
+                           size_t *count);
 
-// Starts measuring a bus's loudness afresh, or stops. Four buses can be measured at once.
-enum AgResult ag_meter(const struct AgEngine *engine, AgId bus, bool on);
+// The number that an instance or an emitter reads, or with `ag_all()` the global one: what the game, a node or a zone
+// last set, or its default.
+enum AgResult ag_value(const struct AgEngine *engine, struct AgTarget target, AgId parameter, float *out);
 
-// The loudness of a bus that is being measured.
-enum AgResult ag_loudness(const struct AgEngine *engine, AgId bus, struct AgLoudness *out);
+// The same for a label.
+enum AgResult ag_label(const struct AgEngine *engine, struct AgTarget target, AgId parameter, const char **out);
+
+// Lists names, in order of name unless `what`, an `AgList`, says otherwise. `count` gets how many there are, and `items`
+// as many as fit.
+enum AgResult ag_list(const struct AgEngine *engine,
+                      uint32_t what,
+                      AgId of,
+                      const char **items,
+                      size_t capacity,
+                      size_t *count);
+
+// The name that an id of any kind is the hash of. It knows what has been loaded, and the events of every bank.
+enum AgResult ag_name_of(const struct AgEngine *engine, AgId id, const char **out);
+
+// An event's bus, and how it is to be posted.
+enum AgResult ag_event_traits(const struct AgEngine *engine, AgId event, struct AgEventTraits *out);
+
+// What an event's designer has written for the game under a name.
+enum AgResult ag_event_property(const struct AgEngine *engine, AgId event, AgText name, const char **out);
+
+// A parameter's range and default.
+enum AgResult ag_parameter_info(const struct AgEngine *engine, AgId parameter, struct AgParameterInfo *out);
 
 // The rate and channels of a renderer. They never change.
 enum AgResult ag_renderer_format(const struct AgRenderer *renderer, struct AgFormat *out);
 
 // Writes any number of interleaved frames, or silence if it fails. It never allocates or waits, unless it fails.
+// For no frames, `samples` may be null, and it only takes in what has been committed.
 enum AgResult ag_render(const struct AgRenderer *renderer, float *samples, size_t frames);
 
 // Frees a renderer, which may be null. Not for the audio thread.
 void ag_renderer_free(struct AgRenderer *renderer);
+
+// `ag_engine_create`, with a say in the rate and the threads.
+enum AgResult ag_engine_create_with(const struct AgBank *main_bank,
+                                    const struct AgOptions *options,
+                                    const struct AgResources *resources,
+                                    struct AgEngine **out,
+                                    struct AgRenderer **renderer);
+
+// Leaves the work of the streams to the host.
+enum AgResult ag_jobs_create(const struct AgEngine *engine, struct AgJobs **out);
+
+// Reads and decodes the most urgent page of a stream, and returns whether there was one. Run them all at least once a
+// frame.
+bool ag_jobs_run(const struct AgJobs *jobs);
+
+// Frees it. It may be null.
+void ag_jobs_free(struct AgJobs *jobs);
 
 // Why this thread's last failed call failed. Never null. It lasts until the thread's next failure.
 const char *ag_last_error(void);
@@ -698,6 +984,39 @@ enum AgResult ag_remove_area(const struct AgEngine *engine, struct AgArea area);
 // Mixes for another `AgSpeakers` from now on. The renderer's channels stay as they are.
 enum AgResult ag_set_speakers(const struct AgEngine *engine, uint32_t speakers);
 
+// Moves an instance that was posted at a position.
+enum AgResult ag_move_instance(const struct AgEngine *engine, struct AgInstance instance, struct AgVector position);
+
+// Commits, and asks for the audio's state as those calls leave it.
+enum AgResult ag_save_state(const struct AgEngine *engine, struct AgSaving **out);
+
+// The state, which lasts until `saving` is freed. Until the renderer has begun its next block it waits for up to
+// `wait_ms`, and then gives `AG_PENDING`. A host that is not pulling samples can call `ag_render` for no frames.
+enum AgResult ag_saving_bytes(const struct AgSaving *saving, uint32_t wait_ms, const void **bytes, size_t *count);
+
+// Frees it, and its bytes. It may be null.
+void ag_saving_free(struct AgSaving *saving);
+
+// Goes on from a saved state. Load its banks first. What is playing fades out over 5 ms, and every handle so far
+// becomes stale: `out` gives those that stand for the saved ones.
+enum AgResult ag_restore_state(const struct AgEngine *engine, const void *bytes, size_t count, struct AgRestored **out);
+
+// The handle that a saved instance has now. Its id is 0 if that had ended, or was dropped.
+struct AgInstance ag_restored_instance(const struct AgRestored *restored, struct AgInstance saved);
+
+// The same for an emitter.
+struct AgEmitter ag_restored_emitter(const struct AgRestored *restored, struct AgEmitter saved);
+
+// The same for an area.
+struct AgArea ag_restored_area(const struct AgRestored *restored, struct AgArea saved);
+
+// What is not as it was saved, one thing a line. Never null, and empty if there is nothing. It lasts until `restored`
+// is freed.
+const char *ag_restored_losses(const struct AgRestored *restored);
+
+// Frees it. It may be null.
+void ag_restored_free(struct AgRestored *restored);
+
 // A few lines on what became of a post and why, with every gain from its clip to the output.
 enum AgResult ag_explain(const struct AgEngine *engine, struct AgInstance instance, const char **out);
 
@@ -713,11 +1032,23 @@ enum AgResult ag_record(const struct AgEngine *engine, AgText path);
 // The same, but the journal also keeps what inputs play, such as players' voices.
 enum AgResult ag_record_with_inputs(const struct AgEngine *engine, AgText path);
 
+// Starts a journal that goes to the game's callback. Call it before the first commit.
+enum AgResult ag_record_with(const struct AgEngine *engine, const struct AgJournalOptions *options);
+
 // Ends the journal, and says whether all of it was written. Freeing the engine also ends it.
 enum AgResult ag_finish_recording(const struct AgEngine *engine);
 
+// Has each `ag_commit` call `log` with what has gone wrong: failed streams and journals, changes of device, hints,
+// underruns, late callbacks and muted effects. It takes what `ag_stream_fault` would have given. The message lasts for
+// the call. A null `log` ends it.
+enum AgResult ag_set_log(const struct AgEngine *engine, AgLog log, void *user);
+
 // Lets the editor and `audiograph watch` on this machine find this game and tune it. It needs the `live` feature.
 enum AgResult ag_listen(const struct AgEngine *engine);
+
+// Listens as `options` say, as for a tool on another machine, in place of any earlier link. `port`, which may be null,
+// gets the one that it listens on.
+enum AgResult ag_listen_with(const struct AgEngine *engine, const struct AgLinkOptions *options, uint16_t *port);
 
 #ifdef __cplusplus
 }  // extern "C"

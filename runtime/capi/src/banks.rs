@@ -1,7 +1,7 @@
 //! Reading, loading and unloading banks.
 
 use std::{
-    ffi::c_void,
+    ffi::{CString, c_char, c_void},
     io::{self, Read, Seek, SeekFrom},
     mem::MaybeUninit,
     sync::Mutex,
@@ -13,11 +13,18 @@ use crate::{
     call::{AgText, array, call, create, free, given},
     engine::{AgEngine, with_engine},
     renderer::alone,
-    result::{AgResult, Failure},
+    result::{AgResult, Failure, Outcome, c_string},
 };
 
 /// A bank that has been read, verified and decoded. Making one is the slow part of loading.
-pub struct AgBank(pub(crate) Bank);
+pub struct AgBank(pub(crate) Bank, CString);
+
+impl AgBank {
+    fn new(bank: Bank) -> Self {
+        let name = c_string(bank.name().into());
+        Self(bank, name)
+    }
+}
 
 /// A bank that is being loaded on another thread.
 pub struct AgLoading(Mutex<Loading>);
@@ -77,7 +84,7 @@ impl Drop for HostReader {
 /// Reads a bank file. If the bank has streams, the file stays open until it is unloaded and freed.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_bank_open(path: AgText, out: Option<&mut MaybeUninit<*mut AgBank>>) -> AgResult {
-    call(|| create(out, || Ok(AgBank(Bank::open(path.get("path")?)?))))
+    call(|| create(out, || Ok(AgBank::new(Bank::open(path.get("path")?)?))))
 }
 
 /// Reads a bank from a copy of `bytes`. To stream from memory with no copy, use `ag_bank_from_reader`.
@@ -89,7 +96,9 @@ pub unsafe extern "C" fn ag_bank_from_bytes(
 ) -> AgResult {
     call(|| {
         // SAFETY: the host promises that the count is true.
-        create(out, || Ok(AgBank(Bank::from_bytes(unsafe { array(bytes.cast::<u8>(), count, "bytes") }?.to_vec())?)))
+        create(out, || {
+            Ok(AgBank::new(Bank::from_bytes(unsafe { array(bytes.cast::<u8>(), count, "bytes") }?.to_vec())?))
+        })
     })
 }
 
@@ -97,7 +106,7 @@ pub unsafe extern "C" fn ag_bank_from_bytes(
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_bank_from_reader(reader: AgReader, out: Option<&mut MaybeUninit<*mut AgBank>>) -> AgResult {
     let reader = HostReader { host: reader, position: 0 };
-    call(|| create(out, || given(reader.host.read, "read").and_then(|_| Ok(AgBank(Bank::from_reader(reader)?)))))
+    call(|| create(out, || given(reader.host.read, "read").and_then(|_| Ok(AgBank::new(Bank::from_reader(reader)?)))))
 }
 
 /// Frees a bank, which may be null. Engines that have loaded it keep what they need.
@@ -144,8 +153,48 @@ pub extern "C" fn ag_loading_free(loading: Option<Box<AgLoading>>) {
     free(loading);
 }
 
-/// Removes the bank of this name. Its sounds fade out, and a later commit frees their memory.
+/// Removes the bank of this name, unless another hold is on it. Its sounds fade out, and a later commit frees their memory.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_unload(engine: Option<&AgEngine>, name: AgText) -> AgResult {
     with_engine(engine, |engine, _| Ok(engine.unload(name.get("name")?)?))
+}
+
+/// Takes one more hold on a bank that is loaded, for another part of the game. Each hold needs its own `ag_unload`, as
+/// the load does.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_hold(engine: Option<&AgEngine>, name: AgText) -> AgResult {
+    with_engine(engine, |engine, _| Ok(engine.hold(name.get("name")?)?))
+}
+
+/// Swaps newer builds of loaded banks in under the playing sounds. Banks of one build that depend on each other must be
+/// given together.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ag_reload(engine: Option<&AgEngine>, banks: *const Option<&AgBank>, count: usize) -> AgResult {
+    with_engine(engine, |engine, _| {
+        // SAFETY: the host promises that the count is true.
+        let banks = unsafe { array(banks, count, "banks") }?.iter().map(|bank| Ok(given(*bank, "bank")?.0.clone()));
+        Ok(engine.reload(banks.collect::<Outcome<Vec<_>>>()?)?)
+    })
+}
+
+/// A bank's name. It lasts until the bank is freed. Never null.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_bank_name(bank: Option<&AgBank>) -> *const c_char {
+    bank.map_or(c"".as_ptr(), |bank| bank.1.as_ptr())
+}
+
+/// Reads a bank through the game's callbacks, and adds it, on another thread.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_load_reader_in_background(
+    engine: Option<&AgEngine>,
+    reader: AgReader,
+    out: Option<&mut MaybeUninit<*mut AgLoading>>,
+) -> AgResult {
+    let reader = HostReader { host: reader, position: 0 };
+    with_engine(engine, |engine, _| {
+        create(out, || {
+            given(reader.host.read, "read")?;
+            Ok(AgLoading(Mutex::new(engine.load_in_background(|| Bank::from_reader(reader)))))
+        })
+    })
 }

@@ -1,14 +1,12 @@
-//! What every call does at the border: check pointers, read and lend text, and stop panics.
+//! What every call does at the border: check pointers, read text and structs, and stop panics.
 
 use std::{
-    cell::RefCell,
-    ffi::{CStr, CString, c_char},
-    fmt::Display,
+    ffi::{CStr, c_char, c_void},
     mem::MaybeUninit,
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use crate::result::{AgResult, Failure, Outcome, c_string};
+use crate::result::{AgResult, Failure, Outcome};
 
 /// Runs the body of a call.
 pub(crate) fn call(body: impl FnOnce() -> Outcome) -> AgResult {
@@ -83,31 +81,84 @@ pub(crate) fn check_array<T>(first: *const T, count: usize, name: &str) -> Outco
     if first.is_aligned() && count <= isize::MAX as usize / size_of::<T>() { Ok(()) } else { Err(bad(name)) }
 }
 
-/// Keeps the text that one call gives back, in place of that of the last call to give any.
-pub(crate) struct Lender(Vec<CString>);
-
-thread_local! {
-    static LENT: RefCell<Vec<CString>> = RefCell::default();
+/// The host's room for interleaved frames, made silent. It may be null if there are none.
+///
+/// # Safety
+/// Unless it is null, `samples` must have room for the frames.
+pub(crate) unsafe fn zeroed<'a>(samples: *mut f32, frames: usize, channels: usize) -> Outcome<&'a mut [f32]> {
+    let count = frames.checked_mul(channels).ok_or_else(|| bad("frames"))?;
+    if count == 0 {
+        return Ok(&mut []);
+    }
+    check_array(samples, count, "samples")?;
+    // SAFETY: the caller's promise, and they are initialised before the slice is made.
+    unsafe {
+        samples.write_bytes(0, count);
+        Ok(std::slice::from_raw_parts_mut(samples, count))
+    }
 }
 
-impl Lender {
-    pub fn new() -> Self {
-        Self(Vec::new())
-    }
+/// A struct that begins with its size, so that it can grow.
+///
+/// # Safety
+/// Its first field must be a `usize`, and zeros must be a value of it.
+pub(crate) unsafe trait Growing: Sized {}
 
-    pub fn text(&mut self, text: impl Display) -> *const c_char {
-        self.0.push(c_string(text.to_string()));
-        self.0[self.0.len() - 1].as_ptr()
+/// The bytes that a host's struct has in common with this version's.
+///
+/// # Safety
+/// Unless it is null, `first` must point to as many bytes as its size says.
+unsafe fn common_size<T: Growing>(first: *const T, name: &str) -> Outcome<usize> {
+    check_array(first, 1, name)?;
+    // SAFETY: it is aligned, and begins with its size.
+    let size = unsafe { first.cast::<usize>().read() };
+    let unset = || Failure::new(AgResult::AgBadArgument, format!("set the `size` of `{name}` to its sizeof"));
+    (size > size_of::<usize>()).then_some(size.min(size_of::<T>())).ok_or_else(unset)
+}
+
+/// Reads a host's struct. The fields that it does not have yet are zeros.
+///
+/// # Safety
+/// As for [`common_size`].
+pub(crate) unsafe fn read_growing<T: Growing>(from: *const T, name: &str) -> Outcome<T> {
+    let mut own = MaybeUninit::<T>::zeroed();
+    // SAFETY: both have the bytes that are copied, and zeros are a value of the rest.
+    unsafe {
+        own.as_mut_ptr().cast::<u8>().copy_from_nonoverlapping(from.cast(), common_size(from, name)?);
+        Ok(own.assume_init())
     }
 }
 
-impl Drop for Lender {
-    fn drop(&mut self) {
-        let mut texts = std::mem::take(&mut self.0);
-        // A thread that is ending has nowhere to keep them, and a leak is better than a dangling pointer.
-        if !texts.is_empty() && LENT.try_with(|lent| std::mem::swap(&mut *lent.borrow_mut(), &mut texts)).is_err() {
-            std::mem::forget(texts);
-        }
+/// Writes as much of the answer of `body` as a host's struct has room for, and leaves its size as it is.
+///
+/// # Safety
+/// As for [`common_size`].
+pub(crate) unsafe fn answer_growing<T: Growing>(out: *mut T, body: impl FnOnce() -> Outcome<T>) -> Outcome {
+    // SAFETY: the caller's promise.
+    let (size, answer, first) = (unsafe { common_size(out, "out") }?, body()?, size_of::<usize>());
+    // SAFETY: both have `size` bytes.
+    unsafe {
+        out.cast::<u8>().add(first).copy_from_nonoverlapping((&raw const answer).cast::<u8>().add(first), size - first)
+    };
+    Ok(())
+}
+
+/// The host's `user` pointer, for a callback that it is told any thread may call.
+#[derive(Clone, Copy)]
+pub(crate) struct User(*mut c_void);
+
+// SAFETY: it is only ever handed back to the host.
+unsafe impl Send for User {}
+// SAFETY: the same.
+unsafe impl Sync for User {}
+
+impl User {
+    pub fn new(pointer: *mut c_void) -> Self {
+        Self(pointer)
+    }
+
+    pub fn get(self) -> *mut c_void {
+        self.0
     }
 }
 

@@ -5,11 +5,12 @@ use std::{ffi::c_char, mem::MaybeUninit};
 use audiograph_runtime::{Bearing, LineId, LocaleId};
 
 use crate::{
-    call::{Lender, answer, fill},
+    call::{answer, fill},
     engine::{AgEngine, with_engine},
     names::AgId,
     playback::AgInstance,
     result::AgResult,
+    text::Lender,
 };
 
 /// Where a sound is, as the listener faces.
@@ -135,4 +136,10 @@ pub unsafe extern "C" fn ag_captions(
         // SAFETY: the host promises that the capacity is true.
         answer(count, || unsafe { fill(items, capacity, captions) })
     })
+}
+
+/// The language of dialogue. Empty if the project has no locales.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_locale(engine: Option<&AgEngine>, out: Option<&mut MaybeUninit<*const c_char>>) -> AgResult {
+    with_engine(engine, |engine, _| answer(out, || Ok(Lender::new().text(engine.locale()))))
 }

@@ -2,20 +2,25 @@
 
 use std::{
     cell::Cell,
-    collections::HashMap,
     mem::MaybeUninit,
-    sync::{Mutex, PoisonError},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
 };
 
-use audiograph_runtime::{Area, Axis, Coordinates, Engine, Options, Renderer, Speakers, journal::Journal};
+use audiograph_runtime::{Axis, Coordinates, Engine, Options, Renderer, Speakers};
 
 use crate::{
     banks::AgBank,
     call::{array, bad, call, create, free, given},
     effects::AgEffect,
     names::Names,
+    output::Capture,
     renderer::AgRenderer,
     result::{AgResult, Failure, Outcome},
+    text::{FRAME, Frame},
+    tools::Recording,
 };
 
 /// The game's side of the mixer.
@@ -23,15 +28,16 @@ pub struct AgEngine(Mutex<Game>);
 
 /// Its fields are dropped in order, so the journal is finished while the engine still runs.
 pub(crate) struct Game {
-    pub journal: Option<Journal>,
+    pub journal: Option<Recording>,
     #[cfg(feature = "live")]
     pub link: Option<audiograph_runtime::live::Server>,
     pub engine: Engine,
     /// Until the output takes it, unless the host did.
     #[cfg_attr(not(feature = "device"), expect(dead_code))]
     pub renderer: Option<Renderer>,
-    pub areas: HashMap<u64, Area>,
-    pub last_area: u64,
+    #[cfg_attr(not(feature = "device"), expect(dead_code))]
+    pub capture: Capture,
+    frame: Frame,
 }
 
 /// What the mix is made for.
@@ -110,6 +116,9 @@ impl AgOptions {
     }
 }
 
+/// How many have been made.
+static ENGINES: AtomicU64 = AtomicU64::new(0);
+
 thread_local! {
     static IS_INSIDE: Cell<bool> = const { Cell::new(false) };
 }
@@ -122,8 +131,10 @@ pub(crate) fn with_game(engine: Option<&AgEngine>, body: impl FnOnce(&mut Game, 
     }
     let result = call(|| {
         let mut game = given(engine, "engine")?.0.lock().unwrap_or_else(PoisonError::into_inner);
+        FRAME.set(Some(game.frame));
         Names::with(|names| body(&mut game, names))
     });
+    FRAME.set(None);
     IS_INSIDE.set(false);
     result
 }
@@ -142,10 +153,22 @@ pub extern "C" fn ag_engine_create(
     out: Option<&mut MaybeUninit<*mut AgEngine>>,
     renderer: Option<&mut MaybeUninit<*mut AgRenderer>>,
 ) -> AgResult {
+    create_engine(main_bank, options, |_| Ok(()), out, renderer)
+}
+
+/// `adjust` adds what `AgOptions` has no fields for.
+pub(crate) fn create_engine(
+    main_bank: Option<&AgBank>,
+    options: Option<&AgOptions>,
+    adjust: impl FnOnce(&mut Options) -> Outcome,
+    out: Option<&mut MaybeUninit<*mut AgEngine>>,
+    renderer: Option<&mut MaybeUninit<*mut AgRenderer>>,
+) -> AgResult {
     let for_host = renderer.map(|renderer| renderer.write(std::ptr::null_mut()));
     call(|| {
         create(out, || {
-            let options = options.map_or_else(|| Ok(Options::default()), AgOptions::read)?;
+            let mut options = options.map_or_else(|| Ok(Options::default()), AgOptions::read)?;
+            adjust(&mut options)?;
             let (engine, renderer) = Engine::new(given(main_bank, "main_bank")?.0.clone(), options)?;
             let renderer = match for_host {
                 Some(out) => {
@@ -160,14 +183,16 @@ pub extern "C" fn ag_engine_create(
                 link: None,
                 engine,
                 renderer,
-                areas: HashMap::new(),
-                last_area: 0,
+                capture: Capture::default(),
+                frame: Frame { engine: ENGINES.fetch_add(1, Relaxed), commits: 0 },
             })))
         })
     })
 }
 
 /// Stops an engine's output, link and journal, and frees it. It may be null. Its renderer and inputs stay safe to use.
+///
+/// It waits for the engine's threads to end. Those that read streams end with the renderer, if the host has that.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_engine_free(engine: Option<Box<AgEngine>>) {
     free(engine);
@@ -176,8 +201,9 @@ pub extern "C" fn ag_engine_free(engine: Option<Box<AgEngine>>) {
 /// Hands over the calls made since the last commit, to apply together. Call it once a frame.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_commit(engine: Option<&AgEngine>) -> AgResult {
-    with_engine(engine, |engine, _| {
-        engine.commit();
+    with_game(engine, |game, _| {
+        game.engine.commit();
+        game.frame.commits += 1;
         Ok(())
     })
 }

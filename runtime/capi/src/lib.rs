@@ -7,6 +7,7 @@
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
 mod banks;
+mod buses;
 mod call;
 mod dialogue;
 mod effects;
@@ -18,10 +19,16 @@ mod notifications;
 mod output;
 mod playback;
 mod queries;
+mod reflection;
 mod renderer;
+mod resources;
 mod result;
 mod space;
+mod state;
+mod text;
 mod tools;
 
 pub use engine::{AgAxis, AgSpeakers};
+pub use reflection::AgList;
 pub use result::AgResult;
+pub use tools::AgEmbed;

@@ -5,10 +5,11 @@ use std::{ffi::c_char, mem::MaybeUninit};
 use audiograph_runtime::{Happening, Notification};
 
 use crate::{
-    call::{Lender, given},
+    call::given,
     engine::{AgEngine, with_engine},
     names::AgId,
     playback::AgInstance,
+    text::Lender,
 };
 
 /// What happened to an instance. Each ends with one of finished, stopped, stolen and refused. Later versions may add
@@ -106,10 +107,24 @@ impl From<Notification> for AgNotification {
 /// Takes the next thing that happened, and returns whether there was one. A game that has no use for them need not ask.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_poll(engine: Option<&AgEngine>, out: Option<&mut MaybeUninit<AgNotification>>) -> bool {
+    ag_poll_numbered(engine, out, None)
+}
+
+/// The same. `number`, which may be null, gets what `ag_set_number` gave the instance, or 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_poll_numbered(
+    engine: Option<&AgEngine>,
+    out: Option<&mut MaybeUninit<AgNotification>>,
+    number: Option<&mut MaybeUninit<u64>>,
+) -> bool {
     let mut is_written = false;
     with_engine(engine, |engine, _| {
         let out = given(out, "out")?;
-        is_written = engine.poll().map(|notification| out.write(notification.into())).is_some();
+        if let Some(notification) = engine.poll() {
+            number.into_iter().for_each(|number| _ = number.write(notification.number));
+            out.write(notification.into());
+            is_written = true;
+        }
         Ok(())
     });
     is_written

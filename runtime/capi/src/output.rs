@@ -1,4 +1,4 @@
-//! Playing on a sound card. Without the `device` feature each call gives `AG_UNSUPPORTED`.
+//! Playing on a sound card. Without the `device` feature each call but `ag_output_suspend` gives `AG_UNSUPPORTED`.
 
 #![cfg_attr(not(feature = "device"), allow(unused))]
 
@@ -8,9 +8,10 @@ use std::{ffi::c_char, mem::MaybeUninit};
 use audiograph_runtime::output::{self, Choice, OutputOptions, Status};
 
 use crate::{
-    call::{AgText, Lender, answer, call, fill},
+    call::{AgText, answer, bad, call, fill, given},
     engine::{AgEngine, with_game},
     result::{AgResult, Failure, Outcome},
+    text::Lender,
 };
 
 /// The body of a call, if there are devices to call on.
@@ -59,6 +60,17 @@ pub struct AgOutputStatus {
     pub latency_s: f64,
 }
 
+/// What the output is to keep of what it plays, and what the host has yet to take of that.
+#[derive(Default)]
+pub(crate) struct Capture {
+    seconds: f32,
+    unread: Vec<f32>,
+}
+
+fn taken() -> Failure {
+    Failure::new(AgResult::AgWrongState, "the host or an earlier call has taken the renderer")
+}
+
 #[cfg(feature = "device")]
 fn choice(device_id: AgText) -> Outcome<Choice> {
     Ok(match device_id.optional("device_id")? {
@@ -92,7 +104,7 @@ pub extern "C" fn ag_output_start(engine: Option<&AgEngine>, device_id: AgText, 
         let mut options = OutputOptions::default();
         options.device = choice(device_id)?;
         options.buffer_frames = if buffer_frames == 0 { options.buffer_frames } else { buffer_frames };
-        let taken = || Failure::new(AgResult::AgWrongState, "the host or an earlier call has taken the renderer");
+        options.capture_s = game.capture.seconds;
         Ok(game.engine.start_output(game.renderer.take().ok_or_else(taken)?, options)?)
     }))
 }
@@ -103,15 +115,49 @@ pub extern "C" fn ag_output_choose(engine: Option<&AgEngine>, device_id: AgText)
     with_devices!(with_game(engine, |game, _| choice(device_id).map(|choice| game.engine.output().choose(choice))))
 }
 
-/// Fades out, stops the audio clock and lets go of the device, as when the game is in the background; or carries on.
+/// Fades out and stops the audio clock, as when the game is in the background; or carries on. A device is let go of, and
+/// a host that pulls samples gets silence.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_output_suspend(engine: Option<&AgEngine>, suspended: bool) -> AgResult {
-    with_devices!(with_game(engine, |game, _| {
+    with_game(engine, |game, _| {
         if suspended {
-            game.engine.output().suspend()
+            game.engine.suspend()
         } else {
-            game.engine.output().resume()
+            game.engine.wake()
         }
+        Ok(())
+    })
+}
+
+/// Has the output keep so many seconds of what it plays, up to 60, for `ag_output_read_capture`. Call it before
+/// `ag_output_start`.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_output_capture(engine: Option<&AgEngine>, seconds: f32) -> AgResult {
+    with_devices!(with_game(engine, |game, _| {
+        game.renderer.as_ref().ok_or_else(taken)?;
+        game.capture.seconds = Some(seconds).filter(|it| (0.0..=60.0).contains(it)).ok_or_else(|| bad("seconds"))?;
+        Ok(())
+    }))
+}
+
+/// Takes up to `capacity` of the interleaved samples that have been played, and gives how many there were. They have the
+/// project's rate and the layout that the output started with. `lost`, which may be null, gets the frames that were left
+/// out since the last call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ag_output_read_capture(
+    engine: Option<&AgEngine>,
+    samples: *mut f32,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+    lost: Option<&mut MaybeUninit<u64>>,
+) -> AgResult {
+    with_devices!(with_game(engine, |game, _| {
+        let (count, unread) = (given(count, "count")?, &mut game.capture.unread);
+        let frames = if unread.len() < capacity { game.engine.output().read_capture(unread) } else { 0 };
+        // SAFETY: the host promises that the capacity is true.
+        let taken = unsafe { fill(samples, capacity, unread.iter().copied()) }?.min(capacity);
+        unread.drain(..*count.write(taken));
+        lost.into_iter().for_each(|lost| _ = lost.write(frames));
         Ok(())
     }))
 }

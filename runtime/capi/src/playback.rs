@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use audiograph_runtime::{Emitter, EventId, Holder, Instance, LabelId, LineId, ParameterId, Post, Which};
+use audiograph_runtime::{Area, Emitter, EventId, Holder, Instance, LabelId, LineId, ParameterId, Post, Which};
 
 use crate::{
     call::{array, bad},
@@ -10,7 +10,7 @@ use crate::{
     input::AgInput,
     names::{AgId, Names},
     result::{AgResult, Failure, Outcome},
-    space::{AgEmitter, AgVector},
+    space::{AgArea, AgEmitter, AgVector},
 };
 
 /// One posted event. Usable at once, and harmless when stale. No instance has the id 0.
@@ -37,7 +37,7 @@ macro_rules! handles {
     )*};
 }
 
-handles!(AgInstance = Instance, AgEmitter = Emitter);
+handles!(AgInstance = Instance, AgEmitter = Emitter, AgArea = Area);
 
 /// An instance's own value of a parameter.
 #[repr(C)]
@@ -112,7 +112,7 @@ const EMITTER: u32 = 3;
 const EVENT: u32 = 4;
 
 impl AgTarget {
-    fn which(self, names: &Names) -> Outcome<Which<'_>> {
+    pub(crate) fn which(self, names: &Names) -> Outcome<Which<'_>> {
         match self {
             Self { kind: ALL, .. } => Ok(Which::All),
             Self { kind: INSTANCE, id } => Ok(Which::Instance(AgInstance { id }.into())),
@@ -122,7 +122,7 @@ impl AgTarget {
         }
     }
 
-    fn holder(self, names: &Names) -> Outcome<Holder> {
+    pub(crate) fn holder(self, names: &Names) -> Outcome<Holder> {
         match self.which(names)? {
             Which::Instance(instance) => Ok(instance.into()),
             Which::Emitter(emitter) => Ok(emitter.into()),
@@ -245,4 +245,10 @@ pub extern "C" fn ag_select_on(engine: Option<&AgEngine>, target: AgTarget, para
     with_engine(engine, |engine, names| {
         Ok(engine.select_on(target.holder(names)?, names.key(ParameterId, parameter), names.key(LabelId, label))?)
     })
+}
+
+/// Marks an instance with a number of the game's own, such as an entity's. A saved state keeps it.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_set_number(engine: Option<&AgEngine>, instance: AgInstance, number: u64) -> AgResult {
+    with_engine(engine, |engine, _| Ok(engine.set_number(instance.into(), number)?))
 }

@@ -2,14 +2,15 @@
 
 use std::{ffi::c_char, mem::MaybeUninit};
 
-use audiograph_runtime::{BusId, EventId};
+use audiograph_runtime::{EventId, Fate, ParameterId, Silence, Which};
 
 use crate::{
-    call::{Lender, answer},
+    call::{answer, fill},
     engine::{AgEngine, with_engine},
     names::AgId,
-    playback::AgInstance,
-    result::{AgResult, Failure},
+    playback::{AgInstance, AgTarget},
+    result::AgResult,
+    text::Lender,
 };
 
 /// The audio clock, and totals for a log or an overlay.
@@ -52,21 +53,23 @@ pub struct AgEventInfo {
     pub caption: *const c_char,
 }
 
-/// A bus's level after its fader, over about the last 50 ms.
+/// What has become of a post. `ag_explain` says why.
 #[repr(C)]
-pub struct AgLevel {
-    pub peak_db: f32,
-    pub rms_db: f32,
-}
-
-/// A bus's loudness, by ITU-R BS.1770.
-#[repr(C)]
-pub struct AgLoudness {
-    pub momentary_lufs: f32,
-    pub short_term_lufs: f32,
-    pub integrated_lufs: f32,
-    pub range_lu: f32,
-    pub true_peak_db: f32,
+#[expect(clippy::enum_variant_names, reason = "C has one namespace for all variants")]
+pub enum AgFate {
+    /// It awaits a commit, or the frame that it was posted for.
+    AgFatePending,
+    AgFatePlaying,
+    AgFatePaused,
+    /// It exists, but cannot be heard.
+    AgFateSilent,
+    AgFateFinished,
+    AgFateStopped,
+    AgFateStolen,
+    AgFateRefused,
+    /// Never given. It makes the type 32 bits wide, with room for later members.
+    #[expect(dead_code, reason = "only the header needs it")]
+    AgFateWidest = 0x7fff_ffff,
 }
 
 /// The clock and the counters.
@@ -133,67 +136,88 @@ pub extern "C" fn ag_event_info(
     })
 }
 
-/// How loud a bus is.
+/// What has become of a post. The answer outlasts the instance.
 #[unsafe(no_mangle)]
-pub extern "C" fn ag_bus_level(
+pub extern "C" fn ag_fate(
     engine: Option<&AgEngine>,
-    bus: AgId,
-    out: Option<&mut MaybeUninit<AgLevel>>,
+    instance: AgInstance,
+    out: Option<&mut MaybeUninit<AgFate>>,
 ) -> AgResult {
-    with_engine(engine, |engine, names| {
-        let level = engine.bus_level(names.key(BusId, bus))?;
-        answer(out, || Ok(AgLevel { peak_db: level.peak_db, rms_db: level.rms_db }))
+    with_engine(engine, |engine, _| {
+        let fate = match engine.fate(instance.into())? {
+            Fate::Pending => AgFate::AgFatePending,
+            Fate::Playing => AgFate::AgFatePlaying,
+            Fate::Silent(Silence::Paused) => AgFate::AgFatePaused,
+            Fate::Finished => AgFate::AgFateFinished,
+            Fate::Stopped => AgFate::AgFateStopped,
+            Fate::Stolen(_) => AgFate::AgFateStolen,
+            Fate::Refused(_) => AgFate::AgFateRefused,
+            _ => AgFate::AgFateSilent,
+        };
+        answer(out, || Ok(fate))
     })
 }
 
-/// The share of a core that a bus takes, with its effects and voices. The first call starts the timing.
+/// What `ag_set_number` gave an instance, or 0. The answer outlasts the instance.
 #[unsafe(no_mangle)]
-pub extern "C" fn ag_bus_cpu(engine: Option<&AgEngine>, bus: AgId, out: Option<&mut MaybeUninit<f32>>) -> AgResult {
-    with_engine(engine, |engine, names| answer(out, || Ok(engine.bus_cpu(names.key(BusId, bus))?.total)))
+pub extern "C" fn ag_number(
+    engine: Option<&AgEngine>,
+    instance: AgInstance,
+    out: Option<&mut MaybeUninit<u64>>,
+) -> AgResult {
+    with_engine(engine, |engine, _| answer(out, || Ok(engine.number(instance.into())?)))
 }
 
-/// The same for one of a bus's effects, counted from 0. It is zero if there is no such effect.
+/// The instances that the game has posted and that still exist. `count` gets how many there are, and `items` as many as
+/// fit.
 #[unsafe(no_mangle)]
-pub extern "C" fn ag_effect_cpu(
+pub unsafe extern "C" fn ag_instances(
     engine: Option<&AgEngine>,
-    bus: AgId,
-    effect: u32,
+    target: AgTarget,
+    items: *mut AgInstance,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> AgResult {
+    with_engine(engine, |engine, names| {
+        let instances = engine.instances(target.which(names)?)?.into_iter().map(AgInstance::from);
+        // SAFETY: the host promises that the capacity is true.
+        answer(count, || unsafe { fill(items, capacity, instances) })
+    })
+}
+
+/// The number that an instance or an emitter reads, or with `ag_all()` the global one: what the game, a node or a zone
+/// last set, or its default.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_value(
+    engine: Option<&AgEngine>,
+    target: AgTarget,
+    parameter: AgId,
     out: Option<&mut MaybeUninit<f32>>,
 ) -> AgResult {
     with_engine(engine, |engine, names| {
-        let effects = engine.bus_cpu(names.key(BusId, bus))?.effects;
-        answer(out, || Ok(effects.get(effect as usize).copied().unwrap_or(0.0)))
+        let parameter = names.key(ParameterId, parameter);
+        let value = match target.which(names)? {
+            Which::All => engine.value(parameter),
+            _ => engine.value_on(target.holder(names)?, parameter),
+        };
+        answer(out, || Ok(value?))
     })
 }
 
-/// Starts measuring a bus's loudness afresh, or stops. Four buses can be measured at once.
+/// The same for a label.
 #[unsafe(no_mangle)]
-pub extern "C" fn ag_meter(engine: Option<&AgEngine>, bus: AgId, on: bool) -> AgResult {
-    with_engine(engine, |engine, names| {
-        let bus = names.key(BusId, bus);
-        Ok(if on { engine.start_meter(bus) } else { engine.stop_meter(bus) }?)
-    })
-}
-
-/// The loudness of a bus that is being measured.
-#[unsafe(no_mangle)]
-pub extern "C" fn ag_loudness(
+pub extern "C" fn ag_label(
     engine: Option<&AgEngine>,
-    bus: AgId,
-    out: Option<&mut MaybeUninit<AgLoudness>>,
+    target: AgTarget,
+    parameter: AgId,
+    out: Option<&mut MaybeUninit<*const c_char>>,
 ) -> AgResult {
     with_engine(engine, |engine, names| {
-        answer(out, || {
-            let bus = names.key(BusId, bus);
-            let unmeasured = || Failure::new(AgResult::AgWrongState, format!("bus {bus} is not being measured yet"));
-            let loudness = engine.loudness(bus).ok_or_else(unmeasured)?;
-            Ok(AgLoudness {
-                momentary_lufs: loudness.momentary_lufs,
-                short_term_lufs: loudness.short_term_lufs,
-                integrated_lufs: loudness.integrated_lufs,
-                range_lu: loudness.range_lu,
-                true_peak_db: loudness.true_peak_db,
-            })
-        })
+        let parameter = names.key(ParameterId, parameter);
+        let label = match target.which(names)? {
+            Which::All => engine.label(parameter),
+            _ => engine.label_on(target.holder(names)?, parameter),
+        };
+        answer(out, || Ok(Lender::new().text(label?)))
     })
 }

@@ -8,7 +8,7 @@ use std::{
 use audiograph_runtime::Renderer;
 
 use crate::{
-    call::{answer, bad, call, check_array, free, given},
+    call::{answer, call, free, given, zeroed},
     result::{AgResult, Failure, Outcome},
 };
 
@@ -22,7 +22,7 @@ pub struct AgRenderer {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct AgFormat {
-    /// Frames a second: the project's rate.
+    /// Frames a second.
     pub sample_rate: u32,
     /// Samples in a frame, in WAV order.
     pub channels: u32,
@@ -53,17 +53,13 @@ pub extern "C" fn ag_renderer_format(
 }
 
 /// Writes any number of interleaved frames, or silence if it fails. It never allocates or waits, unless it fails.
+/// For no frames, `samples` may be null, and it only takes in what has been committed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ag_render(renderer: Option<&AgRenderer>, samples: *mut f32, frames: usize) -> AgResult {
     call(|| {
         let renderer = given(renderer, "renderer")?;
-        let count = frames.checked_mul(renderer.format.channels as usize).ok_or_else(|| bad("frames"))?;
-        check_array(samples, count, "samples")?;
-        // SAFETY: the host promises room for the frames, and they are initialised before the slice is made.
-        let samples = unsafe {
-            samples.write_bytes(0, count);
-            std::slice::from_raw_parts_mut(samples, count)
-        };
+        // SAFETY: the host promises room for the frames.
+        let samples = unsafe { zeroed(samples, frames, renderer.format.channels as usize) }?;
         alone(&renderer.renderer)?.render(samples);
         Ok(())
     })

@@ -36,8 +36,10 @@ pub enum AgResult {
     AgUnsupported = 10,
     /// A fault in Audiograph itself.
     AgInternal = 11,
-    /// Not an error: the bank is still loading.
+    /// Not an error: the bank is still loading, or the state has not been saved yet.
     AgPending = 12,
+    /// The saved state is damaged, too new, or not a saved state.
+    AgBadState = 13,
     /// Never given. It makes the type 32 bits wide, with room for later members.
     AgResultWidest = 0x7fff_ffff,
 }
@@ -75,6 +77,7 @@ impl From<Error> for Failure {
                 AgBankNotLoaded
             }
             Error::Stale => AgStale,
+            Error::State(_) => AgBadState,
             Error::Full(_) | Error::QueueFull => AgFull,
             Error::Bank(BankError::Unreadable { io: Some(_), .. }) => AgIo,
             Error::Bank(BankError::AlreadyLoaded(_) | BankError::UnloadMain) => AgWrongState,

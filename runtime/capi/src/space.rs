@@ -2,12 +2,13 @@
 
 use std::{ffi::c_void, mem::MaybeUninit};
 
-use audiograph_runtime::{Blocked, Error, Pose, Region, Shape, ZoneId};
+use audiograph_runtime::{Blocked, Pose, Region, Shape, ZoneId};
 
 use crate::{
     call::{answer, bad, given},
-    engine::{AgEngine, speakers as layout, with_engine, with_game},
+    engine::{AgEngine, speakers as layout, with_engine},
     names::AgId,
+    playback::AgInstance,
     result::{AgResult, Outcome},
 };
 
@@ -195,28 +196,21 @@ pub extern "C" fn ag_add_area(
     region: Option<&AgRegion>,
     out: Option<&mut MaybeUninit<AgArea>>,
 ) -> AgResult {
-    with_game(engine, |game, names| {
-        answer(out, || {
-            let area = game.engine.add_area(names.key(ZoneId, zone), given(region, "region")?.read())?;
-            game.last_area += 1;
-            game.areas.insert(game.last_area, area);
-            Ok(AgArea { id: game.last_area })
-        })
+    with_engine(engine, |engine, names| {
+        answer(out, || Ok(engine.add_area(names.key(ZoneId, zone), given(region, "region")?.read())?.into()))
     })
 }
 
 /// Moves or resizes an area.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_move_area(engine: Option<&AgEngine>, area: AgArea, region: Option<&AgRegion>) -> AgResult {
-    with_game(engine, |game, _| {
-        Ok(game.engine.move_area(*game.areas.get(&area.id).ok_or(Error::Stale)?, given(region, "region")?.read())?)
-    })
+    with_engine(engine, |engine, _| Ok(engine.move_area(area.into(), given(region, "region")?.read())?))
 }
 
 /// Takes an area out of its zone.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_remove_area(engine: Option<&AgEngine>, area: AgArea) -> AgResult {
-    with_game(engine, |game, _| Ok(game.engine.remove_area(game.areas.remove(&area.id).ok_or(Error::Stale)?)?))
+    with_engine(engine, |engine, _| Ok(engine.remove_area(area.into())?))
 }
 
 /// Mixes for another `AgSpeakers` from now on. The renderer's channels stay as they are.
@@ -226,4 +220,10 @@ pub extern "C" fn ag_set_speakers(engine: Option<&AgEngine>, speakers: u32) -> A
         engine.set_speakers(layout(speakers)?.unwrap_or_else(|| engine.remote().project().speakers));
         Ok(())
     })
+}
+
+/// Moves an instance that was posted at a position.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_move_instance(engine: Option<&AgEngine>, instance: AgInstance, position: AgVector) -> AgResult {
+    with_engine(engine, |engine, _| Ok(engine.move_instance(instance.into(), position.array())?))
 }

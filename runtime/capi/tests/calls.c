@@ -1,16 +1,8 @@
 // Checks the calls that the examples do not make, against the project in programs.rs. Run in its folder of banks.
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "audiograph.h"
-
-#define EXPECT(holds) \
-    ((holds) ? (void)0 : (fprintf(stderr, "line %d: %s (last error: %s)\n", __LINE__, #holds, ag_last_error()), exit(1)))
-#define OK(call) EXPECT((call) == AG_OK)
-#define FAILS(call, code, words) EXPECT((call) == (code) && strstr(ag_last_error(), words))
+#include "expect.h"
 
 static AgEngine *engine;
 static AgRenderer *renderer;
@@ -174,6 +166,13 @@ static void a_line_is_spoken_with_its_subtitle(void) {
     OK(ag_post(engine, ag_id("say"), &(AgPost){.line = ag_id("hello")}, NULL));
     EXPECT(fabsf(settle() - 0.5f) < 0.05f);
     EXPECT(ag_subtitles(engine, &subtitle, 1, &count) == AG_OK && count == 1);
+    // A frame's texts can be drawn together, even just after its commit.
+    AgCaption caption;
+    for (int i = 0; i < 8; i++) {
+        EXPECT(ag_captions(engine, &caption, 1, &count) == AG_OK && count == 1);
+    }
+    OK(ag_commit(engine));
+    EXPECT(!strcmp(caption.text, "A voice"));
     EXPECT(!strcmp(subtitle.text, "¡Hola!") && !strcmp(subtitle.speaker, "Guide") && !subtitle.bearing.is_known);
 }
 

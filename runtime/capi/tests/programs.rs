@@ -21,6 +21,8 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 enum Link {
     Static,
     Shared,
+    /// The program loads the library itself.
+    Late,
 }
 
 /// The header, once it is known to be the one that the sources give.
@@ -59,6 +61,7 @@ fn run(source: &Path, link: Link, folder: &Path, arguments: &[&str]) {
             compile.arg(libraries.join("libaudiograph_c.a")).args(["-l:libasound.so.2", "-lpthread", "-ldl"])
         }
         Link::Shared => compile.arg("-L").arg(&libraries).arg("-laudiograph_c"),
+        Link::Late => compile.args(["-lpthread", "-ldl"]),
     };
     succeed(compile.arg("-lm"));
     let runner = env::var("AUDIOGRAPH_C_RUNNER").unwrap_or_default();
@@ -140,13 +143,13 @@ fn the_game_in_the_manual_runs() {
 
 fn small_project() -> Project {
     let project = Project::new().mono("hum.wav", &dc(0.5, 1.0)).mono("hola.wav", &dc(0.5, 0.5));
-    project.file("lines.csv", "key,speaker,text,file\nhello,Guide,¡Hola!,hola.wav\n").source(
+    project.mono("streamed.wav", &dc(0.25, 3.0)).file("lines.csv", "key,speaker,text,file\nhello,Guide,¡Hola!,hola.wav\n").source(
         r#"(
             project: (speakers: Mono, limiter: false),
-            imports: [(files: "hum.wav", markers: {"middle": Seconds(0.1)})],
+            imports: [(files: "hum.wav", markers: {"middle": Seconds(0.1)}), (files: "streamed.wav", stream: true, codec: Float)],
             banks: {"cave": (events: ["cave/*"])},
             buses: {"chat": (effects: [Custom(effect: "scaler", settings: {"factor": 3})]), "world": ()},
-            parameters: {"level": Number(default: 1)},
+            parameters: {"level": Number(default: 1), "floor": Label(of: ["wood", "grass"])},
             attenuations: {"near": (rolloff: Inverse)},
             snapshots: {"quiet": (fade_ms: 10, buses: {"world": (volume_db: -20)})},
             zones: {"quiet": (snapshot: "quiet")},
@@ -154,10 +157,11 @@ fn small_project() -> Project {
             dialogue: {"lines": (file: "lines.csv")},
             events: {
                 "hum": (play: Loop(Clip("hum.wav")), curves: [(parameter: "level", to: Gain, points: [(0, 0), (1, 1)])]),
-                "placed": (play: Loop(Clip("hum.wav")), attenuation: "near", bus: "world"),
+                "placed": (play: Loop(Clip("hum.wav")), attenuation: "near", bus: "world", properties: {"heard_m": "30"}),
+                "streamed": (play: Loop(Clip("streamed.wav"))),
                 "cave/hum": (play: Loop(Clip("hum.wav"))),
                 "chat": (play: Input, bus: "chat"),
-                "say": (play: Line()),
+                "say": (play: Line(), caption: "A voice"),
             },
         )"#,
     )
@@ -167,6 +171,18 @@ fn small_project() -> Project {
 fn each_call_does_from_c_what_it_says() {
     let project = small_project();
     run("tests/calls.c".as_ref(), Link::Shared, &project.build(), &[]);
+}
+
+#[test]
+fn a_host_saves_lists_taps_logs_and_runs_the_jobs() {
+    let project = small_project();
+    run("tests/hosting.c".as_ref(), Link::Shared, &project.build(), &[]);
+}
+
+#[test]
+fn the_library_can_be_unloaded_a_hundred_times_and_leaves_no_thread() {
+    let project = small_project();
+    run("tests/unloading.c".as_ref(), Link::Late, &project.build(), &[]);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! The game's calls for banks.
 
 use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    thread::{self, JoinHandle},
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
 };
 
 use audiograph_schema::{Name, bank::MAIN};
@@ -10,26 +10,30 @@ use audiograph_schema::{Name, bank::MAIN};
 use super::{Bank, BankError, Registry};
 use crate::{Engine, Error, Options, Renderer, control::Remote};
 
-/// A bank that is being loaded on another thread. Dropping this does not cancel the load.
+/// A bank that is being loaded on another thread. Dropping this does not cancel the load, and dropping the engine waits for it.
 #[derive(Debug)]
 pub struct Loading {
-    thread: Option<JoinHandle<Result<Name, Error>>>,
-    outcome: Result<Name, Error>,
+    coming: Mutex<mpsc::Receiver<Result<Name, Error>>>,
+    outcome: Option<Result<Name, Error>>,
 }
 
 impl Loading {
     /// The bank's name once its events can be posted, or why it was not loaded; `None` until then. It never waits.
     pub fn outcome(&mut self) -> Option<Result<Name, Error>> {
-        self.thread.as_ref().is_none_or(JoinHandle::is_finished).then(|| self.wait())
+        if self.outcome.is_none() {
+            self.outcome = lock(&self.coming).try_recv().ok();
+        }
+        self.outcome.clone()
     }
 
     /// Waits for the outcome.
     pub fn wait(&mut self) -> Result<Name, Error> {
-        if let Some(Ok(outcome)) = self.thread.take().map(JoinHandle::join) {
-            self.outcome = outcome;
-        }
-        self.outcome.clone()
+        self.outcome.get_or_insert_with(|| lock(&self.coming).recv().unwrap_or_else(|_| panicked())).clone()
     }
+}
+
+fn panicked() -> Result<Name, Error> {
+    Err(Error::Invalid("the bank's reader panicked".into()))
 }
 
 impl Engine {
@@ -65,17 +69,24 @@ impl Engine {
     /// ```
     pub fn load_in_background(&mut self, open: impl FnOnce() -> Result<Bank, BankError> + Send + 'static) -> Loading {
         let (banks, remote) = (self.banks.clone(), self.remote());
-        let work = Arc::new(Mutex::new(Some(move || load(&banks, &remote, open()?))));
-        let panicked = || Err(Error::Invalid("the bank's reader panicked".into()));
-        let run = move || {
-            let work = lock(&work).take();
-            work.map_or_else(panicked, |work| work())
+        let (done, coming) = mpsc::channel();
+        let work = move || {
+            let outcome = catch_unwind(AssertUnwindSafe(|| load(&banks, &remote, open()?)));
+            _ = done.send(outcome.unwrap_or_else(|_| panicked()));
         };
-        match thread::Builder::new().name("audiograph-load".into()).spawn(run.clone()) {
-            Ok(thread) => Loading { thread: Some(thread), outcome: panicked() },
-            // A platform with no threads loads it now.
-            Err(_) => Loading { thread: None, outcome: run() },
+        let work = Arc::new(Mutex::new(Some(work)));
+        let run = move || lock(&work).take().into_iter().for_each(|work| work());
+        // A platform with no threads loads it now.
+        if self.loaders.spawn("audiograph-load", run.clone()).is_err() {
+            run();
         }
+        Loading { coming: coming.into(), outcome: None }
+    }
+
+    /// Takes one more hold on a bank that is loaded, for another part of the game. Each hold needs its own
+    /// [`unload`](Self::unload), as the load does.
+    pub fn hold(&mut self, name: &str) -> Result<(), Error> {
+        Ok(lock(&self.banks).hold(name)?)
     }
 
     /// Swaps newer builds of loaded banks in under the playing sounds, as a live edit does. Banks of one build that
@@ -84,7 +95,7 @@ impl Engine {
         lock(&self.banks).reload(banks, |update| self.remote().apply(update))
     }
 
-    /// Removes a bank. Its sounds fade out, and a later [`commit`](Self::commit) frees their memory.
+    /// Removes a bank, unless another [hold](Self::hold) is on it. Its sounds fade out, and a later [`commit`](Self::commit) frees their memory.
     pub fn unload(&mut self, name: &str) -> Result<(), Error> {
         lock(&self.banks).unload(name, |update| self.remote().apply(update))
     }

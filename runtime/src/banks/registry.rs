@@ -1,9 +1,12 @@
 //! Which banks an engine has, and whether another fits with them.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::Arc,
+};
 
 use audiograph_schema::{
-    AssetKey, Content, EventId, Kind, Name, Patch,
+    AssetKey, Assets, Content, EventId, Kind, Name, Patch,
     bank::{MAIN, Manifest},
 };
 
@@ -11,10 +14,14 @@ use super::{Bank, BankError};
 use crate::media::{Cause, Homes, Update};
 
 /// The loaded banks as they were built, main first. Live edits change the engine's assets, not these.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Registry {
     loaded: Vec<Manifest>,
     homes: Arc<Homes>,
+    /// A bank is here once for each hold on it beyond its load.
+    holds: Vec<Name>,
+    /// A hash of the name of all that any bank has had. Only those of a new bank that are here can be in two.
+    seen: HashSet<u64>,
 }
 
 impl Registry {
@@ -32,7 +39,8 @@ impl Registry {
         if self.names().any(|name| *name == manifest.name) {
             return Err(BankError::AlreadyLoaded(manifest.name).into());
         }
-        if let Some(reason) = self.loaded.iter().find_map(|loaded| conflict(loaded, &manifest)) {
+        let shared = self.seen_before(&manifest);
+        if let Some(reason) = self.loaded.iter().find_map(|loaded| conflict(loaded, &manifest, &shared)) {
             return Err(BankError::Mismatch { bank: manifest.name, reason }.into());
         }
         let mut update = bank.into_update();
@@ -46,12 +54,22 @@ impl Registry {
         Ok(applied)
     }
 
-    /// Has `apply` remove whatever only this bank holds.
+    pub fn hold(&mut self, name: &str) -> Result<(), BankError> {
+        let name = self.names().find(|loaded| ***loaded == *name).ok_or_else(|| BankError::NotLoaded(name.into()))?;
+        self.holds.push(name.clone());
+        Ok(())
+    }
+
+    /// Lets go of one hold. After the last, has `apply` remove whatever only this bank has.
     pub fn unload<E: From<BankError>>(
         &mut self,
         name: &str,
         apply: impl FnOnce(Update) -> Result<(), E>,
     ) -> Result<(), E> {
+        if let Some(hold) = self.holds.iter().position(|held| **held == *name) {
+            self.holds.swap_remove(hold);
+            return Ok(());
+        }
         if name == MAIN {
             return Err(BankError::UnloadMain.into());
         }
@@ -72,7 +90,7 @@ impl Registry {
         banks: impl IntoIterator<Item = Bank>,
         apply: impl FnOnce(Update) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (mut next, mut media) = (Self { loaded: self.loaded.clone(), homes: self.homes.clone() }, Vec::new());
+        let (mut next, mut media) = (self.clone(), Vec::new());
         for bank in banks {
             let (manifest, name) = (bank.manifest.clone(), bank.manifest.name.clone());
             let index = self.names().position(|it| *it == name).ok_or_else(|| BankError::NotLoaded(name.clone()))?;
@@ -83,8 +101,10 @@ impl Registry {
             (next.loaded[index], next.homes) = (manifest, update.homes.unwrap_or(next.homes));
             media.extend(update.media);
         }
-        for (index, bank) in next.loaded.iter().enumerate() {
-            if let Some(reason) = next.loaded[..index].iter().find_map(|earlier| conflict(earlier, bank)) {
+        next.seen.clear();
+        for (index, bank) in next.loaded.clone().iter().enumerate() {
+            let shared = next.seen_before(bank);
+            if let Some(reason) = next.loaded[..index].iter().find_map(|earlier| conflict(earlier, bank, &shared)) {
                 return Err(BankError::Mismatch { bank: bank.name.clone(), reason }.into());
             }
         }
@@ -95,6 +115,12 @@ impl Registry {
         apply(Update { patch, media, cause: Cause::Edit, homes: Some(next.homes.clone()) })?;
         *self = next;
         Ok(())
+    }
+
+    /// Notes what a bank has, and returns those of its assets and clips that another may have too.
+    fn seen_before(&mut self, bank: &Manifest) -> Vec<AssetKey> {
+        self.seen.reserve(bank.content.assets.events.len());
+        keys(&bank.content).filter(|key| !self.seen.insert(EventId::new(&key.name).0 ^ key.kind as u64)).collect()
     }
 
     fn content(&self) -> Content {
@@ -121,7 +147,8 @@ fn keys(content: &Content) -> impl Iterator<Item = AssetKey> {
 }
 
 /// Why `new` cannot be loaded beside `loaded`. References that do not resolve are found when the update is applied.
-fn conflict(loaded: &Manifest, new: &Manifest) -> Option<String> {
+/// `shared` has all that both may have.
+fn conflict(loaded: &Manifest, new: &Manifest, shared: &[AssetKey]) -> Option<String> {
     let other = &loaded.name;
     let platform = |bank: &Manifest| bank.platform.as_ref().map_or("no platform".into(), |name| format!("{name:?}"));
     if new.project != loaded.project {
@@ -133,8 +160,18 @@ fn conflict(loaded: &Manifest, new: &Manifest) -> Option<String> {
     } else if new.content.assets.project.is_some() {
         Some(format!("it has project settings, which belong in {MAIN:?}"))
     } else {
-        let differing = loaded.content.diff(&new.content).content;
-        let twice = keys(&differing).find(|key| loaded.content.contains(key.kind, &key.name))?;
+        let twice = shared
+            .iter()
+            .find(|key| loaded.content.contains(key.kind, &key.name) && differ(&loaded.content, &new.content, key))?;
         Some(format!("it and {other:?} each have their own {twice}"))
     }
+}
+
+fn differ(a: &Content, b: &Content, key: &AssetKey) -> bool {
+    let only = |content: &Content| {
+        let mut assets = Assets::default();
+        assets.copy(key, &content.assets);
+        assets
+    };
+    if key.kind == Kind::Clip { a.clips.get(&key.name) != b.clips.get(&key.name) } else { only(a) != only(b) }
 }

@@ -11,11 +11,12 @@ mod swap;
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, mpsc},
+    sync::{Arc, atomic::AtomicU64, mpsc},
 };
 
 use audiograph_schema::{
-    command::{Command, Instance},
+    ParameterId, Speakers,
+    command::{Command, Instance, ParameterValue, Scope},
     state::State,
 };
 pub(crate) use note::{LimitOf, Note, Reason, What};
@@ -36,6 +37,10 @@ const MAX_IN_FLIGHT: usize = 256;
 pub(crate) const RESERVED_SLOTS: u32 = 64;
 /// Instances beyond those that have handles, for the ones that actions and crowds post.
 pub(crate) const SPARE_INSTANCES: usize = 256;
+/// How many buses a game can take the samples of at once.
+pub(crate) const MAX_TAPS: usize = 8;
+/// Room for the values that nodes and zones set between two commits.
+const MAX_SETTINGS: usize = 1024;
 /// Room for notes beyond two for each instance.
 const SPARE_NOTES: usize = 1024;
 
@@ -47,9 +52,32 @@ pub(crate) enum Parcel {
     Save(Box<Capture>, mpsc::Sender<Box<Capture>>),
     /// A state, and the same for journals.
     Restore(Box<Capture>, Arc<State>),
+    /// A slot and its new tap. The old one comes back.
+    Tap(usize, Option<TapEnd>),
+}
+
+/// A value that a node or a zone has set.
+pub(crate) struct Setting {
+    pub scope: Scope,
+    pub parameter: ParameterId,
+    pub value: ParameterValue,
+    /// The number of the last parcel that the renderer had taken by then.
+    pub parcel: u64,
+}
+
+/// Where a bus's samples go, for a game that has asked for them.
+pub(crate) struct TapEnd {
+    pub bus: u32,
+    pub speakers: Speakers,
+    pub samples: Producer<f32>,
+    /// The frames for which there was no room.
+    pub lost: Arc<AtomicU64>,
 }
 
 pub(crate) struct GameEnd {
+    /// How many parcels have been sent.
+    sent: u64,
+    pub settings: Consumer<Setting>,
     outgoing: Producer<Parcel>,
     returned: Consumer<(u64, Parcel)>,
     in_flight: usize,
@@ -60,7 +88,12 @@ pub(crate) struct GameEnd {
 }
 
 pub(crate) struct AudioEnd {
-    pub incoming: Consumer<Parcel>,
+    incoming: Consumer<Parcel>,
+    /// How many parcels have been taken.
+    taken: u64,
+    settings: Producer<Setting>,
+    /// Whether a setting has been sent since the last parcel was taken.
+    pub has_set: bool,
     returned: Producer<(u64, Parcel)>,
     notes: Producer<Note>,
     ended: Producer<Instance>,
@@ -72,9 +105,19 @@ pub(crate) fn ends(shared: Arc<Shared>) -> (GameEnd, AudioEnd) {
     let (give_back, returned) = RingBuffer::new(MAX_IN_FLIGHT);
     let (write_notes, notes) = RingBuffer::new(2 * shared.slots() + SPARE_NOTES);
     let (write_ended, ended) = RingBuffer::new(shared.slots());
+    let (write_settings, settings) = RingBuffer::new(MAX_SETTINGS);
     (
-        GameEnd { outgoing, returned, in_flight: 0, waiting: VecDeque::new(), notes, ended },
-        AudioEnd { incoming, returned: give_back, notes: write_notes, ended: write_ended, shared },
+        GameEnd { sent: 0, settings, outgoing, returned, in_flight: 0, waiting: VecDeque::new(), notes, ended },
+        AudioEnd {
+            incoming,
+            taken: 0,
+            settings: write_settings,
+            has_set: false,
+            returned: give_back,
+            notes: write_notes,
+            ended: write_ended,
+            shared,
+        },
     )
 }
 
@@ -89,7 +132,18 @@ impl GameEnd {
         self.in_flight + self.waiting.len()
     }
 
+    /// That of the next parcel to be sent. They count from one.
+    #[inline]
+    pub fn next_number(&self) -> u64 {
+        self.sent + 1
+    }
+
     pub fn send(&mut self, parcel: Parcel) {
+        self.sent += 1;
+        self.pass_on(parcel);
+    }
+
+    fn pass_on(&mut self, parcel: Parcel) {
         if self.is_backed_up() {
             self.waiting.push_back(parcel);
         } else if self.outgoing.push(parcel).is_ok() {
@@ -102,13 +156,29 @@ impl GameEnd {
         let returned = self.returned.pop().ok()?;
         self.in_flight -= 1;
         if let Some(next) = self.waiting.pop_front() {
-            self.send(next);
+            self.pass_on(next);
         }
         Some(returned)
     }
 }
 
 impl AudioEnd {
+    pub fn waiting(&self) -> usize {
+        self.incoming.slots()
+    }
+
+    pub fn take(&mut self) -> Option<Parcel> {
+        let parcel = self.incoming.pop().ok()?;
+        (self.taken, self.has_set) = (self.taken + 1, false);
+        Some(parcel)
+    }
+
+    /// Tells the game's side of a value that it does not know of.
+    pub fn report_setting(&mut self, scope: Scope, parameter: ParameterId, value: ParameterValue) {
+        _ = self.settings.push(Setting { scope, parameter, value, parcel: self.taken });
+        self.has_set = true;
+    }
+
     pub fn give_back(&mut self, block: u64, parcel: Parcel) {
         let pushed = self.returned.push((block, parcel));
         debug_assert!(pushed.is_ok());

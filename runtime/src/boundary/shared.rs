@@ -32,6 +32,8 @@ pub(crate) struct Shared {
     /// The bits of an `f32`.
     pub cpu: AtomicU32,
     pub no_device: AtomicBool,
+    /// Whether a host that pulls samples is to get silence, and time to stand still.
+    pub is_suspended: AtomicBool,
 }
 
 #[derive(Default)]

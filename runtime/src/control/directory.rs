@@ -13,7 +13,7 @@ use audiograph_schema::{
 
 use super::{Error, Key, error::finite, post::Value};
 use crate::{
-    linked::{Mix, Names, Program, Script},
+    linked::{self, Mix, Names, Program, Script},
     media::Homes,
 };
 
@@ -54,10 +54,14 @@ impl Directory {
         self.homes.as_ref()?.bank_of(event).cloned()
     }
 
+    pub fn parameter(&self, key: Key<'_, ParameterId>) -> Result<&linked::Parameter, Error> {
+        let index = self.mix.parameter_ids.find(key.id.0).ok_or_else(|| Error::UnknownParameter(key.to_string()))?;
+        Ok(&self.mix.parameters[index as usize])
+    }
+
     /// The command that sets a parameter, if the value suits it.
     pub fn set(&self, key: Key<'_, ParameterId>, scope: Scope, value: Value<'_>) -> Result<Command, Error> {
-        let index = self.mix.parameter_ids.find(key.id.0).ok_or_else(|| Error::UnknownParameter(key.to_string()))?;
-        let parameter = &self.mix.parameters[index as usize];
+        let parameter = self.parameter(key)?;
         let wrong = |wanted| Err(Error::WrongParameter { parameter: key.to_string(), wanted });
         let value = match (value, &*parameter.source) {
             (Value::Number(number), Parameter::Number(_)) => ParameterValue::Number(finite("value", number)?),

@@ -1,9 +1,9 @@
-use std::sync::{Arc, Mutex, atomic::Ordering::*};
+use std::sync::{Arc, Mutex, Weak, atomic::Ordering::*};
 
 use audiograph_dsp::Kernels;
 use audiograph_schema::{
     LabelId, ParameterId, check,
-    command::{Command, Emitter, Instance, PostCommand, Scope},
+    command::{Command, Emitter, Instance, Place, PostCommand, Scope, are_coordinates},
 };
 
 use super::{
@@ -13,18 +13,20 @@ use super::{
     hints::Habits,
     hub::{Desk, Hub},
     linker::Linker,
+    log::Log,
     post::Value,
     space::Surroundings,
 };
 use crate::{
     banks::Registry,
-    boundary::{self, Shared},
+    boundary::{self, MAX_TAPS, Shared},
     journal::blocks::BlockLog,
     media::Update,
     render::{
         Renderer, Setup,
         source::{Sources, SourcesControl},
     },
+    threads::Threads,
 };
 
 /// The game's side of the mixer.
@@ -37,6 +39,10 @@ pub struct Engine {
     pub(crate) banks: Arc<Mutex<Registry>>,
     #[cfg(feature = "device")]
     pub(crate) output: crate::output::Output,
+    pub(crate) loaders: Threads,
+    pub(super) log: Log,
+    /// By slot: alive while the game has a tap there.
+    pub(super) taps: [Weak<()>; MAX_TAPS],
     pub(super) batch: Batch,
     pub(super) habits: Habits,
     pub(super) surroundings: Surroundings,
@@ -57,26 +63,34 @@ impl Engine {
         let kernels = options.simd.map_or(Ok(Kernels::detect()), |simd| {
             Kernels::new(simd).ok_or_else(|| Error::Invalid(format!("this CPU cannot run {}", simd.name())))
         })?;
+        let output_rate = options.output_rate.unwrap_or(project.sample_rate);
+        if !(8000..=384_000).contains(&output_rate) {
+            return Err(Error::BadNumber("output_rate"));
+        }
         let shared = Arc::new(Shared::new(project.instances + boundary::RESERVED_SLOTS));
         let (game_end, audio_end) = boundary::ends(shared.clone());
-        let (sources, sources_control) = Sources::new(&project, kernels, options.offline);
+        let (sources, sources_control) = Sources::new(&project, kernels, options.offline, &options.workers);
         let setup = Setup {
             project: &project,
             kernels,
             seed: options.seed_or_fresh(),
             speakers: options.speakers.unwrap_or(project.speakers),
             first_frame: options.first_frame,
+            output_rate,
         };
         let (block_log, log_readers) = BlockLog::new(options.offline);
         let renderer = Renderer::new(&setup, sources, audio_end, block_log);
         let linker = Linker::new(kernels, project.sample_rate, setup.speakers, options.effects.clone(), shared.clone());
         let habits = Habits::new(shared.slots());
         let engine = Self {
+            #[cfg(feature = "device")]
+            output: crate::output::Output::closed(shared.clone()),
             hub: Arc::new(Hub::new(project.clone(), options, setup.seed, shared, game_end, linker, log_readers)),
             sources: sources_control,
             banks: Arc::default(),
-            #[cfg(feature = "device")]
-            output: Default::default(),
+            loaders: Threads::default(),
+            log: Log::default(),
+            taps: Default::default(),
             batch: Batch::new(),
             habits,
             surroundings: Surroundings::new(project.emitters),
@@ -135,6 +149,42 @@ impl Engine {
         self.push_for(instance, Command::SetPitch { instance, pitch_st: finite("semitones", semitones)? })
     }
 
+    /// Moves an instance that was posted [`at`](Post::at) a position. It follows over about 30 ms, with no Doppler.
+    pub fn move_instance(&mut self, instance: Instance, position: impl Into<mint::Vector3<f32>>) -> Result<(), Error> {
+        self.hub.check_instance(instance)?;
+        let position = self.hub.options.coordinates.metres(position.into().into());
+        if !are_coordinates(&position) {
+            return Err(Error::BadNumber("position"));
+        }
+        let place = self.hub.desk().history.posted(instance).map(|posted| posted.place);
+        matches!(place, Some(Place::At(_)))
+            .then(|| self.push(Command::Move { instance, position }))
+            .ok_or(Error::NoPosition)
+    }
+
+    /// Replaces the [number](Post::number) that an instance was posted with.
+    pub fn set_number(&mut self, instance: Instance, number: u64) -> Result<(), Error> {
+        self.hub.check_instance(instance).map(|()| self.hub.desk().history.set_number(instance, number))
+    }
+
+    /// Fades out and stops the audio clock, as when the game is sent to the background. A device is let go of, and a host
+    /// that pulls samples gets silence.
+    pub fn suspend(&self) {
+        self.set_suspended(true);
+    }
+
+    /// Carries on from where [`suspend`](Self::suspend) stopped.
+    pub fn wake(&self) {
+        self.set_suspended(false);
+    }
+
+    fn set_suspended(&self, is_suspended: bool) {
+        #[cfg(feature = "device")]
+        self.output.set_suspended(is_suspended);
+        #[cfg(not(feature = "device"))]
+        self.hub.shared.is_suspended.store(is_suspended, Relaxed);
+    }
+
     /// Sets a number's global value.
     pub fn set<'a>(&mut self, parameter: impl Into<Key<'a, ParameterId>>, value: f32) -> Result<(), Error> {
         self.push_value(Scope::Global, parameter.into(), Value::Number(value))
@@ -185,6 +235,7 @@ impl Engine {
     /// Hands over the calls made since the last commit. If the renderer is far behind, they wait for a later one.
     pub fn commit(&mut self) {
         self.hand_over(false);
+        self.write_log();
     }
 
     /// With `is_urgent` the calls go ahead of whatever is sent next, however far behind the renderer is.
@@ -261,12 +312,8 @@ impl Engine {
     }
 
     fn push_value(&mut self, scope: Scope, parameter: Key<'_, ParameterId>, value: Value<'_>) -> Result<(), Error> {
-        match scope {
-            Scope::Emitter(emitter) => self.hub.check_emitter(emitter)?,
-            Scope::Instance(instance) => self.hub.check_instance(instance)?,
-            Scope::Global | Scope::NextPost => {}
-        }
-        let command = self.hub.desk().directory.set(parameter, scope, value)?;
+        self.hub.check_scope(scope)?;
+        let command = self.hub.desk().set(parameter, scope, value)?;
         self.push(command);
         Ok(())
     }

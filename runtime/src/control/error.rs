@@ -60,6 +60,9 @@ pub enum Error {
     /// The instance has ended, or the emitter was removed.
     #[error("the handle is stale")]
     Stale,
+    /// The instance is on an emitter, or has no place.
+    #[error("only an instance that was posted at a position can be moved")]
+    NoPosition,
     /// There is no room for one more of the named thing.
     #[error("there is no room for more {0}")]
     Full(&'static str),

@@ -40,7 +40,7 @@ impl Namer {
     }
 
     pub fn frame(&self, report: &Report) -> Frame {
-        let (mix, names) = (&self.mix, |kind| self.names.all(kind).iter().cloned());
+        let (mix, names) = (&self.mix, |kind| self.names.all(kind).cloned());
         let buses = (0..).zip(&report.buses).zip(&mix.buses).filter(|(_, bus)| !bus.removed);
         let ducks = names(Kind::Duck).zip(&report.ducks).zip(&mix.ducks).filter(|(_, duck)| duck.is_some());
         let values = names(Kind::Parameter).zip(report.parameters.iter().copied()).zip(&mix.parameters);

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use audiograph_schema::{
     EventId,
-    command::Instance,
+    command::{Instance, Place},
     telemetry::{Happening, Notification, Silence},
 };
 
@@ -52,8 +52,18 @@ pub(super) struct History {
     /// How many notifications there have ever been.
     total: u64,
     fates: Vec<(u32, EventId, Fate)>,
-    /// By slot: the last generation to be posted, and the game's own number for it.
-    numbers: Vec<(u32, u64)>,
+    /// By slot.
+    posts: Vec<Posted>,
+}
+
+/// What the game's side keeps of the last post in a slot.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Posted {
+    pub instance: Instance,
+    pub event: EventId,
+    pub place: Place,
+    /// The game's own.
+    pub number: u64,
 }
 
 impl History {
@@ -64,7 +74,7 @@ impl History {
             capacity,
             total: 0,
             fates: vec![(0, EventId(0), Fate::Pending); slots],
-            numbers: vec![(0, 0); slots],
+            posts: vec![Posted::default(); slots],
         }
     }
 
@@ -76,19 +86,23 @@ impl History {
     }
 
     #[inline]
+    pub fn note_post(&mut self, posted: Posted) {
+        self.posts[posted.instance.slot as usize] = posted;
+        self.set_fate(posted.instance, posted.event, Fate::Pending);
+    }
+
+    #[inline]
     pub fn set_number(&mut self, instance: Instance, number: u64) {
-        self.numbers[instance.slot as usize] = (instance.generation, number);
+        self.posts[instance.slot as usize].number = number;
     }
 
-    pub fn number(&self, instance: Instance) -> Option<u64> {
-        let &(generation, number) = self.numbers.get(instance.slot as usize)?;
-        (generation == instance.generation && generation != 0).then_some(number)
+    pub fn posted(&self, instance: Instance) -> Option<&Posted> {
+        self.posts.get(instance.slot as usize).filter(|posted| posted.instance == instance && instance.generation != 0)
     }
 
-    /// Each instance that has a number other than zero.
-    pub fn numbers(&self) -> impl Iterator<Item = (Instance, u64)> {
-        let given = (0..).zip(&self.numbers).filter(|(_, (_, number))| *number != 0);
-        given.map(|(slot, &(generation, number))| (Instance { slot, generation }, number))
+    /// The last of each slot, which may have ended.
+    pub fn posts(&self) -> &[Posted] {
+        &self.posts
     }
 
     pub fn fate(&self, instance: Instance) -> Option<(EventId, Fate)> {
@@ -99,7 +113,7 @@ impl History {
     pub fn record(&mut self, notification: Notification) {
         // After a restore, a slot can be in use again before its last holder has faded out.
         let Instance { slot, generation } = notification.instance;
-        let is_replaced = self.numbers.get(slot as usize).is_some_and(|last| last.0 > generation);
+        let is_replaced = self.posts.get(slot as usize).is_some_and(|last| last.instance.generation > generation);
         if let Some(fate) = Fate::after(&notification.what).filter(|_| !is_replaced) {
             self.set_fate(notification.instance, notification.event, fate);
         }

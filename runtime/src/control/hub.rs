@@ -10,23 +10,25 @@ use std::{
 };
 
 use audiograph_schema::{
-    EventId, Name, Project,
+    EventId, Name, ParameterId, Project,
     command::{Command, Emitter, Instance, Place, PostCommand, Scope, Target, are_coordinates},
     telemetry::{Happening, Notification, Silence},
 };
 
 use super::{
-    Consumed, Error, Fate, Missed, Options, Post, Tap, Which,
+    Consumed, Error, Key, Missed, Options, Post, Tap, Which,
     batch::Batch,
     directory::{ByEvent, Directory},
     error::{duration, finite},
-    history::History,
+    history::{History, Posted},
     linker::Linker,
+    post::Value,
     slots::{RankedSlots, Slots},
     space::Audible,
+    values::Values,
 };
 use crate::{
-    boundary::{GameEnd, Parcel, Shared},
+    boundary::{GameEnd, Parcel, Setting, Shared},
     journal::blocks::{LogReaders, MAX_JOURNALS},
 };
 
@@ -34,6 +36,7 @@ use crate::{
 const MAX_UNKNOWN_NAMES: usize = 1024;
 /// How many emptied batches are kept for reuse.
 const MAX_SPARE_BATCHES: usize = 16;
+const MAX_FAULTS: usize = 16;
 
 /// Something that the audio thread may still hold. It is dropped here, once nobody else does.
 pub(super) type Retired = Arc<dyn Any + Send + Sync>;
@@ -59,6 +62,9 @@ pub(super) struct Desk {
     pub end: GameEnd,
     pub directory: Directory,
     pub history: History,
+    pub values: Values,
+    /// What other threads have for the log.
+    pub faults: Vec<String>,
     /// What senders have queued for the next commit.
     pub sent: Batch,
     retired: Vec<Retired>,
@@ -86,6 +92,8 @@ impl Hub {
             end,
             directory: Directory::default(),
             history: History::new(shared.slots()),
+            values: Values::default(),
+            faults: Vec::new(),
             sent: Batch::new(),
             retired: Vec::new(),
             taps: Default::default(),
@@ -131,6 +139,12 @@ impl Hub {
         self.desk().refuse(self.clock(), post, why);
     }
 
+    /// Leaves a fault for the log, which may never be asked for.
+    pub fn report_fault(&self, fault: String) {
+        let faults = &mut self.desk().faults;
+        faults.extend((faults.len() < MAX_FAULTS).then_some(fault));
+    }
+
     pub fn clock(&self) -> u64 {
         self.shared.clock.load(Acquire)
     }
@@ -144,6 +158,14 @@ impl Hub {
     #[inline]
     pub fn check_instance(&self, instance: Instance) -> Result<(), Error> {
         self.shared.is_open(instance).then_some(()).ok_or(Error::Stale)
+    }
+
+    pub(super) fn check_scope(&self, scope: Scope) -> Result<(), Error> {
+        match scope {
+            Scope::Emitter(emitter) => self.check_emitter(emitter),
+            Scope::Instance(instance) => self.check_instance(instance),
+            Scope::Global | Scope::NextPost => Ok(()),
+        }
     }
 
     pub(super) fn open_emitter(&self) -> Result<Emitter, Error> {
@@ -215,6 +237,7 @@ impl Hub {
         if batch.is_full() {
             return Err(Error::QueueFull);
         }
+        let first = batch.commands.len();
         for &(parameter, value) in post.values.iter().map_while(Option::as_ref) {
             batch.commands.push(desk.directory.set(parameter, Scope::NextPost, value)?);
         }
@@ -226,6 +249,11 @@ impl Hub {
             }
         };
         desk.history.set_number(instance, post.number);
+        for set in &batch.commands[first..] {
+            if let Command::Set { parameter, value, .. } = *set {
+                desk.values.set(Scope::Instance(instance), parameter, value, desk.end.next_number());
+            }
+        }
         batch.push(Command::Post(PostCommand { instance, ..command }));
         Ok(instance)
     }
@@ -241,7 +269,7 @@ impl Hub {
     ) -> Option<Instance> {
         let instance = desk.instance_slots.take(rank).map(|(slot, generation)| Instance { slot, generation })?;
         self.shared.open(instance);
-        desk.history.set_fate(instance, post.event, Fate::Pending);
+        desk.history.note_post(Posted { instance, event: post.event, place: post.place, number: 0 });
         if let (Place::On(emitter), Some(index)) = (post.place, attenuation) {
             let radius_m = desk.directory.mix.radii_m[index as usize];
             desk.audible[instance.slot as usize] = Audible { instance, emitter, radius_m };
@@ -251,6 +279,15 @@ impl Hub {
 }
 
 impl Desk {
+    /// The command that sets a parameter, if the value suits it.
+    pub fn set(&mut self, key: Key<'_, ParameterId>, scope: Scope, value: Value<'_>) -> Result<Command, Error> {
+        let command = self.directory.set(key, scope, value)?;
+        if let Command::Set { parameter, value, .. } = command {
+            self.values.set(scope, parameter, value, self.end.next_number());
+        }
+        Ok(command)
+    }
+
     /// Sends a batch's commands, and leaves it empty.
     pub fn send(&mut self, batch: &mut Batch) {
         let empty = self.spare_batches.pop().unwrap_or_else(|| Vec::with_capacity(batch.commands.len()));
@@ -270,6 +307,7 @@ impl Desk {
                 Parcel::Batch(commands) => (Consumed::Batch(commands), &mut self.missed.batches),
                 Parcel::Swap(swap) => (Consumed::Update(&swap.update), &mut self.missed.updates),
                 Parcel::Restore(_, state) => (Consumed::Restore(state), &mut self.missed.batches),
+                Parcel::Tap(..) => continue,
                 Parcel::Save(..) => {
                     if let Parcel::Save(capture, saving) = parcel {
                         // The game may have dropped its `Saving`.
@@ -287,6 +325,9 @@ impl Desk {
                 self.spare_batches.push(commands);
             }
         }
+        while let Ok(Setting { scope, parameter, value, parcel }) = self.end.settings.pop() {
+            self.values.set(scope, parameter, value, parcel);
+        }
         // Counted first, so that an instance's last note is recorded before its slot can be used again.
         let ended = self.end.ended.slots();
         while let Ok(note) = self.end.notes.pop() {
@@ -299,7 +340,7 @@ impl Desk {
             if let Happening::Caption(caption) = &mut notification.what {
                 self.directory.translate(caption);
             }
-            notification.number = self.history.number(notification.instance).unwrap_or(0);
+            notification.number = self.history.posted(notification.instance).map_or(0, |posted| posted.number);
             self.history.record(notification);
         }
         for handle in self.end.ended.read_chunk(ended).into_iter().flatten() {

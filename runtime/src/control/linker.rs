@@ -1,7 +1,7 @@
 //! Turns an update into a swap: checks it, links what changed, and allocates all that the renderer will need.
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet, hash_map::Entry},
     sync::Arc,
 };
 
@@ -15,7 +15,7 @@ use audiograph_schema::{
     limits::MAX_BUSES,
 };
 
-use super::{directory::Directory, hub::Retired, ledger::Ledger};
+use super::{directory::Directory, hub::Retired, ledger::Ledger, stock::Stock};
 use crate::{
     boundary::{EventSwap, NewNodes, Shared, Swap},
     linked::{
@@ -34,6 +34,7 @@ use crate::{
 pub(super) struct Linker {
     pub content: Content,
     pub media: HashMap<MediaHash, Media>,
+    media_bytes: u64,
     pub ledger: Ledger,
     kernels: Kernels,
     sample_rate: u32,
@@ -42,6 +43,9 @@ pub(super) struct Linker {
     custom: CustomEffects,
     shared: Arc<Shared>,
     names: Names,
+    event_ids: IdTable,
+    /// How many events the renderer has room for.
+    event_room: usize,
     mix: Arc<Mix>,
     takes: Takes,
     generators: Generators,
@@ -61,16 +65,29 @@ pub(super) struct Linked {
     names: Names,
 }
 
-/// An update in the making. Nothing of the linker changes until all of it has succeeded.
+/// An update in the making. Nothing of the linker but its stock changes until all of it has succeeded.
 struct Draft<'a> {
     before: &'a Linker,
     patch: &'a Patch,
-    content: Content,
+    stock: &'a mut Stock,
     added: HashMap<MediaHash, &'a Media>,
     names: Names,
     generators: Generators,
     /// Those that have changed.
     pools: BTreeMap<u32, Vec<PoolPlan>>,
+}
+
+/// An update that has succeeded.
+struct Drafted {
+    mix: Option<Arc<Mix>>,
+    chains: Vec<(u32, Chain)>,
+    events: Vec<EventSwap>,
+    event_ids: Option<IdTable>,
+    script: Option<Arc<Script>>,
+    names: Names,
+    generators: Generators,
+    pools: BTreeMap<u32, Vec<PoolPlan>>,
+    reverbs: Reverbs,
 }
 
 /// Content in which an event may name one that is in a bank not loaded.
@@ -87,6 +104,7 @@ impl Linker {
         Self {
             content: Content::default(),
             media: HashMap::new(),
+            media_bytes: 0,
             ledger: Ledger::default(),
             kernels,
             sample_rate,
@@ -94,6 +112,8 @@ impl Linker {
             custom,
             shared,
             names: Names::default(),
+            event_ids: IdTable::default(),
+            event_room: 0,
             mix: Arc::default(),
             takes: Takes::new(),
             generators: Generators::new(sample_rate),
@@ -104,57 +124,43 @@ impl Linker {
     }
 
     pub fn media_bytes(&self) -> u64 {
-        self.media.values().map(|media| media.bytes()).sum()
+        self.media_bytes
     }
 
     pub fn link(&mut self, mut update: Update) -> Result<Linked, String> {
         self.ledger.reconcile(&mut update, &self.content);
-        let patch = &update.patch;
-        let mut content = self.content.clone();
-        content.apply(patch);
-        let added = update.media.iter().map(|(hash, media)| (*hash, media)).collect();
-        let (names, generators) = (self.names.clone(), self.generators.clone());
-        let mut draft = Draft { before: self, patch, content, added, names, generators, pools: BTreeMap::new() };
-        let mix_changed = self.mix.buses.is_empty() || draft.touches_mix();
-        draft.check(mix_changed)?;
-        let edited = draft.edited_events();
-        let reverbs = draft.reverbs(&edited);
-        let is_remixed = mix_changed || reverbs != self.reverbs;
-        let mix = is_remixed.then(|| draft.mix(&reverbs)).transpose()?.map(Arc::new);
-        let chains = mix.as_deref().map_or(Ok(Vec::new()), |mix| draft.bus_chains(mix))?;
-        let takes = draft.takes()?;
-        let events = draft.events(edited, takes.as_ref().unwrap_or(&self.takes), mix_changed)?;
-        let script = draft.script(takes.as_ref().unwrap_or(&self.takes)).map(Arc::new);
-        let Draft { content, names, generators, pools, .. } = draft;
-        let event_names = names.all(Kind::Event);
-        let event_ids = (event_names.len() > self.programs.len())
-            .then(|| IdTable::new(event_names.iter().map(|name| EventId::new(name).0).zip(0..)))
-            .transpose()
-            .map_err(|pair| names.collision(Kind::Event, pair))?;
+        let mut stock = Stock::patched(&mut self.content, &mut self.takes, &update.patch);
+        let drafted = Draft::new(self, &mut stock, &update).finish();
+        match drafted {
+            Ok(drafted) => Ok(self.enter(drafted, stock, update)),
+            Err(fault) => {
+                stock.undo(&update.patch, &mut self.content, &mut self.takes);
+                Err(fault)
+            }
+        }
+    }
 
+    fn enter(&mut self, drafted: Drafted, stock: Stock, update: Update) -> Linked {
+        let Drafted { mix, chains, events, event_ids, script, names, generators, pools, reverbs } = drafted;
         self.ledger.enter(&update.cause, self.mix.buses.is_empty());
-        let room = Room::new(&self.mix, mix.as_deref(), event_ids.as_ref().map_or(0, |_| event_names.len()));
-        self.programs.resize(event_names.len(), None);
+        // The renderer's lists grow by half at least, so that many small banks do not each have them moved.
+        let (count, had) = (names.count(Kind::Event), self.event_room);
+        self.event_room = if count > had { count.max(had + had / 2) } else { had };
+        let room = Room::new(&self.mix, mix.as_deref(), if count > had { self.event_room } else { 0 });
+        self.programs.resize(count, None);
         self.pools.extend(pools);
         (self.reverbs, self.generators) = (reverbs, generators);
         self.generators.sweep();
         let mut retired = self.replace_programs(&events);
-        if let Some(takes) = takes {
-            let old = std::mem::replace(&mut self.takes, takes);
-            let is_gone =
-                |name: &Name, take: &Arc<Take>| self.takes.get(name).is_none_or(|new| !Arc::ptr_eq(new, take));
-            retired.extend(old.into_iter().filter(|(name, take)| is_gone(name, take)).map(|(_, take)| take as Retired));
-        }
-        (self.content, self.names) = (content, names.clone());
+        let frees_media = stock.may_free_media(&update.patch);
+        retired.extend(stock.old_takes.into_values().flatten().map(|take| take as Retired));
+        (self.content, self.takes, self.names) = (stock.content, stock.takes, names.clone());
+        self.event_ids = event_ids.clone().unwrap_or(self.event_ids.clone());
         self.mix = mix.clone().unwrap_or(self.mix.clone());
-        self.replace_media(&update, &mut retired);
+        self.replace_media(&update, frees_media, &mut retired);
         let reads_velocities = self.mix.falloffs.iter().any(Falloff::has_doppler)
             || events.iter().filter_map(|event| event.program.as_deref()).any(Program::reads_speed);
-        Ok(Linked {
-            swap: Swap { mix, chains, events, event_ids, script, room, reads_velocities, update },
-            retired,
-            names,
-        })
+        Linked { swap: Swap { mix, chains, events, event_ids, script, room, reads_velocities, update }, retired, names }
     }
 
     fn replace_programs(&mut self, events: &[EventSwap]) -> Vec<Retired> {
@@ -168,25 +174,53 @@ impl Linker {
         retired
     }
 
-    fn replace_media(&mut self, update: &Update, retired: &mut Vec<Retired>) {
-        let Patch { content, removed } = &update.patch;
-        if update.media.is_empty() && content.clips.is_empty() && content.bakes.is_empty() && removed.is_empty() {
-            return;
+    fn replace_media(&mut self, update: &Update, frees_media: bool, retired: &mut Vec<Retired>) {
+        let named: HashSet<_> = update.patch.content.media().collect();
+        for (hash, media) in update.media.iter().filter(|(hash, _)| named.contains(hash)) {
+            if let Entry::Vacant(place) = self.media.entry(*hash) {
+                self.media_bytes += place.insert(media.clone()).bytes();
+            }
         }
-        for (hash, media) in &update.media {
-            self.media.entry(*hash).or_insert_with(|| media.clone());
-        }
-        let clips = self.content.clips.values().map(|clip| clip.media);
-        let used: HashSet<_> = clips.chain(self.content.bakes.values().copied()).collect();
-        for (_, media) in self.media.extract_if(|hash, _| !used.contains(hash)) {
-            if let Media::Sound(sound) = media {
-                retired.push(sound);
+        if frees_media {
+            let used: HashSet<_> = self.content.media().collect();
+            for (_, media) in self.media.extract_if(|hash, _| !used.contains(hash)) {
+                self.media_bytes -= media.bytes();
+                if let Media::Sound(sound) = media {
+                    retired.push(sound);
+                }
             }
         }
     }
 }
 
-impl Draft<'_> {
+impl<'a> Draft<'a> {
+    fn new(before: &'a Linker, stock: &'a mut Stock, update: &'a Update) -> Self {
+        let added = update.media.iter().map(|(hash, media)| (*hash, media)).collect();
+        let (names, generators) = (before.names.clone(), before.generators.clone());
+        Self { before, patch: &update.patch, stock, added, names, generators, pools: BTreeMap::new() }
+    }
+
+    fn finish(mut self) -> Result<Drafted, String> {
+        let before = self.before;
+        let mix_changed = before.mix.buses.is_empty() || self.touches_mix();
+        self.check(mix_changed)?;
+        let edited = self.edited_events();
+        let reverbs = self.reverbs(&edited);
+        let is_remixed = mix_changed || reverbs != before.reverbs;
+        let mix = is_remixed.then(|| self.mix(&reverbs)).transpose()?.map(Arc::new);
+        let chains = mix.as_deref().map_or(Ok(Vec::new()), |mix| self.bus_chains(mix))?;
+        self.takes()?;
+        let events = self.events(edited, mix_changed)?;
+        let script = self.script().map(Arc::new);
+        let Self { names, generators, pools, .. } = self;
+        let new = before.programs.len() as u32..names.count(Kind::Event) as u32;
+        let event_ids = (!new.is_empty())
+            .then(|| before.event_ids.with(new.map(|index| (EventId::new(&names.name(Kind::Event, index)).0, index))))
+            .transpose()
+            .map_err(|pair| names.collision(Kind::Event, pair))?;
+        Ok(Drafted { mix, chains, events, event_ids, script, names, generators, pools, reverbs })
+    }
+
     fn touches_mix(&self) -> bool {
         let Patch { content, removed } = self.patch;
         let is_mix = |kind: Kind| !matches!(kind, Kind::Event | Kind::Clip);
@@ -198,7 +232,7 @@ impl Draft<'_> {
 
     /// Checks what changed, and after a removal or a change of preset everything that could have named that.
     fn check(&self, mix_changed: bool) -> Result<(), String> {
-        let (world, assets) = (Loaded(&self.content), &self.content.assets);
+        let (world, assets) = (Loaded(&self.stock.content), &self.stock.content.assets);
         let mut faults = if mix_changed { check::mix(&world) } else { Vec::new() };
         let has_new_presets = !self.patch.content.assets.presets.is_empty();
         let may_break_any = has_new_presets || self.patch.removed.iter().any(|key| key.kind != Kind::Event);
@@ -215,7 +249,7 @@ impl Draft<'_> {
 
     /// The events of the patch, and those that mean something else with its presets and labels.
     fn edited_events(&self) -> Vec<(Name, Lowered)> {
-        let (assets, patched) = (&self.content.assets, &self.patch.content.assets);
+        let (assets, patched) = (&self.stock.content.assets, &self.patch.content.assets);
         let lower = |(name, event): (&Name, _)| (name.clone(), Lowered::new(name, event, assets));
         let mut edited: Vec<_> = patched.events.iter().map(lower).collect();
         if !(patched.presets.is_empty() && patched.parameters.is_empty()) {
@@ -228,7 +262,7 @@ impl Draft<'_> {
 
     fn reverbs(&self, edited: &[(Name, Lowered)]) -> Reverbs {
         let mut reverbs = self.before.reverbs.clone();
-        reverbs.retain(|event, _| self.content.assets.events.contains_key(event));
+        reverbs.retain(|event, _| self.stock.content.assets.events.contains_key(event));
         for (event, lowered) in edited {
             match lowered.reverbs.is_empty() {
                 true => drop(reverbs.remove(event)),
@@ -239,13 +273,13 @@ impl Draft<'_> {
     }
 
     fn mix(&mut self, reverbs: &Reverbs) -> Result<Mix, String> {
-        let assets = lower_mix(&self.content.assets, reverbs.values().flatten());
+        let assets = lower_mix(&self.stock.content.assets, reverbs.values().flatten());
         if assets.buses.len() > MAX_BUSES {
             return Err(format!("with the reverbs of events and layers, there are more than {MAX_BUSES} buses"));
         }
         let mut mix = self.before.mix.relink(&assets, &mut self.names)?;
         let key = mix.project.hrtf.as_ref().map(|name| AssetKey::new(Kind::Hrtf, name.name.clone()));
-        let bake = key.as_ref().map(|key| self.content.bakes.get(key).copied().unwrap_or_default());
+        let bake = key.as_ref().map(|key| self.stock.content.bakes.get(key).copied().unwrap_or_default());
         if mix.head.as_ref().is_none_or(|(before, _)| *before != bake) {
             let baked = match bake.map(|hash| self.media(&hash)) {
                 None => BakedHead::from_bytes(KEMAR),
@@ -264,7 +298,7 @@ impl Draft<'_> {
 
     fn chain(&self, effects: &[Effect], channels: usize) -> Result<Chain, String> {
         let bake = |key: &AssetKey| {
-            let hash = self.content.bakes.get(key)?;
+            let hash = self.stock.content.bakes.get(key)?;
             if let Media::Bake(bytes) = self.media(hash)? { Some((*hash, bytes)) } else { None }
         };
         let bus_index = |name: &str| self.names.find(Kind::Bus, name).map(|index| index as usize);
@@ -291,60 +325,49 @@ impl Draft<'_> {
         Ok(chains)
     }
 
-    /// Every take, if any clip changed.
-    fn takes(&mut self) -> Result<Option<Takes>, String> {
-        let mut gone = self.patch.removed.iter().filter(|key| key.kind == Kind::Clip).peekable();
-        if gone.peek().is_none() && self.patch.content.clips.is_empty() {
-            return Ok(None);
+    /// Brings the stock's takes up to date with its clips.
+    fn takes(&mut self) -> Result<(), String> {
+        for key in self.patch.removed.iter().filter(|key| key.kind == Kind::Clip) {
+            self.stock.replace_take(&key.name, None);
         }
-        let mut takes = self.before.takes.clone();
-        gone.for_each(|key| drop(takes.remove(&key.name)));
         for (name, clip) in &self.patch.content.clips {
-            if takes.get(name).is_some_and(|take| take.clip == *clip) {
+            if self.stock.takes.get(name).is_some_and(|take| take.clip == *clip) {
                 continue;
             }
             let Some(Media::Sound(sound)) = self.media(&clip.media).cloned() else {
                 return Err(format!("the audio of {name:?} is missing"));
             };
             sound.check_against(clip).map_err(|error| format!("{name:?}: {error}"))?;
-            takes.insert(name.clone(), Arc::new(Take::new(self.names.intern(Kind::Clip, name), clip.clone(), sound)));
+            let take = Take::new(self.names.intern(Kind::Clip, name), clip.clone(), sound);
+            self.stock.replace_take(name, Some(Arc::new(take)));
         }
-        Ok(Some(takes))
+        Ok(())
     }
 
     /// The loaded lines, if they or the locales changed.
-    fn script(&mut self, takes: &Takes) -> Option<Script> {
-        let (Patch { content, removed }, before) = (self.patch, &self.before.content);
-        let was_reel =
-            |key: &AssetKey| key.kind == Kind::Clip && before.clips.get(&key.name).is_some_and(|it| it.reel.is_some());
-        let changed = content.clips.values().any(|clip| clip.reel.is_some())
-            || removed.iter().any(was_reel)
-            || before.assets.locales != self.content.assets.locales
-            || before.assets.first_locale() != self.content.assets.first_locale();
-        changed.then(|| Script::link(&self.content.assets, takes, &mut self.names))
+    fn script(&mut self) -> Option<Script> {
+        let (before, now) = (&self.before.content.assets, &self.stock.content.assets);
+        let changed = self.patch.content.clips.values().any(|clip| clip.reel.is_some())
+            || self.stock.old_takes.values().flatten().any(|take| take.clip.reel.is_some())
+            || before.locales != now.locales
+            || before.first_locale() != now.first_locale();
+        changed.then(|| Script::link(now, &self.stock.takes, &mut self.names))
     }
 
-    fn events(
-        &mut self,
-        mut changed: Vec<(Name, Lowered)>,
-        takes: &Takes,
-        mix_changed: bool,
-    ) -> Result<Vec<EventSwap>, String> {
+    fn events(&mut self, mut changed: Vec<(Name, Lowered)>, mix_changed: bool) -> Result<Vec<EventSwap>, String> {
         let (before, patch) = (self.before, self.patch);
-        let stale_takes: HashSet<u32> = (patch.content.clips.keys())
-            .filter_map(|name| before.takes.get(name).filter(|old| !Arc::ptr_eq(old, &takes[name])))
-            .map(|take| take.index)
-            .collect();
+        let replaced = self.stock.old_takes.iter().filter(|(name, _)| self.stock.takes.contains_key(*name));
+        let stale_takes: HashSet<u32> = replaced.filter_map(|(_, old)| Some(old.as_ref()?.index)).collect();
         let plays_stale =
             |tree: &Tree| !stale_takes.is_empty() && tree.takes().any(|it| stale_takes.contains(&it.index));
-        let assets = &self.content.assets;
+        let assets = &self.stock.content.assets;
         let lends_otherwise = |bus: &Name| defaults_of(bus, assets) != defaults_of(bus, &before.content.assets);
         let stale_buses: Vec<bool> =
-            before.names.all(Kind::Bus).iter().map(|bus| mix_changed && lends_otherwise(bus)).collect();
+            before.names.all(Kind::Bus).map(|bus| mix_changed && lends_otherwise(bus)).collect();
 
         if !stale_takes.is_empty() || stale_buses.contains(&true) {
             let edited: HashSet<_> = changed.iter().map(|(name, _)| name.clone()).collect();
-            for (name, program) in before.names.all(Kind::Event).iter().zip(&before.programs) {
+            for (name, program) in before.names.all(Kind::Event).zip(&before.programs) {
                 let stale = program.as_ref().filter(|it| stale_buses[it.bus as usize] || plays_stale(&it.tree));
                 if stale.is_some() && !edited.contains(name) {
                     changed
@@ -366,7 +389,7 @@ impl Draft<'_> {
             let (tree, nodes) = match old.filter(|old| old.source.play == event.play && !plays_stale(&old.tree)) {
                 Some(old) => (old.tree.clone(), None),
                 None => {
-                    let mut library = Library { takes, generators: &mut self.generators };
+                    let mut library = Library { takes: &self.stock.takes, generators: &mut self.generators };
                     let mut tree = Tree::link(event.play.as_ref(), &mut library, &mut self.names);
                     let new = (&tree, event.play.as_ref());
                     let succession =
@@ -377,7 +400,7 @@ impl Draft<'_> {
                 }
             };
             let bus = event.bus.as_deref().unwrap_or(MASTER);
-            let lent = defaults.entry(bus).or_insert_with(|| defaults_of(bus, &self.content.assets));
+            let lent = defaults.entry(bus).or_insert_with(|| defaults_of(bus, &self.stock.content.assets));
             let program = Program::link(name, lowered, tree, lent, &self.names);
             let inserts = self.inserts(index, &program).map_err(|error| format!("event {name:?}: {error}"))?;
             swaps.push(EventSwap { index, program: Some(Arc::new(program)), inserts, nodes });

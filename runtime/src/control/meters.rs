@@ -1,13 +1,13 @@
-//! Loudness meters on buses.
+//! Meters on buses: loudness, spectrum, and the level of each channel.
 
-use audiograph_dsp::{Kernels, loudness::Reading, spectrum};
+use audiograph_dsp::{Kernels, loudness::Reading, math::gain_to_db, spectrum};
 use audiograph_schema::{
     BusId, Name,
     command::Command,
     telemetry::{Loudness, MeterReport},
 };
 
-use super::{Engine, Error, Key};
+use super::{BusLevel, Engine, Error, Key};
 use crate::boundary::MeterState;
 use crate::macros::report;
 
@@ -26,6 +26,27 @@ impl Engine {
     pub fn loudness<'a>(&self, bus: impl Into<Key<'a, BusId>>) -> Option<Loudness> {
         let bus = self.bus_index(bus.into()).ok()?;
         self.hub.shared.report().meters.iter().find(|state| state.bus == bus).map(|state| loudness(state.reading))
+    }
+
+    /// A frequency in hertz and the level around it in decibels, for each semitone from 20 Hz up. A sine reads as its
+    /// peak level. It is of the mean of the bus's channels, as of at most 50 ms ago; `None` unless that is being measured.
+    pub fn spectrum<'a>(&self, bus: impl Into<Key<'a, BusId>>) -> Option<Vec<(f32, f32)>> {
+        let bus = self.bus_index(bus.into()).ok()?;
+        let recent = self.hub.shared.report().meters.iter().find(|state| state.bus == bus)?.recent;
+        Some(spectrum::of(Kernels::detect(), &recent, self.sample_rate()))
+    }
+
+    /// The level of each of a bus's channels after its fader, in WAV order, over the last 50 ms or less that were reported.
+    pub fn channel_levels<'a>(&self, bus: impl Into<Key<'a, BusId>>) -> Result<Vec<BusLevel>, Error> {
+        let bus = self.bus_index(bus.into())?;
+        let report = self.hub.shared.report();
+        let (state, channels) = (report.buses[bus as usize], report.speakers.channels());
+        drop(report);
+        let level = |channel: usize| BusLevel {
+            peak_db: gain_to_db(state.peak[channel]),
+            rms_db: gain_to_db((state.energy[channel] / state.frames.max(1) as f32).sqrt()),
+        };
+        Ok((0..channels).map(level).collect())
     }
 
     fn push_meter(&mut self, bus: Key<'_, BusId>, on: bool) -> Result<(), Error> {

@@ -3,7 +3,7 @@ use std::hash::{BuildHasher, RandomState};
 use audiograph_dsp::Simd;
 use audiograph_schema::Speakers;
 
-use crate::{effects::CustomEffects, macros::setters};
+use crate::{Workers, effects::CustomEffects, macros::setters};
 
 /// What the game decides when it starts. Everything else is in the project's settings.
 ///
@@ -29,6 +29,11 @@ pub struct Options {
     pub coordinates: super::Coordinates,
     /// Where the audio clock starts, in frames; rounded down to a block.
     pub first_frame: u64,
+    /// The rate at which [`Renderer::render`](crate::Renderer::render) writes, from 8,000 to 384,000 Hz; the project's if
+    /// left out. The audio clock keeps the project's.
+    pub output_rate: Option<u32>,
+    /// The threads that read and decode streams.
+    pub workers: Workers,
 }
 
 setters!(Options {
@@ -38,6 +43,8 @@ setters!(Options {
     effects: CustomEffects,
     coordinates: super::Coordinates,
     first_frame: u64,
+    output_rate: u32,
+    workers: Workers,
 });
 
 impl Options {

@@ -2,30 +2,18 @@
 
 use std::fmt;
 
-use audiograph_dsp::math::{gain_to_db, semitones_to_ratio};
+use audiograph_dsp::math::gain_to_db;
 use audiograph_schema::{
     BusId, EventId, Kind, Name,
-    command::Instance,
+    command::{Instance, Place, Target},
     telemetry::{Counters, InstanceReport, Notification, Silence},
 };
 
 use super::{
-    Engine, Error, Fate, Key,
+    Engine, Error, Fate, Key, Which,
     frame::{Namer, with_clips},
+    history::Posted,
 };
-
-/// What an event is like, before it is posted.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct EventInfo {
-    /// The longest that it can last at its own pitch; `None` if it can last until stopped, or if it speaks a line,
-    /// whose length [`Engine::line_info`] gives.
-    pub length_s: Option<f64>,
-    /// The distance in metres beyond which it is silent; `None` if it has no attenuation.
-    pub audible_radius_m: Option<f32>,
-    /// Its words for players who cannot hear it.
-    pub caption: Option<String>,
-}
 
 /// A bus's level after its fader, over about the last 50 ms.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,17 +64,28 @@ impl Engine {
         Ok(frames / f64::from(self.sample_rate()))
     }
 
-    /// An event's length and reach.
-    pub fn event_info<'a>(&self, event: impl Into<Key<'a, EventId>>) -> Result<EventInfo, Error> {
+    /// What has become of a post, as [`explain`](Self::explain) says it.
+    pub fn fate(&self, instance: Instance) -> Result<Fate, Error> {
+        self.explain(instance).map(|explanation| explanation.fate)
+    }
+
+    /// The game's own [number](crate::Post::number) for an instance. The answer outlasts it, as its fate does.
+    pub fn number(&self, instance: Instance) -> Result<u64, Error> {
+        self.hub.desk().history.posted(instance).map(|posted| posted.number).ok_or(Error::Stale)
+    }
+
+    /// The instances that the game has posted and that still exist: all of them, or those of an event or an emitter.
+    pub fn instances<'a>(&self, which: impl Into<Which<'a>>) -> Result<Vec<Instance>, Error> {
+        let target = self.hub.target(which.into())?;
+        let is_meant = |posted: &&Posted| match target {
+            Target::All => true,
+            Target::Instance(instance) => posted.instance == instance,
+            Target::Event(event) => posted.event == event,
+            Target::Emitter(emitter) => posted.place == Place::On(emitter),
+        };
         let desk = self.hub.desk();
-        let program = desk.directory.program(event.into())?;
-        let ratio = semitones_to_ratio(program.source.pitch_st).into();
-        Ok(EventInfo {
-            length_s: (!program.tree.node(0).endless && !program.tree.speaks())
-                .then(|| program.tree.length_s(0, ratio)),
-            audible_radius_m: program.attenuation.map(|index| desk.directory.mix.radii_m[index as usize]),
-            caption: program.source.caption.clone(),
-        })
+        let meant = desk.history.posts().iter().filter(is_meant).map(|posted| posted.instance);
+        Ok(meant.filter(|instance| self.is_playing(*instance)).collect())
     }
 
     /// How loud a bus is.
@@ -114,12 +113,12 @@ impl Engine {
         let (namer, event, mut fate) = {
             let desk = self.hub.pumped();
             let (event, fate) = desk.history.fate(instance).ok_or(Error::Stale)?;
-            let names = desk.directory.names.all(Kind::Event);
+            let names = &desk.directory.names;
             let name = match desk.directory.events.get(&event) {
-                Some((index, _)) => names.get(*index as usize),
-                None => names.iter().find(|name| EventId::new(name) == event),
+                Some((index, _)) => Some(names.name(Kind::Event, *index)),
+                None => names.all(Kind::Event).find(|name| EventId::new(name) == event).cloned(),
             };
-            (Namer::new(&self.hub, &desk), name.cloned().unwrap_or_default(), fate)
+            (Namer::new(&self.hub, &desk), name.unwrap_or_default(), fate)
         };
         let report = self.hub.shared.report();
         let found = with_clips(&report).find(|(state, _)| state.handle == instance && self.is_playing(instance));

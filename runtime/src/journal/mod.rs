@@ -120,7 +120,9 @@ impl<W: Write + Send + 'static> Journal<W> {
     ) -> Result<Self, JournalError> {
         let recorder = Recorder::new(remote, options, open)?;
         let (stop, stopped) = mpsc::channel();
-        let thread = thread::Builder::new().name("audiograph journal".into()).spawn(move || recorder.run(&stopped))?;
+        let hub = remote.hub.clone();
+        let write = move || recorder.run(&stopped).inspect_err(|error| hub.report_fault(error.to_string()));
+        let thread = thread::Builder::new().name("audiograph journal".into()).spawn(write)?;
         Ok(Self { stop, thread: Some(thread) })
     }
 

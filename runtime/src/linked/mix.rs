@@ -264,10 +264,10 @@ fn by_index<T, L>(
     names: &Names,
     link: impl Fn(u32, &Arc<T>) -> L,
 ) -> impl Iterator<Item = Option<L>> {
-    names.all(kind).iter().zip(0..).map(move |(name, index)| section.get(name).map(|asset| link(index, asset)))
+    names.all(kind).zip(0..).map(move |(name, index)| section.get(name).map(|asset| link(index, asset)))
 }
 
 fn id_table<T>(kind: Kind, section: &Section<T>, names: &Names, id: impl Fn(&Name) -> u64) -> Result<IdTable, String> {
-    let present = names.all(kind).iter().zip(0..).filter(|(name, _)| section.contains_key(*name));
+    let present = names.all(kind).zip(0..).filter(|(name, _)| section.contains_key(*name));
     IdTable::new(present.map(|(name, index)| (id(name), index))).map_err(|pair| names.collision(kind, pair))
 }

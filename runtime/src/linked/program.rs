@@ -132,15 +132,25 @@ impl Program {
     }
 
     pub fn reads_speed(&self) -> bool {
-        let is_speed = |input| matches!(input, Input::Speed);
-        let mut conditions = self.tree.nodes.iter().filter_map(|node| match &node.op {
-            Op::Blend(blend) => Some(is_speed(blend.input)),
-            Op::Timeline(it) => Some(
-                it.jumps.iter().any(|it| matches!(it.when, Some(Condition::Between { input, .. }) if is_speed(input))),
-            ),
-            _ => None,
-        });
-        conditions.any(|reads| reads) || self.curves.iter().chain(self.tree.curves()).any(|curve| is_speed(curve.input))
+        self.inputs().contains(&Input::Speed)
+    }
+
+    /// All that its curves and nodes read. One may come several times.
+    pub fn inputs(&self) -> Vec<Input> {
+        let mut inputs: Vec<_> = self.curves.iter().chain(self.tree.curves()).map(|curve| curve.input).collect();
+        for node in &self.tree.nodes {
+            match &node.op {
+                Op::Blend(blend) => inputs.push(blend.input),
+                Op::Switch(switch) => inputs.push(Input::Parameter(switch.parameter)),
+                Op::Music(music) => inputs.extend(music.parameter.map(Input::Parameter)),
+                Op::Timeline(it) => inputs.extend(it.jumps.iter().filter_map(|it| it.when).map(|when| match when {
+                    Condition::Between { input, .. } => input,
+                    Condition::Label { parameter, .. } => Input::Parameter(parameter),
+                })),
+                _ => {}
+            }
+        }
+        inputs
     }
 }
 

@@ -122,6 +122,12 @@ impl Script {
         self.locales.iter().filter(|locale| !locale.name.is_empty()).map(|locale| (locale.id, &locale.name))
     }
 
+    /// The key of each line that is loaded for a locale or its fallbacks. One may come several times.
+    pub fn keys(&self, chosen: Option<LocaleId>) -> impl Iterator<Item = &str> {
+        let reels = self.chain(chosen).flat_map(|locale| &locale.reels).filter_map(|take| take.clip.reel.as_ref());
+        reels.flat_map(|reel| reel.lines().map(|line| line.key))
+    }
+
     fn chain(&self, chosen: Option<LocaleId>) -> impl Iterator<Item = &Locale> {
         let start = self.locales.iter().find(|locale| Some(locale.id) == chosen).or(self.locales.get(self.first));
         start.into_iter().flat_map(|locale| &locale.chain).map(|&index| &self.locales[index])

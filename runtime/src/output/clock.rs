@@ -1,11 +1,6 @@
 //! Keeps the mix running in real time while no device asks for it.
 
-use std::{
-    io,
-    sync::Weak,
-    thread::{self, Thread},
-    time::Duration,
-};
+use std::{sync::Weak, thread, time::Duration};
 
 use audiograph_dsp::BLOCK;
 
@@ -22,15 +17,12 @@ const MAX_DEBT_NS: i64 = 3_000_000_000;
 /// How long time waits for a driver that is slow to open.
 const MAX_WAIT_NS: i64 = 2_000_000_000;
 
-/// Starts the clock thread. Unpark it when its turn comes, and when the stage has been dropped.
-pub(super) fn spawn(stage: Weak<Stage>) -> io::Result<Thread> {
-    let run = move || {
-        while let Some(is_my_turn) = stage.upgrade().map(|stage| catch_up(&stage)) {
-            // It wakes now and then in any case, since a supervisor stuck in a driver cannot unpark it.
-            thread::park_timeout(if is_my_turn { TICK } else { Duration::from_millis(500) });
-        }
-    };
-    Ok(thread::Builder::new().name("audiograph-clock".into()).spawn(run)?.thread().clone())
+/// Runs until the stage has been dropped. Unpark it then, and when its turn comes.
+pub(super) fn run(stage: &Weak<Stage>) {
+    while let Some(is_my_turn) = stage.upgrade().map(|stage| catch_up(&stage)) {
+        // It wakes now and then in any case, since a supervisor stuck in a driver cannot unpark it.
+        thread::park_timeout(if is_my_turn { TICK } else { Duration::from_millis(500) });
+    }
 }
 
 /// Renders the blocks that are due, and says whether it is still the clock's turn.

@@ -29,7 +29,7 @@ impl Engine {
 
 impl Mix for Renderer {
     fn sample_rate(&self) -> u32 {
-        self.sample_rate()
+        self.mix_rate()
     }
 
     fn channels(&self) -> usize {

@@ -11,9 +11,9 @@ use super::{
     Format,
     backend::Health,
     channels::ChannelMap,
-    rate::RateConverter,
     stage::{Performer, Stage, Turn},
 };
+use crate::render::rate::RateConverter;
 
 /// A device that joins or leaves in mid-sound fades over this long.
 const FADE_S: f32 = 0.01;

@@ -27,7 +27,6 @@ mod engine;
 mod feed;
 mod host;
 mod priority;
-mod rate;
 mod stage;
 mod status;
 mod supervisor;
@@ -37,7 +36,6 @@ mod tests;
 use std::{
     io,
     sync::{Arc, Mutex, PoisonError, Weak, atomic::Ordering::Relaxed, mpsc},
-    thread,
     time::{Duration, Instant},
 };
 
@@ -46,7 +44,7 @@ pub use status::{Choice, Device, Format, OutputOptions, Status};
 
 #[cfg(doc)]
 use crate::Engine;
-use crate::boundary::Shared;
+use crate::{boundary::Shared, threads::Threads};
 use backend::Backend;
 use stage::{Mix, Stage, Turn};
 use status::Board;
@@ -57,41 +55,56 @@ const QUIT_WAIT: Duration = Duration::from_secs(1);
 
 /// An engine's connection to the sound card. No method blocks, and all are harmless if the host pulls samples itself.
 #[derive(Default)]
-pub struct Output(Option<Running>);
+pub struct Output {
+    running: Option<Running>,
+    shared: Arc<Shared>,
+}
 
 struct Running {
     stage: Arc<Stage>,
     board: Arc<Board>,
     requests: mpsc::Sender<Request>,
     capture: Mutex<rtrb::Consumer<f32>>,
+    supervisor: Threads,
+    clock: Threads,
 }
 
 impl Output {
+    pub(crate) fn closed(shared: Arc<Shared>) -> Self {
+        Self { running: None, shared }
+    }
+
     fn start(
         mix: Box<dyn Mix>,
         shared: Arc<Shared>,
         options: OutputOptions,
         backend: impl Backend + 'static,
     ) -> io::Result<Self> {
-        let (stage, capture) = Stage::new(mix, shared, options.capture_s);
+        let (stage, capture) = Stage::new(mix, shared.clone(), options.capture_s);
         let (stage, board) = (Arc::new(stage), Arc::new(Board::default()));
         let (requests, inbox) = mpsc::channel();
-        let clock = clock::spawn(Arc::downgrade(&stage))?;
-        let (staged, shown) = (stage.clone(), board.clone());
-        thread::Builder::new()
-            .name("audiograph-devices".into())
-            .spawn(move || Supervisor::new(backend, staged, shown, clock, options).run(&inbox))?;
-        Ok(Self(Some(Running { stage, board, requests, capture: Mutex::new(capture) })))
+        let (mut clock, mut supervisor) = (Threads::default(), Threads::default());
+        let (weak, staged, shown) = (Arc::downgrade(&stage), stage.clone(), board.clone());
+        let ticker = clock.spawn("audiograph-clock", move || clock::run(&weak))?.clone();
+        supervisor.spawn("audiograph-devices", move || {
+            Supervisor::new(backend, staged, shown, ticker, options).run(&inbox)
+        })?;
+        let running = Running { stage, board, requests, capture: Mutex::new(capture), supervisor, clock };
+        let output = Self { running: Some(running), shared };
+        if output.shared.is_suspended.load(Relaxed) {
+            output.suspend();
+        }
+        Ok(output)
     }
 
     /// Where the sound is going now.
     pub fn status(&self) -> Status {
-        self.0.as_ref().map_or(Status::Closed, |running| running.board.current())
+        self.running.as_ref().map_or(Status::Closed, |running| running.board.current())
     }
 
     /// The next change of [`status`](Self::status) that the game has not seen.
     pub fn poll(&self) -> Option<Status> {
-        self.0.as_ref()?.board.next_change()
+        self.running.as_ref()?.board.next_change()
     }
 
     /// Moves the sound to another device, with a fade.
@@ -101,22 +114,27 @@ impl Output {
 
     /// Fades out, stops the audio clock and lets go of the device, as when the game is sent to the background.
     pub fn suspend(&self) {
-        self.request(Request::Suspend(true));
+        self.set_suspended(true);
     }
 
     /// Carries on from where [`suspend`](Self::suspend) stopped.
     pub fn resume(&self) {
-        self.request(Request::Suspend(false));
+        self.set_suspended(false);
+    }
+
+    pub(crate) fn set_suspended(&self, is_suspended: bool) {
+        self.shared.is_suspended.store(is_suspended, Relaxed);
+        self.request(Request::Suspend(is_suspended));
     }
 
     /// The time from a frame being mixed to its being heard, as the driver reports it, with the limiter's look-ahead.
     pub fn latency(&self) -> Duration {
-        self.0.as_ref().map_or(Duration::ZERO, |running| running.stage.latency())
+        self.running.as_ref().map_or(Duration::ZERO, |running| running.stage.latency())
     }
 
     /// When a frame of the audio clock is heard. Use it to show a beat or a subtitle in step with the sound.
     pub fn heard_at(&self, frame: u64) -> Option<Instant> {
-        self.0.as_ref()?.stage.heard_at(frame)
+        self.running.as_ref()?.stage.heard_at(frame)
     }
 
     /// Appends the interleaved samples mixed since the last call, if [`OutputOptions::capture_s`] asked for them.
@@ -124,7 +142,7 @@ impl Output {
     /// They have the project's rate and the layout that the output started with. Returns how many frames were lost
     /// because the calls were too far apart.
     pub fn read_capture(&self, samples: &mut Vec<f32>) -> u64 {
-        let Some(running) = &self.0 else { return 0 };
+        let Some(running) = &self.running else { return 0 };
         let mut capture = running.capture.lock().unwrap_or_else(PoisonError::into_inner);
         let ready = capture.slots();
         samples.extend(capture.read_chunk(ready).into_iter().flatten());
@@ -132,11 +150,11 @@ impl Output {
     }
 
     pub(crate) fn waker(&self) -> Waker {
-        Waker(self.0.as_ref().map_or_else(Weak::new, |running| Arc::downgrade(&running.stage)))
+        Waker(self.running.as_ref().map_or_else(Weak::new, |running| Arc::downgrade(&running.stage)))
     }
 
     fn request(&self, request: Request) {
-        if let Some(running) = &self.0 {
+        if let Some(running) = &self.running {
             // The supervisor lives until this output is dropped.
             let _ = running.requests.send(request);
         }
@@ -156,8 +174,12 @@ impl Waker {
 
 impl Drop for Output {
     fn drop(&mut self) {
-        let (done, wait) = mpsc::channel();
-        self.request(Request::Quit(done));
-        let _ = wait.recv_timeout(QUIT_WAIT);
+        let Some(Running { stage, requests, mut supervisor, mut clock, .. }) = self.running.take() else { return };
+        drop(requests);
+        supervisor.join(QUIT_WAIT);
+        let is_stuck = Arc::into_inner(stage).is_none();
+        clock.unpark();
+        // The clock ends with the stage, which a supervisor that is stuck in a driver still holds.
+        clock.join(if is_stuck { Duration::from_millis(50) } else { QUIT_WAIT });
     }
 }

@@ -18,6 +18,7 @@ use super::{
     stage::{Stage, Turn},
     status::Board,
 };
+use crate::threads::Threads;
 
 const TICK: Duration = Duration::from_millis(20);
 /// How often it looks for a missing device, or a new default.
@@ -34,8 +35,6 @@ const BUFFER_FRAMES: (u32, u32) = (32, 8192);
 pub(super) enum Request {
     Choose(Choice),
     Suspend(bool),
-    /// The sender is dropped when the device has been closed.
-    Quit(mpsc::Sender<()>),
 }
 
 pub(super) struct Supervisor<B> {
@@ -69,8 +68,9 @@ impl<B: Backend> Supervisor<B> {
         Self { backend, stage, board, clock, options, suspended: false, next_look, last_turn, playing: None }
     }
 
+    /// Runs until nobody can send requests any more.
     pub fn run(mut self, requests: &mpsc::Receiver<Request>) {
-        let done = loop {
+        loop {
             self.watch();
             if !self.suspended && Instant::now() >= self.next_look {
                 self.look();
@@ -81,17 +81,15 @@ impl<B: Backend> Supervisor<B> {
             match request {
                 Ok(Request::Choose(choice)) => self.options.device = choice,
                 Ok(Request::Suspend(suspend)) => self.suspend(suspend),
-                Ok(Request::Quit(done)) => break Some(done),
-                Err(RecvTimeoutError::Disconnected) => break None,
+                Err(RecvTimeoutError::Disconnected) => break,
                 Err(RecvTimeoutError::Timeout) => continue,
             }
             self.next_look = Instant::now();
-        };
+        }
         self.close(|| Turn::NOBODY);
         let clock = self.clock.clone();
         drop(self);
         clock.unpark();
-        drop(done);
     }
 
     fn suspend(&mut self, suspend: bool) {
@@ -218,10 +216,10 @@ fn contained<T>(call: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
 
 /// Drops a stream after `drain`, on a thread of its own, since some drivers never return once their device has gone.
 fn release(handle: Box<dyn Send>, drain: Duration) {
-    let (done, wait) = mpsc::channel::<()>();
-    let _ = thread::Builder::new().name("audiograph-close".into()).spawn(move || {
+    let mut closer = Threads::default();
+    _ = closer.spawn("audiograph-close", move || {
         thread::sleep(drain);
-        drop((handle, done));
+        drop(handle);
     });
-    let _ = wait.recv_timeout(drain + CLOSE_WAIT);
+    closer.join(drain + CLOSE_WAIT);
 }

@@ -17,7 +17,7 @@ use super::{
     voices::{Changed, Destination},
 };
 use crate::{
-    boundary::{AudioEnd, Parcel, Stopwatch},
+    boundary::{AudioEnd, MAX_TAPS, Parcel, Stopwatch, TapEnd},
     linked::Mix,
 };
 
@@ -35,6 +35,7 @@ pub(super) struct Mixer {
     pub meters: Meters,
     pub switch: Switch,
     captions: Captions,
+    taps: [Option<TapEnd>; MAX_TAPS],
     /// The seconds that a block's instances and voices take, while somebody asks.
     pub voices_s: f32,
     /// Whether the last block left nothing playing, ringing or moving.
@@ -57,6 +58,7 @@ impl Mixer {
             meters: Meters::new(setup.kernels, setup.project.sample_rate, setup.speakers),
             switch: Switch::new(setup.speakers),
             captions: Captions::new(instances.capacity()),
+            taps: Default::default(),
             instances,
             voices_s: 0.0,
             is_idle: true,
@@ -81,6 +83,7 @@ impl Mixer {
             self.close_block();
         }
         self.meters.measure(&self.pools.buses, self.kernels);
+        self.taps.iter_mut().flatten().for_each(|tap| self.pools.buses.write_to(tap, self.kernels));
         self.report_if_due();
         self.captions.publish(&mut self.instances, &mut self.pools);
         self.instances.sweep();
@@ -100,16 +103,17 @@ impl Mixer {
             self.pools.tasks.run_up_fuel = RUN_UP_FUEL;
             self.instances.begin_block();
         }
-        for _ in 0..self.pools.end.incoming.slots() {
-            let Ok(mut parcel) = self.pools.end.incoming.pop() else { break };
+        for _ in 0..self.pools.end.waiting() {
+            let Some(mut parcel) = self.pools.end.take() else { break };
             match &mut parcel {
                 Parcel::Batch(commands) => self.apply(commands),
                 Parcel::Swap(swap) => self.swap(swap),
                 Parcel::Save(capture, _) => self.save(capture),
                 Parcel::Restore(capture, _) => self.restore(capture),
+                Parcel::Tap(slot, tap) => std::mem::swap(&mut self.taps[*slot], tap),
             }
-            // A save is not in the journal, so it must change nothing.
-            self.is_idle &= matches!(parcel, Parcel::Save(..));
+            // These are not in the journal, so they must change nothing.
+            self.is_idle &= matches!(parcel, Parcel::Save(..) | Parcel::Tap(..));
             self.pools.end.give_back(self.pools.time.block, parcel);
         }
     }
@@ -135,6 +139,10 @@ impl Mixer {
                     if let Some((owner, index)) = owner.zip(mix.parameter_ids.find(parameter.0)) {
                         pools.values.set(owner, index, value, mix, &pools.time);
                         pools.buses.is_steered &= scope != Scope::Global;
+                    }
+                    // The game's side cannot tell that this came after what a node set in the same batch.
+                    if pools.end.has_set {
+                        pools.end.report_setting(scope, parameter, value);
                     }
                 }
                 Command::AddEmitter(emitter) => {

@@ -53,6 +53,7 @@ mod saving;
 mod swap;
 
 pub(crate) mod ceiling;
+pub(crate) mod rate;
 
 mod renderer;
 
@@ -74,4 +75,5 @@ pub(crate) struct Setup<'a> {
     pub seed: u64,
     pub speakers: Speakers,
     pub first_frame: u64,
+    pub output_rate: u32,
 }

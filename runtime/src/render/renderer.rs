@@ -1,3 +1,5 @@
+use std::sync::atomic::Ordering::Relaxed;
+
 use audiograph_dsp::{BLOCK, Block, SILENCE};
 use audiograph_schema::{BusId, Speakers, journal::Input};
 
@@ -5,10 +7,14 @@ use super::{
     Setup,
     ceiling::{Ceiling, Limiting},
     mixer::Mixer,
+    rate::RateConverter,
     source::Sources,
     space::refold,
 };
 use crate::{boundary::AudioEnd, journal::blocks::BlockLog, linked::MASTER};
+
+/// The fade when an engine is suspended, or woken.
+const SUSPEND_S: f32 = 0.01;
 
 /// The audio thread's side of the mixer. A host with a callback of its own calls [`render`](Self::render) from it.
 ///
@@ -23,7 +29,17 @@ pub struct Renderer {
     folded: Ceiling,
     /// How many frames of the last block have been handed out.
     taken: usize,
+    /// Set if the host asks for another rate than the project's.
+    converted: Option<Box<Converted>>,
+    output_rate: u32,
+    /// It falls to zero while the engine is being suspended.
+    gain: f32,
     block_log: BlockLog,
+}
+
+struct Converted {
+    converter: RateConverter,
+    block: [Block; Speakers::MAX_CHANNELS],
 }
 
 impl Renderer {
@@ -35,6 +51,13 @@ impl Renderer {
             mixed: ceiling(),
             folded: ceiling(),
             taken: BLOCK,
+            converted: (setup.output_rate != setup.project.sample_rate).then(|| {
+                let converter =
+                    RateConverter::new(setup.project.sample_rate, setup.output_rate, setup.speakers.channels());
+                Box::new(Converted { converter, block: [SILENCE; _] })
+            }),
+            output_rate: setup.output_rate,
+            gain: 1.0,
             block_log,
         }
     }
@@ -44,41 +67,52 @@ impl Renderer {
     /// With no room at all, it only takes in what has been committed. That lets a [save](crate::Engine::save_state)
     /// finish while a host is not asking for sound.
     pub fn render(&mut self, mut out: &mut [f32]) {
-        if out.is_empty() {
+        let (channels, is_suspended) = (self.channels(), self.mixer.pools.end.shared.is_suspended.load(Relaxed));
+        if out.is_empty() || is_suspended {
             self.mixer.receive();
         }
-        let channels = self.channels();
-        while out.len() >= channels {
+        while out.len() >= channels && !(is_suspended && self.gain == 0.0) {
             if self.taken == BLOCK {
-                if self.render_block().len() == channels {
-                    self.folded.reset()
-                } else {
-                    self.fold()
-                }
+                self.advance();
                 self.taken = 0;
             }
             let frames = (out.len() / channels).min(BLOCK - self.taken);
             let (now, later) = out.split_at_mut(frames * channels);
-            let written = if self.speakers().channels() == channels { &self.mixed } else { &self.folded };
-            match &written.output[..channels] {
-                _ if written.is_silent => now.fill(0.0),
-                [left, right] => {
-                    let pairs = left[self.taken..].iter().zip(&right[self.taken..]);
-                    now.as_chunks_mut()
-                        .0
-                        .iter_mut()
-                        .zip(pairs)
-                        .for_each(|(frame, (left, right))| *frame = [*left, *right]);
-                }
-                blocks => {
-                    for (frame, index) in now.chunks_exact_mut(channels).zip(self.taken..) {
-                        frame.iter_mut().zip(blocks).for_each(|(sample, block)| *sample = block[index]);
-                    }
+            match &self.converted {
+                Some(converted) => interleave(&converted.block[..channels], self.taken, now),
+                None if self.written().is_silent => now.fill(0.0),
+                None => interleave(&self.written().output[..channels], self.taken, now),
+            }
+            if is_suspended || self.gain != 1.0 {
+                let slope = if is_suspended { -1.0 } else { 1.0 } / (SUSPEND_S * self.output_rate as f32);
+                for frame in now.chunks_exact_mut(channels) {
+                    self.gain = (self.gain + slope).clamp(0.0, 1.0);
+                    frame.iter_mut().for_each(|sample| *sample *= self.gain);
                 }
             }
             (self.taken, out) = (self.taken + frames, later);
         }
         out.fill(0.0);
+    }
+
+    /// Makes the next block that [`render`](Self::render) hands out.
+    fn advance(&mut self) {
+        let Some(mut converted) = self.converted.take() else { return self.write_block() };
+        let (Converted { converter, block }, channels) = (&mut *converted, self.channels());
+        converter.pull(&mut block[..channels], &mut |out| {
+            self.write_block();
+            out.copy_from_slice(&self.written().output[..channels]);
+        });
+        self.converted = Some(converted);
+    }
+
+    fn write_block(&mut self) {
+        if self.render_block().len() == self.channels() { self.folded.reset() } else { self.fold() }
+    }
+
+    /// What holds the last block in the written layout.
+    fn written(&self) -> &Ceiling {
+        if self.speakers().channels() == self.channels() { &self.mixed } else { &self.folded }
     }
 
     /// Renders the next block, one channel after another. What [`render`](Self::render) had left over is dropped.
@@ -137,8 +171,13 @@ impl Renderer {
         self.mixer.pools.buses.speakers
     }
 
-    /// Frames a second.
+    /// The frames a second that [`render`](Self::render) writes: the project's, unless the options asked for another.
     pub fn sample_rate(&self) -> u32 {
+        self.output_rate
+    }
+
+    #[cfg(feature = "device")]
+    pub(crate) fn mix_rate(&self) -> u32 {
         self.mixer.pools.time.sample_rate
     }
 
@@ -166,5 +205,17 @@ impl Renderer {
     #[doc(hidden)]
     pub fn report(&mut self) {
         self.mixer.report(self.mixer.pools.time.frame());
+    }
+}
+
+/// Fills `out` with the frames of `blocks` from `first` on.
+#[inline]
+fn interleave(blocks: &[Block], first: usize, out: &mut [f32]) {
+    if let [left, right] = blocks {
+        let pairs = left[first..].iter().zip(&right[first..]);
+        return out.as_chunks_mut().0.iter_mut().zip(pairs).for_each(|(frame, (left, right))| *frame = [*left, *right]);
+    }
+    for (frame, index) in out.chunks_exact_mut(blocks.len()).zip(first..) {
+        frame.iter_mut().zip(blocks).for_each(|(sample, block)| *sample = block[index]);
     }
 }

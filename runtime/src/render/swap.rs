@@ -33,7 +33,7 @@ pub(crate) struct Room {
 }
 
 impl Room {
-    /// `events` is their number if it has grown, and otherwise zero.
+    /// `events` is the room for them if that has grown, and otherwise zero.
     pub fn new(old: &Mix, new: Option<&Mix>, events: usize) -> Self {
         fn list<T: Default>(old: usize, new: usize) -> Vec<T> {
             (0..if new > old { new } else { 0 }).map(|_| T::default()).collect()

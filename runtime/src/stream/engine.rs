@@ -2,7 +2,7 @@
 
 use audiograph_schema::limits::MAX_CLIP_CHANNELS;
 
-use super::Input;
+use super::{Input, Jobs};
 use crate::{Engine, Error};
 
 impl Engine {
@@ -31,6 +31,11 @@ impl Engine {
     /// The first failure to read or decode a stream since the last call. A disk that is merely slow causes none.
     pub fn stream_fault(&mut self) -> Option<String> {
         self.sources.take_fault().map(|fault| fault.to_string())
+    }
+
+    /// Leaves the work of the streams to the host, which is then all that does it if there are no [`Workers`](crate::Workers).
+    pub fn jobs(&mut self) -> Jobs {
+        self.sources.jobs()
     }
 
     /// Makes every stream act as if its disk had stopped, or lets them recover. It is for testing how a game copes.

@@ -6,28 +6,30 @@
 
 mod engine;
 mod input;
+mod jobs;
 mod worker;
 
-use std::{
-    sync::{
-        Arc, Mutex,
-        atomic::{AtomicBool, AtomicU32, Ordering},
-    },
-    thread::{self, Thread},
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicBool, AtomicU32, Ordering},
 };
 
 pub(crate) use input::InputEnd;
 pub use input::{Input, InputId};
+pub use jobs::{Jobs, Workers};
 use rtrb::{Consumer, Producer, RingBuffer};
 use worker::Desk;
 pub(crate) use worker::Workshop;
 
-use crate::media::{Samples, Sound};
+use crate::{
+    media::{Samples, Sound},
+    threads::Threads,
+};
 
 /// The pages that one stream holds: 0.85 s of stereo at 48 kHz, in 160 KB.
 pub(crate) const PAGES: usize = 20;
-/// With two, a read that stalls on one disk does not hold up streams from another.
-const WORKERS: usize = 2;
+/// Room for replies beyond the pages that streams hold, for those that have been cancelled meanwhile.
+const SPARE_REPLIES: usize = 16;
 
 /// Names one page for one use of a stream slot.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,13 +69,13 @@ pub(crate) struct Courier {
     replies: Consumer<Reply>,
     spent: Producer<Samples>,
     workshop: Arc<Workshop>,
-    workers: Vec<Thread>,
+    workers: Threads,
 }
 
 impl Courier {
     /// Starts workers for `slots` streams. They end when this is dropped.
-    pub fn start(slots: usize) -> Self {
-        let pages = slots * PAGES + WORKERS;
+    pub fn start(slots: usize, options: &Workers) -> Self {
+        let pages = slots * PAGES + SPARE_REPLIES;
         let (orders, orders_out) = RingBuffer::new(2 * pages);
         let (replies_in, replies) = RingBuffer::new(pages);
         // Room for every page that is held or on its way. Workers empty it before each reply, so it cannot fill.
@@ -86,12 +88,15 @@ impl Courier {
             forced_dry: AtomicBool::new(false),
             closed: AtomicBool::new(false),
         });
-        let spawn = |_| {
-            let workshop = workshop.clone();
-            let worker = thread::Builder::new().name("audiograph-stream".into()).spawn(move || workshop.work());
-            worker.ok().map(|worker| worker.thread().clone())
-        };
-        let workers = (0..WORKERS.min(slots)).filter_map(spawn).collect();
+        let mut workers = Threads::default();
+        for _ in 0..options.threads.min(slots) {
+            let (workshop, on_start) = (workshop.clone(), options.on_start.clone());
+            // A platform with no threads does without.
+            _ = workers.spawn("audiograph-stream", move || {
+                on_start.inspect(|on_start| on_start());
+                workshop.work();
+            });
+        }
         Self { orders, replies, spent, workshop, workers }
     }
 
@@ -125,12 +130,11 @@ impl Courier {
     }
 
     pub fn wake(&self) {
-        self.workers.iter().for_each(Thread::unpark);
+        self.workers.unpark();
     }
 }
 
 impl Drop for Courier {
-    /// Does not join the workers, as one may be stuck in a read.
     fn drop(&mut self) {
         self.workshop.closed.store(true, Ordering::Release);
         self.wake();

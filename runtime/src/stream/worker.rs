@@ -11,7 +11,7 @@ use std::{
 use audiograph_schema::bank::FormatError;
 use rtrb::{Consumer, Producer};
 
-use super::{Order, Reply, WORKERS};
+use super::{Order, Reply};
 use crate::media::{Body, Decoder, Samples, Setups};
 
 const MAX_SPARE_PAGES: usize = 64;
@@ -117,8 +117,8 @@ impl Desk {
             deck.orders.push(order);
         }
         self.decks.retain(|&(slot, generation), _| generations[slot].load(Ordering::Acquire) == generation);
-        // Every worker must have room for its reply.
-        if self.replies.slots() < WORKERS {
+        // Every job must have room for its reply.
+        if self.replies.slots() <= self.decks.values().filter(|deck| deck.is_busy).count() {
             return None;
         }
         // A stream's orders are served as they came, so that its decoder runs forwards.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use audiograph_runtime::{Bank, Blocked, Emitter, Engine, Error, Pose, Post, Shape, Speakers};
+use audiograph_runtime::{Bank, Blocked, Emitter, Engine, Error, Pose, Post, Saving, Shape, Speakers};
 use emath::{Pos2, Vec2, pos2};
 
 use crate::{
@@ -29,6 +29,13 @@ pub struct Audio {
     applied: Settings,
 }
 
+/// The audio's part of a saved game.
+pub struct SavedAudio {
+    state: Saving,
+    emitters: [Emitter; 3],
+    settings: Settings,
+}
+
 impl Audio {
     /// Places what makes sound, and starts what never stops.
     pub fn new(mut engine: Engine) -> Result<Self, Error> {
@@ -53,6 +60,26 @@ impl Audio {
         occurred.iter().for_each(|&occurrence| warn(self.announce(occurrence)));
         warn(self.apply(settings));
         self.engine.commit();
+    }
+
+    /// Asks for the state. The renderer gives it within a few milliseconds, and the game need not wait.
+    pub fn save(&mut self) -> SavedAudio {
+        SavedAudio {
+            state: self.engine.save_state(),
+            emitters: [self.player, self.ranger, self.van],
+            settings: self.applied,
+        }
+    }
+
+    /// False if the state has not come yet. A game with files would have stored its bytes, and the three handles.
+    pub fn load(&mut self, saved: &mut SavedAudio) -> Result<bool, Error> {
+        let Some(bytes) = saved.state.bytes() else { return Ok(false) };
+        let restored = self.engine.restore_state(bytes)?;
+        restored.losses().iter().for_each(|loss| crate::log_once(format!("audio: {loss}")));
+        [self.player, self.ranger, self.van] = saved.emitters.map(|emitter| restored.emitter(emitter));
+        // The pause and the night mode are events, so they are as they were. The next frame brings them up to date.
+        (self.applied.paused, self.applied.night_mode) = (saved.settings.paused, saved.settings.night_mode);
+        Ok(true)
     }
 
     /// What to show for whoever is speaking, and for other sounds if the player wants captions.

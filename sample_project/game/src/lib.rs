@@ -13,8 +13,8 @@ mod world;
 
 use std::{collections::BTreeSet, sync::Mutex};
 
-use audio::Audio;
 pub use audio::load_lines;
+use audio::{Audio, SavedAudio};
 use audiograph_runtime::{Engine, Error};
 pub use launch::main;
 use settings::Settings;
@@ -26,12 +26,13 @@ pub struct Game {
     world: World,
     settings: Settings,
     audio: Audio,
+    saved: Option<(World, SavedAudio)>,
 }
 
 impl Game {
     /// Starts a game whose sound goes to `engine`.
     pub fn new(engine: Engine) -> Result<Self, Error> {
-        Ok(Self { world: World::new(), settings: Settings::default(), audio: Audio::new(engine)? })
+        Ok(Self { world: World::new(), settings: Settings::default(), audio: Audio::new(engine)?, saved: None })
     }
 
     /// The engine that it plays through.
@@ -42,6 +43,21 @@ impl Game {
     /// The lines being spoken.
     pub fn subtitles(&self) -> Vec<String> {
         self.audio.subtitles()
+    }
+
+    /// Keeps the game as it is now, in memory.
+    pub fn quick_save(&mut self) {
+        self.saved = Some((self.world.clone(), self.audio.save()));
+    }
+
+    /// Goes back to the last quick save, if there is one.
+    pub fn quick_load(&mut self) {
+        let Some((world, audio)) = &mut self.saved else { return };
+        match self.audio.load(audio) {
+            Ok(true) => self.world = world.clone(),
+            Ok(false) => {}
+            Err(error) => log_once(format!("audio: {error}")),
+        }
     }
 
     fn frame(&mut self, controls: Controls, dt: f32) {

@@ -50,7 +50,7 @@ const ACTS: &[Act] = &[
 ];
 
 /// Plays the game in the player's place.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tour {
     act: usize,
     waited_s: f32,

@@ -1,9 +1,11 @@
+use std::collections::BTreeMap;
+
 use super::{
     Attenuation, Bus, Crowd, Curve, CurveOwner, Effect, Limit, Node, Panning, Quantise, Resampler, Sends, WhenVirtual,
     check_curves,
 };
 use crate::{
-    Ref,
+    Name, Ref,
     describe::{Walker, asset},
     limits::{MAX_EFFECTS, MAX_NODE_DEPTH, MAX_NODES, MAX_SENDS},
 };
@@ -76,6 +78,8 @@ pub struct Event {
     pub caption: Option<String>,
     /// How its clips are resampled, in place of what their import rules say.
     pub resampler: Option<Resampler>,
+    /// Text for the game to read, such as how far guards hear it. It changes no sound.
+    pub properties: BTreeMap<Name, String>,
 }
 
 impl Event {

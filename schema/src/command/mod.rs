@@ -76,6 +76,13 @@ pub enum Command {
         /// Added to the event's own.
         pitch_st: f32,
     },
+    /// Moves an instance that is at a position.
+    Move {
+        /// Which one.
+        instance: Instance,
+        /// In metres, with +Y up and -Z forward.
+        position: [f32; 3],
+    },
     /// Sets a number or selects a label.
     Set {
         /// The parameter.

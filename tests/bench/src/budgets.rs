@@ -115,6 +115,28 @@ fn start_up(project: &Project, events: usize) -> (f64, f64) {
     (seconds, bytes as f64)
 }
 
+/// The same for events in so many banks besides the main one, with nothing rendered meanwhile.
+fn load_banks(project: &Project, events: usize, banks: usize) -> (f64, f64) {
+    let event = |i| format!(r#""b{}/e{i}": (play: Loop(Clip("clip0.wav")), attenuation: "a")"#, i % banks);
+    let (events, homes) = (entries(events, event), entries(banks, |bank| format!(r#""b{bank}": (events: ["b{bank}/*"])"#)));
+    let main = project.build(&format!(r#"(attenuations: {{"a": ()}}, banks: {{ {homes} }}, events: {{ {events} }})"#));
+    let start = || {
+        let mut started = Engine::new(Bank::open(&main).expect("a bank"), Options::default()).expect("an engine");
+        for bank in 0..banks {
+            started.0.load(Bank::open(main.with_file_name(format!("b{bank}.bank"))).expect("a bank")).expect("a load");
+        }
+        started
+    };
+    let mut bytes = 0;
+    let seconds = best_of(6, || {
+        let (before, mut started) = (BYTES.get(), None);
+        let seconds = time(|| started = Some(start()));
+        bytes = BYTES.get() - before;
+        seconds
+    });
+    (seconds, bytes as f64)
+}
+
 pub fn loading() {
     let project = one_clip();
     let [empty, some, many] = [1, 1000, 10_000].map(|events| start_up(&project, events));
@@ -125,6 +147,10 @@ pub fn loading() {
         ("10,000 events add", (many.0 - empty.0, many.1 - empty.1), "20 ms and 10 MB"),
     ] {
         println!("| {name} | {:.1} | {:.1} | {goal} |", seconds * 1e3, bytes / 1e6);
+    }
+    for (name, banks, goal) in [("in one bank", 1, ""), ("in 200 banks", 200, "Twice those of one")] {
+        let (seconds, bytes) = load_banks(&project, 50_000, banks);
+        println!("| 50,000 events {name}, in all | {:.1} | {:.1} | {goal} |", seconds * 1e3, bytes / 1e6);
     }
     println!();
 }

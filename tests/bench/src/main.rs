@@ -13,17 +13,19 @@ mod kernels;
 mod mixers;
 mod project;
 mod scene;
+mod state;
 mod timeline;
 
 use std::process::ExitCode;
 
 use scene::Workload;
 
-const SECTIONS: [(&str, fn()); 9] = [
+const SECTIONS: [(&str, fn()); 10] = [
     ("clean", cleanliness::report),
     ("game", game::report),
     ("calls", budgets::calls),
     ("load", budgets::loading),
+    ("state", state::costs),
     ("scale", budgets::scaling),
     ("timeline", timeline::costs),
     ("effects", effects::costs),

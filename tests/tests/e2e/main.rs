@@ -1,6 +1,7 @@
 //! End-to-end tests. They are modules of one binary, so that the workspace is linked once.
 
 mod api;
+mod asking;
 mod banks;
 mod damaged_banks;
 mod device;
@@ -8,6 +9,7 @@ mod dialogue;
 mod effects;
 mod events;
 mod frozen;
+mod hosting;
 mod importing;
 mod journal;
 mod live;

@@ -114,11 +114,19 @@ impl Script {
                 id: self.id(instance, &mut frame)?,
                 volume_db: Some(volume_db),
                 pitch_st: None,
+                at: None,
             }),
             Command::SetPitch { instance, pitch_st } => Call::Adjust(AdjustCall {
                 id: self.id(instance, &mut frame)?,
                 volume_db: None,
                 pitch_st: Some(pitch_st),
+                at: None,
+            }),
+            Command::Move { instance, position } => Call::Adjust(AdjustCall {
+                id: self.id(instance, &mut frame)?,
+                volume_db: None,
+                pitch_st: None,
+                at: Some(position),
             }),
             Command::Set { parameter, scope, value } => self.set(self.name(parameter.0)?, scope, value, &mut frame)?,
             Command::AddEmitter(emitter) => {

@@ -99,6 +99,7 @@ impl<'a> Performance<'a> {
             Call::Adjust(adjust) => {
                 adjust.volume_db.map_or(Ok(()), |db| engine.set_volume_db(instance(&adjust.id), db))?;
                 adjust.pitch_st.map_or(Ok(()), |semitones| engine.set_pitch_st(instance(&adjust.id), semitones))?;
+                adjust.at.map_or(Ok(()), |position| engine.move_instance(instance(&adjust.id), position))?;
             }
             Call::Set(set) => {
                 let scope = stage.scope(set.on.as_ref(), set.id.as_ref().map(instance));

@@ -4,7 +4,7 @@ use std::{collections::HashMap, ops::Range, sync::Arc};
 
 use audiograph_schema::{
     EventId, Kind, Name, Parameter,
-    command::{Command, ParameterValue, Place, PostCommand, SpaceCommand},
+    command::{Command, ParameterValue, Place, PostCommand, Scope, SpaceCommand},
     state::{InstanceState, Stage, State, Value},
     telemetry::Silence,
 };
@@ -55,6 +55,13 @@ impl Engine {
 /// The desk is held from the linking to the sending, so no swap comes between them.
 fn send(state: State, hub: &Hub, desk: &mut Desk) {
     let capture = Link::new(&state, &desk.directory, hub.project.sample_rate).capture(&state);
+    let parcel = desk.end.next_number();
+    desk.values.clear(parcel);
+    let emitters = state.emitters.iter().map(|it| (Scope::Emitter(it.handle), &it.values));
+    let instances = state.instances.iter().map(|it| (Scope::Instance(it.handle), &it.values));
+    for (scope, values) in emitters.chain(instances).chain([(Scope::Global, &state.values)]) {
+        values.iter().for_each(|it| desk.values.set(scope, it.parameter.as_str().into(), it.value, parcel));
+    }
     desk.end.send(Parcel::Restore(Box::new(capture), Arc::new(state)));
 }
 

@@ -59,7 +59,7 @@ impl Engine {
         let room = Capture::with_room(&Extent {
             project: &self.hub.project,
             mix: &directory.mix,
-            events: directory.names.all(Kind::Event).len(),
+            events: directory.names.count(Kind::Event),
             cells: directory.events.values().map(|(_, program)| program.tree.memory as usize).sum(),
             emitters: desk.emitter_slots.out().count(),
             instances: desk.instance_slots.out().count(),
@@ -72,7 +72,13 @@ impl Engine {
             capture: capture.into(),
             #[cfg(feature = "device")]
             output: self.output.waker(),
-            numbers: desk.history.numbers().collect(),
+            numbers: desk
+                .history
+                .posts()
+                .iter()
+                .filter(|it| it.number != 0)
+                .map(|it| (it.instance, it.number))
+                .collect(),
             areas: self.surroundings.areas.out().map(|(slot, generation)| (slot as u16, generation)).collect(),
             bytes: None,
         }

@@ -7,6 +7,7 @@ mod routing;
 mod snapshots;
 mod steer;
 mod strip;
+mod taps;
 mod window;
 
 use audiograph_dsp::{Block, Kernels};

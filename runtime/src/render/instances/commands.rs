@@ -1,6 +1,6 @@
 //! Carries out the game's commands to instances. Journals and tools also supply commands, so none is trusted.
 
-use audiograph_schema::command::{Command, Emitter, PostCommand, Target};
+use audiograph_schema::command::{Command, Emitter, PostCommand, Target, are_coordinates};
 
 use super::{
     Ending, Instance, Instances,
@@ -53,6 +53,9 @@ impl Instances {
             }
             Command::SetPitch { instance, pitch_st } => {
                 self.change_target(Target::Instance(instance), pools, |it, _, _| it.set_pitch(pitch(pitch_st)));
+            }
+            Command::Move { instance, position } if are_coordinates(&position) => {
+                self.change_target(Target::Instance(instance), pools, |it, pools, _| it.move_to(position, pools));
             }
             Command::RemoveEmitter(emitter) => self.remove_emitter(emitter, mix, pools),
             _ => {}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use audiograph_dsp::BLOCK;
 use audiograph_schema::{
     Parameter,
-    command::{MusicPosition, ParameterValue, Place},
+    command::{MusicPosition, ParameterValue, Place, Scope},
 };
 
 use super::{
@@ -274,6 +274,13 @@ impl Instance {
         (self.performance.volume, self.performance.progress.is_stale) = (volume, true);
     }
 
+    pub fn move_to(&mut self, position: [f32; 3], pools: &mut Pools) {
+        if let Place::At(own) = &mut self.performance.subject.place {
+            *own = position;
+            pools.voices.move_bodies(self.performance.family.parts, position);
+        }
+    }
+
     pub fn set_pitch(&mut self, pitch: f32) {
         (self.controls.pitch, self.performance.progress.is_stale) = (pitch, true);
     }
@@ -309,9 +316,12 @@ impl Instance {
         for parameter in
             self.tree.nodes.iter().filter_map(|node| if let Op::Music(it) = &node.op { it.parameter } else { None })
         {
+            let id = mix.parameters[parameter as usize].id;
             pools.values.set(Owner::Global, parameter, label, mix, &pools.time);
+            pools.end.report_setting(Scope::Global, id, label);
             if pools.values.own(parameter, subject).is_some() {
                 pools.values.set(Owner::List(&mut subject.locals), parameter, label, mix, &pools.time);
+                pools.end.report_setting(Scope::Instance(self.performance.handle), id, label);
             }
         }
         pools.buses.is_steered = false;

@@ -2,7 +2,7 @@
 
 use audiograph_schema::{
     EventId, Parameter,
-    command::{Instance, ParameterValue, PostCommand},
+    command::{Instance, ParameterValue, PostCommand, Scope},
     limits::MAX_LISTENERS,
 };
 
@@ -117,6 +117,7 @@ impl Visits {
             if let Some(Parameter::Number(number)) = mix.parameters.get(index as usize).map(|it| &*it.source) {
                 let value = ParameterValue::Number(number.min + (number.max - number.min) * weight);
                 pools.values.set(Owner::Global, index, value, mix, &pools.time);
+                pools.end.report_setting(Scope::Global, mix.parameters[index as usize].id, value);
             }
         }
     }

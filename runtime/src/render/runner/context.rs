@@ -2,7 +2,7 @@
 
 use audiograph_schema::{
     EventId, LabelId, LineId, Reach,
-    command::{MusicPosition, ParameterValue},
+    command::{MusicPosition, ParameterValue, Scope},
 };
 
 use super::Runner;
@@ -304,14 +304,17 @@ impl Context for NodeContext<'_, '_> {
         };
         let is_heard = self.runner.is_heard(at);
         let Runner { mix, pools, performance, .. } = &mut *self.runner;
-        let owner = match (setting.on, performance.subject.emitter()) {
+        let (owner, scope) = match (setting.on, performance.subject.emitter()) {
             // What a seek passes over happens only to the instance itself.
             (Reach::Global | Reach::Emitter, _) if !is_heard => return,
-            (Reach::Global, _) => Owner::Global,
-            (Reach::Emitter, Some(emitter)) => Owner::Emitter(emitter),
-            (Reach::Emitter | Reach::Instance, _) => Owner::List(&mut performance.subject.locals),
+            (Reach::Global, _) => (Owner::Global, Scope::Global),
+            (Reach::Emitter, Some(emitter)) => (Owner::Emitter(emitter), Scope::Emitter(emitter)),
+            (Reach::Emitter | Reach::Instance, _) => {
+                (Owner::List(&mut performance.subject.locals), Scope::Instance(performance.handle))
+            }
         };
         pools.values.set(owner, setting.parameter, value, mix, &pools.time);
+        pools.end.report_setting(scope, mix.parameters[setting.parameter as usize].id, value);
         pools.buses.is_steered = false;
         (performance.progress.has_acted, performance.progress.is_stale) = (true, true);
     }

@@ -4,7 +4,7 @@ use audiograph_schema::bank::FormatError;
 use rtrb::{Consumer, Producer};
 
 use super::inputs::{Feed, MAX_INPUTS};
-use crate::stream::{Input, Workshop};
+use crate::stream::{Input, Jobs, Workshop};
 
 /// The game's side of [`Sources`](super::Sources).
 pub(crate) struct SourcesControl {
@@ -34,6 +34,12 @@ impl SourcesControl {
     pub fn pump(&self) {
         self.feeds.lock().unwrap_or_else(PoisonError::into_inner).collect();
         while !self.has_workers && self.workshop.serve() {}
+    }
+
+    /// From now on, [`pump`](Self::pump) reads no streams.
+    pub fn jobs(&mut self) -> Jobs {
+        self.has_workers = true;
+        Jobs(self.workshop.clone())
     }
 
     /// Returns nothing if [`MAX_INPUTS`] exist.

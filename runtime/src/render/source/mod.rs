@@ -24,7 +24,10 @@ pub(crate) use timeline::{Cursor, Timeline};
 pub(crate) use window::Stretch;
 use window::{Request, Window};
 
-use crate::media::{Body, Sound};
+use crate::{
+    media::{Body, Sound},
+    stream::Workers,
+};
 
 /// What came of a read. The block is written whatever the answer: in full, fading, or as silence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -49,9 +52,9 @@ pub(crate) struct Sources {
 
 impl Sources {
     /// With `offline`, a read waits for the disk instead of starving.
-    pub fn new(project: &Project, kernels: Kernels, offline: bool) -> (Self, SourcesControl) {
+    pub fn new(project: &Project, kernels: Kernels, offline: bool, workers: &Workers) -> (Self, SourcesControl) {
         let ((add, added), (end, ended)) = (RingBuffer::new(MAX_INPUTS), RingBuffer::new(MAX_INPUTS));
-        let streams = Streams::new(project, offline);
+        let streams = Streams::new(project, offline, workers);
         let control = SourcesControl::new(streams.workshop(), add, ended);
         (Self { window: Window::new(kernels), streams, inputs: Inputs::new(project.sample_rate, added, end) }, control)
     }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     media::Sound,
-    stream::{Courier, PAGES, Workshop},
+    stream::{Courier, PAGES, Workers, Workshop},
 };
 
 /// Workers are woken for orders that can wait no more often than this, since each wake is a system call.
@@ -67,11 +67,11 @@ pub(super) struct Streams {
 }
 
 impl Streams {
-    pub fn new(project: &Project, is_offline: bool) -> Self {
+    pub fn new(project: &Project, is_offline: bool, workers: &Workers) -> Self {
         let count = project.streams.min(u16::MAX.into()) as usize;
         Self {
             slots: (0..count).map(|_| Slot::default()).collect(),
-            courier: Courier::start(count),
+            courier: Courier::start(count, workers),
             fade: Fade::new(project.sample_rate),
             is_offline,
             patience_blocks: (u64::from(project.sample_rate) * PATIENCE_MS / 1000 / BLOCK as u64) as u16,

@@ -95,6 +95,10 @@ impl Tracker {
         true
     }
 
+    pub fn move_to(&mut self, position: [f32; 3]) {
+        (self.body.position, self.due) = (position.into(), 0);
+    }
+
     /// Whether something has changed that it has yet to hear.
     #[inline(always)]
     pub fn is_stirred(&self, world: &World) -> bool {

@@ -48,7 +48,7 @@ impl Zones {
     /// `assets` have been checked, and their names interned.
     pub fn link(assets: &Assets, names: &Names) -> Result<Self, String> {
         let (mut zones, mut volumes, mut ids) = (Vec::new(), Vec::new(), Vec::new());
-        for (name, index) in names.all(Kind::Zone).iter().zip(0..) {
+        for (name, index) in names.all(Kind::Zone).zip(0..) {
             zones.push(assets.zones.get(name).map(|zone| {
                 volumes.extend(zone.areas.iter().map(|area| (index, Volume::new(area))));
                 ids.push((ZoneId::new(name).0, index));

@@ -230,6 +230,11 @@ impl Voices {
         self.parts.for_each(list, |_, part| part.tracker.iter_mut().for_each(|tracker| tracker.keep_body(world)));
     }
 
+    /// Has the parts of a list, which are on no emitter, head for another position.
+    pub fn move_bodies(&mut self, list: Option<PartId>, position: [f32; 3]) {
+        self.parts.for_each(list, |_, part| part.tracker.iter_mut().for_each(|tracker| tracker.move_to(position)));
+    }
+
     /// Gives the parts of a list their instance's clock, and says whether it is paused.
     pub fn set_clock(&mut self, list: Option<PartId>, clock: Clock, is_paused: bool) {
         self.parts.for_each(list, |id, part| {

@@ -52,6 +52,12 @@ impl eframe::App for Window<'_> {
 
 impl Window<'_> {
     fn read_controls(&mut self, ui: &Ui, scene: &Scene) -> Controls {
+        if ui.input(|input| input.key_pressed(Key::F5)) {
+            self.game.quick_save();
+        }
+        if ui.input(|input| input.key_pressed(Key::F9)) {
+            self.game.quick_load();
+        }
         let Game { settings, world, .. } = &mut *self.game;
         ui.input(|input| {
             settings.paused ^= input.key_pressed(Key::Escape);
@@ -73,7 +79,7 @@ impl Window<'_> {
     }
 
     fn status_bar(&self, ui: &mut Ui) {
-        let Game { settings, world, audio } = &*self.game;
+        let Game { settings, world, audio, .. } = &*self.game;
         let mut status = format!("{:02}:{:02}", world.hour as u32, (world.hour.fract() * 6.0) as u32 * 10);
         for (is_on, name) in [(settings.headphones, "headphones"), (settings.night_mode, "night mode")] {
             status.extend(is_on.then(|| format!("  ·  {name}")));

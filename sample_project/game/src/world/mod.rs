@@ -52,6 +52,7 @@ pub enum Phase {
     Victory,
 }
 
+#[derive(Clone)]
 pub struct World {
     pub player: Pos2,
     pub facing: Vec2,

@@ -9,6 +9,7 @@ const TOP_M_PER_S: f32 = 18.0;
 /// Each gear as its top speed, and engine turns a minute for each metre a second.
 const GEARS: [(f32, f32); 3] = [(7.0, 750.0), (13.0, 400.0), (f32::INFINITY, 260.0)];
 
+#[derive(Clone)]
 pub struct Van {
     pub position: Pos2,
     /// 1 eastwards, -1 westwards.

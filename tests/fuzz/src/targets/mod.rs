@@ -7,6 +7,7 @@ mod lines;
 mod link;
 mod scene;
 mod source;
+mod state;
 mod tracker;
 
 pub struct Target {
@@ -22,4 +23,4 @@ macro_rules! targets {
     };
 }
 
-pub const TARGETS: &[Target] = targets![audio, bank, journal, lines, link, scene, source, tracker];
+pub const TARGETS: &[Target] = targets![audio, bank, journal, lines, link, scene, source, state, tracker];

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use audiograph_schema::{
     journal::{Input, InputState, Writer},
     live::{ToGame, ToTool, encode, greet},
+    state::State,
 };
 use serde::Serialize;
 
@@ -62,12 +63,19 @@ pub fn read_promises(set: &Set) -> BTreeMap<String, Promise> {
     fs::read_to_string(set.path("defaults.tsv")).unwrap().lines().map(row).collect()
 }
 
+/// The state that a set's scene restores, if it does.
+pub fn restored_in(set: &Set) -> Option<Box<State>> {
+    let restored = |note| if let Note::Restore(state) = note { Some(state) } else { None };
+    set.records("scene.journal").notes.into_iter().find_map(restored)
+}
+
 fn generate(set: &Set) {
     let (banks, scene) = (set.path("banks"), set.path("project/scenes/calls.ron"));
     succeed(&[&"build", &set.path("project"), &"-o", &banks, &"--platform", &"frozen"]);
     succeed(&[&"render", &banks, &scene, &"--record", &set.path("scene.journal")]);
     let write = |name, bytes: Vec<u8>| fs::write(set.path(name), bytes).unwrap();
     write("scene.journal", without_large_media(&fs::read(set.path("scene.journal")).unwrap()));
+    restored_in(set).into_iter().for_each(|state| write("game.state", state.to_bytes()));
     write("records.journal", journal(load(&set.path("records.ron"))));
     write("to_game.link", link::<ToGame>(load(&set.path("to_game.ron"))));
     write("to_tool.link", link::<ToTool>(load(&set.path("to_tool.ron"))));

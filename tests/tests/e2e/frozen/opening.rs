@@ -114,3 +114,18 @@ fn a_game_lets_in_a_tool_that_sends_the_frozen_bytes() {
         assert!(matches!(&welcome, ToTool::Welcome(game) if game.project == set.banks()[0].manifest.project));
     }
 }
+
+#[test]
+fn a_saved_state_goes_on_with_its_sets_banks() {
+    let set = Set::named("formats_2");
+    let bytes = fs::read(set.path("game.state")).unwrap();
+    assert_eq!(audiograph_schema::state::State::from_bytes(&bytes).ok().map(Box::new), freeze::restored_in(&set));
+    let (mut engine, mut renderer) =
+        Origin::open(&set.path("banks"), None).unwrap().start(Options::offline(1), None).unwrap();
+    // Once the layout of details has been raised, its instances are `Changed`.
+    assert_eq!(engine.restore_state(&bytes).unwrap().losses(), []);
+    let mut samples = [0.0; 800];
+    renderer.render(&mut samples);
+    let kept = engine.instances("kept").unwrap()[0];
+    assert!((engine.position_s(kept).unwrap() - 0.224).abs() < 1e-6 && samples[799] != 0.0);
+}

@@ -11,6 +11,38 @@ use audiograph_sample_game::{Game, Tour};
 use audiograph_tests::{Audio, Owned, Project, allocations, signals::*, wait_for};
 
 #[test]
+fn a_quick_load_goes_on_in_the_middle_of_the_rangers_line_and_of_the_music() {
+    let project = Project::sample();
+    let banks = project.build();
+    let (mut engine, mut renderer) =
+        Engine::new(Bank::open(banks.join("main.bank")).unwrap(), Options::offline(1)).unwrap();
+    audiograph_sample_game::load_lines(&mut engine, &banks);
+    let (mut game, mut tour) = (Game::new(engine).unwrap(), Tour::default());
+    let mut play = |game: &mut Game, tour: &mut Tour, frames: usize| {
+        let mut samples = vec![0.0; frames * 2 * 768];
+        for frame in samples.chunks_mut(2 * 768) {
+            tour.play(game, 0.016);
+            allocations::forbid(|| renderer.render(frame));
+        }
+        Audio::from_interleaved(RATE, 2, &samples)
+    };
+    while !game.subtitles().iter().any(|line| line.starts_with("ranger")) {
+        play(&mut game, &mut tour, 10);
+    }
+    game.quick_save();
+    let (saved_tour, spoken) = (tour.clone(), game.subtitles());
+    let expected = play(&mut game, &mut tour, 125).span(0.3..);
+    play(&mut game, &mut tour, 300);
+    game.quick_load();
+    tour = saved_tour;
+    let beginning = play(&mut game, &mut tour, 5);
+    assert_eq!(game.subtitles(), spoken);
+    let heard = beginning.then(&play(&mut game, &mut tour, 120)).span(0.3..);
+    // Reverbs' tails are not saved.
+    assert!(heard.difference(&expected) < expected.peak() / 10.0, "{} of {expected:?}", heard.difference(&expected));
+}
+
+#[test]
 fn the_tour_plays_every_event_cleanly_with_nothing_allocated_on_the_audio_thread() {
     let project = Project::sample();
     let banks = project.build();

@@ -34,7 +34,7 @@ pub enum Call {
     Seek(SeekCall),
     /// Moves an instance's music to a saved position.
     RestoreMusic(MusicCall),
-    /// Replaces the volume or the pitch that an instance was posted with.
+    /// Replaces the volume, the pitch or the position that an instance was posted with.
     Adjust(AdjustCall),
     /// Sets a number, at once or gradually.
     Set(SetCall),
@@ -132,6 +132,8 @@ pub struct AdjustCall {
     pub volume_db: Option<f32>,
     /// Added to the event's pitch.
     pub pitch_st: Option<f32>,
+    /// A new position, for one that was posted with `at`.
+    pub at: Option<[f32; 3]>,
 }
 
 /// Sets a number: globally, on an emitter, or on an instance.

@@ -4,7 +4,8 @@ struct Listener(Sources, u64);
 
 impl Listener {
     fn new() -> (Self, SourcesControl) {
-        let (sources, control) = Sources::new(&Project { streams: 0, ..Project::default() }, Kernels::detect(), true);
+        let (sources, control) =
+            Sources::new(&Project { streams: 0, ..Project::default() }, Kernels::detect(), true, &Default::default());
         (Self(sources, 0), control)
     }
 

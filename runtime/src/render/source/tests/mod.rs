@@ -48,7 +48,7 @@ struct Player {
 impl Player {
     fn new(bytes: Region, offline: bool) -> Self {
         let project = Project { streams: 2, ..Project::default() };
-        let (sources, control) = Sources::new(&project, Kernels::detect(), offline);
+        let (sources, control) = Sources::new(&project, Kernels::detect(), offline, &Default::default());
         let cursor = Cursor { frame: 0, fraction: 0, step: UNIT_STEP, quality: Quality::Medium, gain: 1.0 };
         Self { sources, control, sound: sound(bytes), tape: Tape::default(), timeline: ENDLESS, cursor, block: 0 }
     }

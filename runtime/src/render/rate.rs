@@ -1,4 +1,4 @@
-//! Converts the project's rate to the device's.
+//! Converts the project's rate to a device's or a host's.
 
 use audiograph_dsp::{BLOCK, Block, Kernels, MAX_REACH, Quality, UNIT_STEP};
 
@@ -9,7 +9,7 @@ const MAX_STEP: u64 = 2 * UNIT_STEP;
 const HISTORY: usize = Quality::High.window(MAX_STEP) + MAX_REACH + BLOCK;
 
 /// A chain of resamplers, empty if the rates are equal.
-pub(super) struct RateConverter(Vec<Resampler>);
+pub(crate) struct RateConverter(Vec<Resampler>);
 
 struct Resampler {
     kernels: Kernels,

@@ -204,8 +204,8 @@ int main(void) {
     void (*const tests[])(void) = {
         the_banks_can_be_listed,
         instances_can_be_asked_about_and_moved,
-        a_state_is_saved_and_restored,
         a_bus_can_be_measured_and_tapped_and_time_stopped,
+        a_state_is_saved_and_restored,
         a_bank_is_loaded_from_a_reader_held_and_reloaded,
     };
     int warnings = 0;

@@ -92,7 +92,7 @@ impl Hub {
             end,
             directory: Directory::default(),
             history: History::new(shared.slots()),
-            values: Values::default(),
+            values: Values::new(project.emitters as usize, shared.slots()),
             faults: Vec::new(),
             sent: Batch::new(),
             retired: Vec::new(),
@@ -345,6 +345,7 @@ impl Desk {
         }
         for handle in self.end.ended.read_chunk(ended).into_iter().flatten() {
             self.instance_slots.give_back(handle.slot, handle.generation);
+            self.values.release(handle);
         }
         // Holders come before what they hold, so one pass frees a whole chain.
         self.retired.retain(|retired| Arc::strong_count(retired) > 1);

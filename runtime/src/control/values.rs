@@ -4,59 +4,96 @@ use std::collections::HashMap;
 
 use audiograph_schema::{
     Name, Parameter, ParameterId,
-    command::{ParameterValue, Place, Scope},
+    command::{Instance, ParameterValue, Place, Scope},
 };
 
 use super::{Engine, Error, Holder, Key};
 
-/// Each is kept by its holder's slot, so that there are never more than the pools allow.
 #[derive(Default)]
 pub(super) struct Values {
-    given: HashMap<(Slot, ParameterId), Given>,
+    globals: HashMap<ParameterId, Given>,
+    /// By slot.
+    emitters: Box<[Own]>,
+    instances: Box<[Own]>,
+    /// The lists of instances that have ended, so that a game allocates nothing once it is warm.
+    spare: Vec<Vec<(ParameterId, Given)>>,
     /// The number of the parcel of the last restore.
     restored: u64,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Slot {
-    Global,
-    Emitter(u32),
-    Instance(u32),
+/// The values of one emitter or instance.
+#[derive(Clone, Default)]
+struct Own {
+    generation: u32,
+    values: Vec<(ParameterId, Given)>,
 }
 
+#[derive(Clone, Copy)]
 struct Given {
-    scope: Scope,
     value: ParameterValue,
     parcel: u64,
 }
 
 impl Values {
+    pub fn new(emitters: usize, instances: usize) -> Self {
+        let [emitters, instances] = [emitters, instances].map(|slots| vec![Own::default(); slots].into());
+        Self { emitters, instances, ..Self::default() }
+    }
+
     /// `parcel` says when, so that word from the renderer does not undo a call that it has yet to take.
     pub fn set(&mut self, scope: Scope, parameter: ParameterId, value: ParameterValue, parcel: u64) {
-        let Some(slot) = slot_of(scope).filter(|_| parcel >= self.restored) else { return };
-        let given = self.given.entry((slot, parameter)).or_insert(Given { scope, value, parcel });
-        if parcel >= given.parcel {
-            *given = Given { scope, value, parcel };
+        let new = Given { value, parcel };
+        let (own, generation) = match scope {
+            _ if parcel < self.restored => return,
+            Scope::Global => return self.globals.entry(parameter).or_insert(new).update(new),
+            Scope::Emitter(emitter) => (self.emitters.get_mut(emitter.slot as usize), emitter.generation),
+            Scope::Instance(instance) => (self.instances.get_mut(instance.slot as usize), instance.generation),
+            Scope::NextPost => return,
+        };
+        let Some(own) = own.filter(|own| own.generation <= generation) else { return };
+        if std::mem::replace(&mut own.generation, generation) != generation {
+            own.values.clear();
+        }
+        if own.values.capacity() == 0 {
+            own.values = self.spare.pop().unwrap_or_default();
+        }
+        match own.values.iter_mut().find(|(known, _)| *known == parameter) {
+            Some((_, given)) => given.update(new),
+            None => own.values.push((parameter, new)),
         }
     }
 
-    /// Forgets all that comes before a parcel.
+    /// Forgets those of an instance that has ended.
+    #[inline]
+    pub fn release(&mut self, instance: Instance) {
+        let own = self.instances.get_mut(instance.slot as usize).filter(|own| own.generation == instance.generation);
+        if let Some(own) = own.filter(|own| own.values.capacity() > 0) {
+            own.values.clear();
+            self.spare.push(std::mem::take(&mut own.values));
+        }
+    }
+
+    /// Forgets all that comes before a parcel. Handles are new after that in any case.
     pub fn clear(&mut self, parcel: u64) {
-        self.given.clear();
+        self.globals.clear();
         self.restored = parcel;
     }
 
     fn get(&self, scope: Scope, parameter: ParameterId) -> Option<ParameterValue> {
-        self.given.get(&(slot_of(scope)?, parameter)).filter(|given| given.scope == scope).map(|given| given.value)
+        let (own, generation) = match scope {
+            Scope::Emitter(emitter) => (self.emitters.get(emitter.slot as usize)?, emitter.generation),
+            Scope::Instance(instance) => (self.instances.get(instance.slot as usize)?, instance.generation),
+            Scope::Global | Scope::NextPost => return self.globals.get(&parameter).map(|given| given.value),
+        };
+        own.values.iter().find(|(known, _)| *known == parameter && own.generation == generation).map(|it| it.1.value)
     }
 }
 
-fn slot_of(scope: Scope) -> Option<Slot> {
-    match scope {
-        Scope::Global => Some(Slot::Global),
-        Scope::Emitter(emitter) => Some(Slot::Emitter(emitter.slot)),
-        Scope::Instance(instance) => Some(Slot::Instance(instance.slot)),
-        Scope::NextPost => None,
+impl Given {
+    fn update(&mut self, new: Self) {
+        if new.parcel >= self.parcel {
+            *self = new;
+        }
     }
 }
 

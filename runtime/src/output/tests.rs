@@ -1,5 +1,6 @@
 //! The output against pretended sound cards. The tests make each callback, so load seldom changes what they hear.
 
+use std::thread;
 use std::{
     collections::BTreeMap,
     sync::atomic::{AtomicU64, AtomicUsize},
@@ -197,7 +198,7 @@ fn with_no_device_the_clock_runs_no_faster_than_real_time_until_one_arrives() {
     bench.until_running_unheard();
     let mixed_s = ((bench.blocks.load(Relaxed) - 1) * BLOCK as u64) as f64 / f64::from(RATE);
     assert!(mixed_s <= began.elapsed().as_secs_f64());
-    let is_unheard = |bench: &Bench| bench.output.0.as_ref().unwrap().stage.shared.no_device.load(Relaxed);
+    let is_unheard = |bench: &Bench| bench.output.running.as_ref().unwrap().stage.shared.no_device.load(Relaxed);
     assert!(is_unheard(&bench));
     bench.plug("a");
     bench.until_playing("a");
@@ -317,7 +318,7 @@ fn a_device_that_opens_but_never_calls_back_does_not_stop_the_clock() {
     let mut bench = Bench::new(&[], OutputOptions::default());
     bench.until_running_unheard();
     bench.plug("mute");
-    let stage = bench.output.0.as_ref().unwrap().stage.clone();
+    let stage = bench.output.running.as_ref().unwrap().stage.clone();
     let later = bench.blocks.load(Relaxed) + 300;
     bench.until(|bench| {
         assert!(stage.turn() == stage::Turn::CLOCK);

@@ -16,6 +16,7 @@ const HOLD_S: f32 = 0.0125;
 /// Holds linked channels under a ceiling, which is -1 dBFS until set.
 ///
 /// The cut that each frame needs is held, released, and averaged over the look-ahead, so it is fully there in time.
+#[derive(Clone)]
 pub struct Limiter {
     kernels: Kernels,
     sample_rate: f32,
@@ -179,5 +180,10 @@ impl Limiter {
         self.window_at = if self.window_at + 1 < self.window.len() { self.window_at + 1 } else { 0 };
         let full = self.window.len() as i64 * i64::from(FULL_CUT);
         ((full - self.window_sum as i64) as f64 / full as f64) as f32
+    }
+
+    /// What its buffers take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.lines) + size_of_val(&*self.window) + self.held.capacity() * size_of::<(u32, u64)>()
     }
 }

@@ -6,6 +6,7 @@ use crate::{BLOCK, Block, Kernels, SILENCE};
 /// At eight times, a peak at Nyquist is missed by at most 0.17 dB. BS.1770's four times may miss 0.69 dB.
 const OVERSAMPLING: usize = 8;
 
+#[derive(Clone)]
 pub(crate) struct TruePeak {
     taps: usize,
     /// The filters for each point between two samples.

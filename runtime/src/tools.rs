@@ -2,7 +2,7 @@
 //! documentation, it can change in any release.
 
 pub use crate::{
-    control::{Observer, Remote, distance_gains},
+    control::{Checkpoint, Observer, Remote, Rewinder, distance_gains},
     media::{Cause, Homes, Media, Sound, Update},
     render::effects::{compressor_output_db, response_db},
 };

@@ -15,6 +15,7 @@ use stage::Stage;
 use crate::{BLOCK, Block, Kernels, SILENCE};
 
 /// Convolves sound with a [`Response`]. Silent stretches of the input cost nothing.
+#[derive(Clone)]
 pub struct Convolver {
     kernels: Kernels,
     response: Response,
@@ -75,6 +76,11 @@ impl Convolver {
     pub fn reset(&mut self) {
         self.tail = 0;
         self.stages.iter_mut().for_each(Stage::reset);
+    }
+
+    /// What its buffers take, without the response.
+    pub fn bytes(&self) -> usize {
+        self.stages.iter().map(Stage::bytes).sum()
     }
 }
 

@@ -8,6 +8,7 @@ use crate::{BLOCK, Block, Kernels, SILENCE};
 /// The [`Bins`] multiplied in one go: 8 KB, long enough to prefetch well and short enough to stay in the cache.
 const TILE: usize = 128;
 
+#[derive(Clone)]
 pub(super) struct Stage {
     cut: Cut,
     fft: &'static Fft,
@@ -20,6 +21,7 @@ pub(super) struct Stage {
 }
 
 // Every buffer has a flag that says whether it holds sound. One that does not is stale, and is never read.
+#[derive(Clone)]
 struct Input {
     gathered: Vec<Block>,
     has_gathered: bool,
@@ -27,6 +29,7 @@ struct Input {
     has_history: Vec<bool>,
 }
 
+#[derive(Clone)]
 struct Output {
     sum: Vec<Bins>,
     has_sum: bool,
@@ -161,6 +164,15 @@ impl Stage {
         for (output, block) in self.outputs.iter().zip(blocks).filter(|(output, _)| output.has_ready) {
             kernels.mix(&output.ready[self.phase], 1.0, 1.0, block);
         }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let inputs = self.inputs.iter().map(|it| size_of_val(&*it.gathered) + size_of_val(&*it.history));
+        inputs
+            .chain(
+                self.outputs.iter().map(|it| size_of_val(&*it.sum) + size_of_val(&*it.ready) + size_of_val(&*it.carry)),
+            )
+            .sum()
     }
 }
 

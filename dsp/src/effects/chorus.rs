@@ -23,6 +23,7 @@ pub struct ChorusSettings {
 }
 
 /// A chorus, or with one voice and feedback a flanger.
+#[derive(Clone)]
 pub struct Chorus {
     sample_rate: f32,
     lines: Vec<Line>,
@@ -81,6 +82,11 @@ impl Chorus {
     pub fn reset(&mut self) {
         self.lines.iter_mut().for_each(Line::reset);
         (self.lfo, self.glides, self.tail) = Default::default();
+    }
+
+    /// What its buffers take.
+    pub fn bytes(&self) -> usize {
+        self.lines.iter().map(Line::bytes).sum()
     }
 }
 

@@ -14,7 +14,7 @@ pub struct CrusherSettings {
 }
 
 /// A sample-and-hold followed by rounding. Zero is one of its levels, so silence stays silent.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Crusher {
     /// The share of a held sample's time that is left.
     left: f32,

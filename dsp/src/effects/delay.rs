@@ -22,6 +22,7 @@ pub struct DelaySettings {
 }
 
 /// A delay with feedback, whose first echo is at unity.
+#[derive(Clone)]
 pub struct Delay {
     sample_rate: f32,
     longest: usize,
@@ -126,9 +127,15 @@ impl Delay {
         self.lines.iter_mut().for_each(Line::reset);
         (self.damped, self.taps, self.feedback, self.damping, self.tail) = Default::default();
     }
+
+    /// What its buffers take.
+    pub fn bytes(&self) -> usize {
+        self.lines.iter().map(Line::bytes).sum()
+    }
 }
 
 /// Delays by a fixed number of frames, to line dry sound up with an effect that has latency.
+#[derive(Clone)]
 pub struct FixedDelay {
     frames: usize,
     lines: Vec<f32>,

@@ -36,6 +36,7 @@ pub struct DistortionSettings {
 }
 
 /// An oversampled waveshaper.
+#[derive(Clone)]
 pub struct Distortion {
     kernels: Kernels,
     up: [[f32; TAPS]; OVERSAMPLING],
@@ -112,6 +113,11 @@ impl Distortion {
     pub fn reset(&mut self) {
         self.channels.fill(QUIET);
         (self.drive, self.output, self.tail) = Default::default();
+    }
+
+    /// What its buffers take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.channels)
     }
 }
 

@@ -52,7 +52,7 @@ impl CompressorSettings {
 }
 
 /// A feed-forward compressor, with the smooth decoupled detector of Giannoulis, Massberg and Reiss (2012).
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Compressor {
     mean_square: f32,
     held_db: f32,
@@ -130,7 +130,7 @@ pub struct GateSettings {
 }
 
 /// A noise gate, which starts closed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Gate {
     hold: u32,
     /// From 0 for closed to 1 for open. A double, since a slow release's steps vanish in a float.

@@ -111,6 +111,7 @@ struct Stage {
 }
 
 /// Sections in series. Each channel takes a lane, so eight cost what one does.
+#[derive(Clone)]
 pub struct Cascade {
     kernels: Kernels,
     stages: Vec<Stage>,

@@ -2,6 +2,7 @@
 
 use crate::math::flush;
 
+#[derive(Clone)]
 pub(super) struct Line {
     samples: Box<[f32]>,
     next: usize,
@@ -42,6 +43,10 @@ impl Line {
         let whole = (delay as i32).max(2);
         let ([a, b, c, d], at) = (cubic_weights(delay - whole as f32), whole as usize);
         (a * self.read(at - 1) + b * self.read(at)) + (c * self.read(at + 1) + d * self.read(at + 2))
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.samples)
     }
 }
 

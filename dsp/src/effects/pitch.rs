@@ -24,6 +24,7 @@ pub struct PitchSettings {
 }
 
 /// Changes the pitch of all its channels with one head, so that their image stays.
+#[derive(Clone)]
 pub struct PitchShifter {
     kernels: Kernels,
     sample_rate: f32,
@@ -171,6 +172,11 @@ impl PitchShifter {
         let [before, at, after] = [lag - 1, lag, lag + 1].map(score);
         let bend = before - 2.0 * at + after;
         lag as f32 + if bend < 0.0 { (0.5 * (before - after) / bend).clamp(-0.5, 0.5) } else { 0.0 }
+    }
+
+    /// What its buffers take.
+    pub fn bytes(&self) -> usize {
+        (self.rings.len() + 1) * size_of_val(&*self.means)
     }
 }
 

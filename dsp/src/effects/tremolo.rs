@@ -16,7 +16,7 @@ pub struct TremoloSettings {
 }
 
 /// A gain that follows a raised cosine, starting from unity.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tremolo {
     lfo: Lfo,
     depth: Glide,

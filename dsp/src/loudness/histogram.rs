@@ -8,6 +8,7 @@ const BINS_PER_LU: f32 = 20.0;
 const BINS: usize = 1800;
 
 /// How many windows had each loudness, and their summed power. Only the relative gate is rounded to a bin.
+#[derive(Clone)]
 pub(super) struct Histogram(Box<[(u32, f64)]>);
 
 impl Histogram {
@@ -53,6 +54,10 @@ impl Histogram {
             found.map_or(0.0, |&bin| mean_lufs(&[bin]))
         };
         percentile(0.95) - percentile(0.1)
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.0)
     }
 }
 

@@ -25,6 +25,7 @@ pub struct LevelerSettings {
 }
 
 /// Measures its input and moves a gain towards what would bring that to the target.
+#[derive(Clone)]
 pub struct Leveler {
     kernels: Kernels,
     block_s: f32,

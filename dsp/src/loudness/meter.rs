@@ -46,6 +46,7 @@ impl fmt::Display for Reading {
 }
 
 /// Measures loudness and true peak for any length of time. Only [`new`](Self::new) allocates.
+#[derive(Clone)]
 pub struct Meter {
     kernels: Kernels,
     sample_rate: u64,
@@ -166,5 +167,10 @@ impl Meter {
             max_momentary_lufs: lufs(self.windows[0].1),
             max_short_term_lufs: lufs(self.windows[1].1),
         }
+    }
+
+    /// What its buffers take.
+    pub fn bytes(&self) -> usize {
+        self.histograms.iter().map(Histogram::bytes).sum()
     }
 }

@@ -288,7 +288,7 @@ impl Sound {
     /// The journal of the game that the profiler shows, live or gone.
     pub fn journal(&self) -> Outcome<Vec<u8>> {
         let bytes = self.review.kept().map(|kept| kept.to_vec()).or_else(|| Some(self.link()?.journal()));
-        let none = "There is no journal to save. A game keeps one only if it starts its link before its first commit.";
+        let none = "There is no journal to save, since the game keeps none.";
         bytes.filter(|bytes| !bytes.is_empty()).ok_or_else(|| none.into())
     }
 

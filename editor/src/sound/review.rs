@@ -61,7 +61,6 @@ pub struct Review {
     kept: Option<Arc<[u8]>>,
     opening: Option<Job<(String, Trace, Wound)>>,
     recorded: Option<Wound>,
-    edited: Option<Wound>,
     wanted: Option<Stretch>,
     winding: Option<Job<Wound>>,
     playing: Option<(Spool, Wound)>,
@@ -69,7 +68,7 @@ pub struct Review {
 
 impl Review {
     pub fn new(playback: &Playback, wake: &Wake) -> Self {
-        let (journal, opening, recorded, edited, wanted, winding, playing) = Default::default();
+        let (journal, opening, recorded, wanted, winding, playing) = Default::default();
         Review {
             playback: playback.clone(),
             wake: wake.clone(),
@@ -77,7 +76,6 @@ impl Review {
             kept: None,
             opening,
             recorded,
-            edited,
             wanted,
             winding,
             playing,
@@ -133,7 +131,7 @@ impl Review {
 
     pub fn open(&mut self, path: Option<PathBuf>, built: &Built) {
         self.show(None);
-        let (material, substitute) = materials(built, false);
+        let (material, substitute) = materials(built);
         self.opening = path.map(|path| {
             Job::start(&self.wake, "Reading the journal", move |progress| {
                 let recording = Recording::open(&path).map_err(|failure| failure.to_string())?;
@@ -149,11 +147,11 @@ impl Review {
     pub fn forget_game(&mut self) {
         if self.journal.is_none() {
             self.stop();
-            (self.recorded, self.edited, self.winding) = (None, None, None);
+            (self.recorded, self.winding) = (None, None);
         }
     }
 
-    /// Renders what the live mix has played so far, so that it can be heard at once.
+    /// Leaves checkpoints in what the live mix has played so far, so that it can be heard at once.
     pub fn keep_up(&mut self, link: Option<Arc<Link>>, built: &Built) {
         if self.journal.is_none() && self.opening.is_none() && self.winding.is_none() && self.wanted.is_none() {
             self.wind(f64::MAX, false, move || link?.recording(), built);
@@ -169,18 +167,14 @@ impl Review {
         };
         self.stop();
         // The first rendering of the live mix goes on, since another would have to start over.
-        if self.winding.is_none() || self.recorded.is_some() || stretch.through_edits {
+        if self.winding.is_none() || self.recorded.is_some() {
             self.wind(stretch.span.start, stretch.through_edits, recording, built);
         }
         self.wanted = Some(stretch);
     }
 
     pub fn stop(&mut self) {
-        self.playing = None;
-        // What is being rendered as it was recorded will serve next time.
-        if self.wanted.take().is_some_and(|wanted| wanted.through_edits) {
-            self.winding = None;
-        }
+        (self.playing, self.wanted) = (None, None);
     }
 
     fn wind(
@@ -190,10 +184,9 @@ impl Review {
         recording: impl FnOnce() -> Option<Recording> + Send + 'static,
         built: &Built,
     ) {
-        let ((material, substitute), build) =
-            (materials(built, through_edits), through_edits.then_some(built.revision));
-        let known = if through_edits { &self.edited } else { &self.recorded };
-        let known = known.as_ref().filter(|wound| wound.build == build).map(|wound| wound.tape.clone());
+        let ((material, edited), known) = (materials(built), self.recorded.as_ref().map(|wound| wound.tape.clone()));
+        // Edits play on from the recorded mix, so that is wound first.
+        let build = (through_edits && known.is_some()).then_some(built.revision);
         const DOING: &str = "Rendering the recording up to there";
         self.winding = Some(Job::start(&self.wake, DOING, move |progress| {
             let recording = recording().ok_or("Nothing has been recorded yet.")?;
@@ -206,19 +199,29 @@ impl Review {
                 let outcome = lock(&wound.tape).wind(wound.frame(to_s), goes_on);
                 outcome.map(|()| wound)
             };
+            let followed = known.filter(|tape| lock(tape).follow(&recording));
+            let followed = followed.map(|tape| match build {
+                Some(_) => Arc::new(Mutex::new(lock(&tape).through(edited.clone()))),
+                None => tape,
+            });
             // The game may have loaded audio since that the project lacks, which only a new tape checks.
-            let followed = known.filter(|tape| lock(tape).follow(&recording)).and_then(|tape| wind(tape).ok());
-            followed.map_or_else(|| wind(Arc::new(Mutex::new(Tape::new(recording, material, substitute)?))), Ok)
+            followed.and_then(|tape| wind(tape).ok()).map_or_else(
+                || {
+                    let tape = Tape::new(recording, material, edited.clone())?;
+                    wind(Arc::new(Mutex::new(if build.is_some() { tape.through(edited) } else { tape })))
+                },
+                Ok,
+            )
         }));
     }
 
     pub fn update(&mut self, built: &Built) -> Outcome {
         if let Some(opened) = Job::finish(&mut self.opening) {
             let (title, trace, wound) = opened?;
-            (self.journal, self.recorded, self.edited) = (Some((title, Arc::new(trace))), Some(wound), None);
+            (self.journal, self.recorded) = (Some((title, Arc::new(trace))), Some(wound));
         }
         match Job::finish(&mut self.winding) {
-            Some(Ok(wound)) => self.take(wound),
+            Some(Ok(wound)) => self.take(wound, built),
             // Nobody has asked to hear it yet.
             Some(Err(_)) if self.wanted.is_none() => {}
             Some(failure) => return failure.map(drop).inspect_err(|_| self.stop()),
@@ -228,7 +231,7 @@ impl Review {
             self.stop();
             return ended;
         }
-        // After an edit the recording is rendered again, and takes over where the old one has got to.
+        // After an edit the new mix takes over where the old one has got to.
         if let (Some((_, wound)), Some(now_s), None) = (&self.playing, self.position_s(), &self.winding)
             && wound.build.is_some_and(|build| build != built.revision)
         {
@@ -238,9 +241,14 @@ impl Review {
         Ok(())
     }
 
-    fn take(&mut self, wound: Wound) {
-        *if wound.build.is_some() { &mut self.edited } else { &mut self.recorded } = Some(wound.clone());
-        let Some(Stretch { span, looped, .. }) = &self.wanted else { return };
+    fn take(&mut self, wound: Wound, built: &Built) {
+        if wound.build.is_none() {
+            self.recorded = Some(wound.clone());
+        }
+        let Some(Stretch { span, looped, through_edits }) = &self.wanted else { return };
+        if *through_edits && wound.build.is_none() {
+            return self.wind(span.start, true, move || Some(wound.recording), built);
+        }
         let span = wound.frame(span.start)..wound.frame(span.end);
         let from = self.playing.as_ref().map_or(span.start, |(spool, _)| spool.position());
         let passage = Passage { span, from, looped: *looped };
@@ -248,13 +256,13 @@ impl Review {
     }
 }
 
-/// What to play a recording with, and what to fall back on if some of its audio is nowhere to be found.
-fn materials(built: &Built, through_edits: bool) -> (Material, Option<Material>) {
+/// What plays a recording as it was, and through the assets as they are.
+fn materials(built: &Built) -> (Material, Material) {
     let (blobs, archive) = (built.blobs.clone(), built.archive.clone());
     let read = move |hash| blobs.read(hash).or_else(|error| archive.as_ref().ok_or(error)?.read(hash));
     let blobs: audiograph_tools::Blobs = Arc::new(read);
     let edited = Material::Changed((*built.content).clone(), blobs.clone());
-    if through_edits { (edited, None) } else { (Material::Remembered(blobs), Some(edited)) }
+    (Material::Remembered(blobs), edited)
 }
 
 fn trace(tape: &mut Tape, progress: &Progress) -> Outcome<Trace> {

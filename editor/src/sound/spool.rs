@@ -12,13 +12,11 @@ use audiograph_schema::bank::{BlobWriter, Codec, Storage};
 use audiograph_schema::{Clip, Content, Event, Layout, Name, Node, Patch, Project};
 
 use super::Playback;
-use super::tape::{Page, Tape};
+use super::tape::{PAGE_FRAMES, Page, Tape};
 use crate::document::Outcome;
 use crate::job::{Job, Progress, Wake, lock};
 
-const MOST_QUEUED: usize = 4;
-/// A loop that is shorter than a page is repeated within one, so that the queue always lasts.
-const LEAST_FRAMES: usize = 32_768;
+const MOST_QUEUED: usize = 16;
 const PAUSE: Duration = Duration::from_millis(20);
 /// How long the last samples are given to leave the device.
 const DRAIN_S: f64 = 0.25;
@@ -136,7 +134,8 @@ fn next_page(
     progress: &Progress,
 ) -> Outcome<Option<Page>> {
     let (Passage { span, from, looped }, mut joined) = (passage, None::<Page>);
-    while joined.as_ref().is_none_or(|page| page.frames() < LEAST_FRAMES) && !progress.is_cancelled() {
+    // A loop that is shorter than a page is repeated within one, so that the queue always lasts.
+    while joined.as_ref().is_none_or(|page| page.frames() < PAGE_FRAMES) && !progress.is_cancelled() {
         if *next >= span.end && *looped {
             *next = span.start;
         }

@@ -13,6 +13,7 @@ mod dialogue;
 mod effects;
 mod engine;
 mod input;
+mod memory;
 mod music;
 mod names;
 mod notifications;

@@ -4,15 +4,16 @@ use std::{
     ffi::{c_char, c_void},
     io::{self, BufWriter, Write},
     mem::MaybeUninit,
+    time::Duration,
 };
 
 use audiograph_runtime::{
     Engine, Severity,
-    journal::{Embed, Journal, JournalError, JournalOptions},
+    journal::{Embed, FlightRecorder, Journal, JournalError, JournalOptions},
 };
 
 use crate::{
-    call::{AgText, Growing, User, answer, bad, given, read_growing},
+    call::{AgText, Growing, User, answer, bad, call, create, free, given, read_growing},
     engine::{AgEngine, with_engine, with_game},
     playback::AgInstance,
     result::{AgResult, Failure, Outcome, c_string},
@@ -101,7 +102,7 @@ impl Write for HostWriter {
 
 impl From<JournalError> for Failure {
     fn from(error: JournalError) -> Self {
-        let is_misuse = matches!(error, JournalError::TooLate | JournalError::TooMany);
+        let is_misuse = matches!(error, JournalError::TooMany);
         Self::new(if is_misuse { AgResult::AgWrongState } else { AgResult::AgIo }, error)
     }
 }
@@ -131,7 +132,7 @@ pub extern "C" fn ag_stream_fault(engine: Option<&AgEngine>) -> AgResult {
     with_engine(engine, |engine, _| engine.stream_fault().map_or(Ok(()), |fault| Err(Failure(AgResult::AgIo, fault))))
 }
 
-/// Starts a journal in a new file, for `audiograph replay`, without what inputs play. Call it before the first commit.
+/// Starts a journal in a new file, for `audiograph replay`, without what inputs play.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_record(engine: Option<&AgEngine>, path: AgText) -> AgResult {
     record(engine, path, JournalOptions::default())
@@ -143,7 +144,7 @@ pub extern "C" fn ag_record_with_inputs(engine: Option<&AgEngine>, path: AgText)
     record(engine, path, JournalOptions::default().inputs(true))
 }
 
-/// Starts a journal that goes to the game's callback. Call it before the first commit.
+/// Starts a journal that goes to the game's callback.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ag_record_with(engine: Option<&AgEngine>, options: *const AgJournalOptions) -> AgResult {
     start(engine, |engine| {
@@ -179,6 +180,50 @@ pub extern "C" fn ag_finish_recording(engine: Option<&AgEngine>) -> AgResult {
         Some(Recording::Host(journal)) => Ok(journal.finish().map(drop)?),
         None => Err(Failure::new(AgResult::AgWrongState, "no journal is being written")),
     })
+}
+
+/// A journal of the last few minutes, in memory, with no audio and no samples of inputs. Any thread can use it.
+pub struct AgFlightRecorder(FlightRecorder);
+
+/// Starts keeping at least the last `seconds` of the game, or as much of them as fits in `bytes`.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_flight_recorder_create(
+    engine: Option<&AgEngine>,
+    seconds: f64,
+    bytes: usize,
+    out: Option<&mut MaybeUninit<*mut AgFlightRecorder>>,
+) -> AgResult {
+    with_engine(engine, |engine, _| {
+        create(out, || {
+            let span = Duration::try_from_secs_f64(seconds).map_err(|_| bad("seconds"))?;
+            Ok(AgFlightRecorder(engine.flight_recorder(span, bytes)?))
+        })
+    })
+}
+
+/// Writes what it has to a file, for `audiograph replay`. Recording goes on.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_flight_recorder_save(recorder: Option<&AgFlightRecorder>, path: AgText) -> AgResult {
+    call(|| Ok(given(recorder, "recorder")?.0.save(path.get("path")?)?))
+}
+
+/// The same to the game's callback, which is called once and returns whether it could write all of `bytes`.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_flight_recorder_write(
+    recorder: Option<&AgFlightRecorder>,
+    write: Option<extern "C" fn(user: *mut c_void, bytes: *const c_void, count: usize) -> bool>,
+    user: *mut c_void,
+) -> AgResult {
+    call(|| {
+        let mut out = HostWriter { write: given(write, "write")?, user: User::new(user) };
+        Ok(out.write_all(&given(recorder, "recorder")?.0.journal()?).map_err(JournalError::Io)?)
+    })
+}
+
+/// Stops it, and joins its thread. It may be null.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_flight_recorder_free(recorder: Option<Box<AgFlightRecorder>>) {
+    free(recorder);
 }
 
 /// Has each `ag_commit` call `log` with what has gone wrong: failed streams and journals, changes of device, hints,

@@ -180,6 +180,14 @@ fn a_host_saves_lists_taps_logs_and_runs_the_jobs() {
 }
 
 #[test]
+fn a_host_gives_its_own_heap_and_keeps_a_flight_recorder() {
+    let project = small_project();
+    for link in [Link::Static, Link::Shared] {
+        run("tests/heap.c".as_ref(), link, &project.build(), &[]);
+    }
+}
+
+#[test]
 fn the_library_can_be_unloaded_a_hundred_times_and_leaves_no_thread() {
     let project = small_project();
     run("tests/unloading.c".as_ref(), Link::Late, &project.build(), &[]);

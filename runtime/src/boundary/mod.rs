@@ -8,10 +8,11 @@ mod shared;
 mod speech;
 mod stopwatch;
 mod swap;
+mod tally;
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, atomic::AtomicU64, mpsc},
+    sync::{Arc, Weak, atomic::AtomicU64, mpsc},
 };
 
 use audiograph_schema::{
@@ -28,8 +29,12 @@ pub(crate) use shared::Shared;
 pub(crate) use speech::{Captioned, MAX_CAPTIONS, MAX_LINES, Spoken};
 pub(crate) use stopwatch::Stopwatch;
 pub(crate) use swap::{EventSwap, NewNodes, Swap};
+pub(crate) use tally::{Charge, Tally};
 
-use crate::render::capture::Capture;
+use crate::{
+    journal::blocks::{BlockLog, MAX_JOURNALS},
+    render::capture::Capture,
+};
 
 /// Both queues hold this many, and no more are ever out at once, so the way back cannot fill.
 const MAX_IN_FLIGHT: usize = 256;
@@ -48,12 +53,20 @@ const SPARE_NOTES: usize = 1024;
 pub(crate) enum Parcel {
     Batch(Vec<Command>),
     Swap(Box<Swap>),
-    /// Room for the state, and where the game's side sends that once it is back.
-    Save(Box<Capture>, mpsc::Sender<Box<Capture>>),
+    /// Room for the state, and whom the game's side gives that to once it is back.
+    Save(Box<Capture>, Asker),
     /// A state, and the same for journals.
     Restore(Box<Capture>, Arc<State>),
     /// A slot and its new tap. The old one comes back.
     Tap(usize, Option<TapEnd>),
+    /// The same for a journal.
+    Log(usize, Option<BlockLog>),
+}
+
+pub(crate) enum Asker {
+    Game(mpsc::Sender<Box<Capture>>),
+    /// By its number, for as long as it lasts.
+    Journal(Weak<usize>),
 }
 
 /// A value that a node or a zone has set.
@@ -97,15 +110,33 @@ pub(crate) struct AudioEnd {
     returned: Producer<(u64, Parcel)>,
     notes: Producer<Note>,
     ended: Producer<Instance>,
+    pub taps: [Option<TapEnd>; MAX_TAPS],
+    pub logs: [Option<BlockLog>; MAX_JOURNALS],
     pub shared: Arc<Shared>,
 }
 
 pub(crate) fn ends(shared: Arc<Shared>) -> (GameEnd, AudioEnd) {
-    let (outgoing, incoming) = RingBuffer::new(MAX_IN_FLIGHT);
-    let (give_back, returned) = RingBuffer::new(MAX_IN_FLIGHT);
-    let (write_notes, notes) = RingBuffer::new(2 * shared.slots() + SPARE_NOTES);
-    let (write_ended, ended) = RingBuffer::new(shared.slots());
-    let (write_settings, settings) = RingBuffer::new(MAX_SETTINGS);
+    ends_with(shared, |room| room)
+}
+
+/// About what the queues and the report of so many instance slots take.
+pub(crate) fn bytes(slots: usize) -> usize {
+    (2 * slots + SPARE_NOTES) * size_of::<Note>() + MAX_SETTINGS * size_of::<Setting>() + Report::BYTES
+}
+
+/// A checkpoint's copy leads nowhere.
+impl Clone for AudioEnd {
+    fn clone(&self) -> Self {
+        ends_with(self.shared.clone(), |_| 0).1
+    }
+}
+
+fn ends_with(shared: Arc<Shared>, room: fn(usize) -> usize) -> (GameEnd, AudioEnd) {
+    let (outgoing, incoming) = RingBuffer::new(room(MAX_IN_FLIGHT));
+    let (give_back, returned) = RingBuffer::new(room(MAX_IN_FLIGHT));
+    let (write_notes, notes) = RingBuffer::new(room(2 * shared.slots() + SPARE_NOTES));
+    let (write_ended, ended) = RingBuffer::new(room(shared.slots()));
+    let (write_settings, settings) = RingBuffer::new(room(MAX_SETTINGS));
     (
         GameEnd { sent: 0, settings, outgoing, returned, in_flight: 0, waiting: VecDeque::new(), notes, ended },
         AudioEnd {
@@ -116,6 +147,8 @@ pub(crate) fn ends(shared: Arc<Shared>) -> (GameEnd, AudioEnd) {
             returned: give_back,
             notes: write_notes,
             ended: write_ended,
+            taps: Default::default(),
+            logs: Default::default(),
             shared,
         },
     )

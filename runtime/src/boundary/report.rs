@@ -144,6 +144,11 @@ pub(crate) struct MusicState {
 }
 
 impl Report {
+    /// What its longer lists take.
+    pub const BYTES: usize = MAX_INSTANCES * size_of::<InstanceState>()
+        + MAX_CLIPS * size_of::<ClipState>()
+        + MAX_EMITTERS * size_of::<EmitterReport>();
+
     /// Grows the lists to hold `mix`. The audio thread writes only what fits.
     pub fn make_room(&mut self, mix: &Mix) {
         self.buses.resize(mix.buses.len(), BusState::default());

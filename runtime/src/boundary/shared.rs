@@ -5,7 +5,7 @@ use std::sync::{
 
 use audiograph_schema::{command::Instance, telemetry::Counters};
 
-use super::Report;
+use super::{Report, Tally};
 use crate::macros::report;
 
 /// What either side can read at any time, without waiting.
@@ -25,6 +25,8 @@ pub(crate) struct Shared {
     pub streams: AtomicU32,
     pub underruns: AtomicU64,
     pub media_bytes: AtomicU64,
+    pub effect_bytes: Tally,
+    pub journal_bytes: Tally,
     pub muted_effects: AtomicU32,
     dropped: AtomicU64,
     /// Kept by the device output, as are the two below.

@@ -23,7 +23,7 @@ pub(super) struct Unhashed(u64);
 
 pub(super) type ByEvent<T> = HashMap<EventId, T, BuildHasherDefault<Unhashed>>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Directory {
     pub names: Names,
     pub mix: Arc<Mix>,

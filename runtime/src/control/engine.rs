@@ -20,7 +20,6 @@ use super::{
 use crate::{
     banks::Registry,
     boundary::{self, MAX_TAPS, Shared},
-    journal::blocks::BlockLog,
     media::Update,
     render::{
         Renderer, Setup,
@@ -50,6 +49,8 @@ pub struct Engine {
     pub(super) cursor: u64,
     /// Emitters whose removal is in `batch`.
     removed: Vec<Emitter>,
+    /// Those of the renderer, which never grow.
+    pub(super) pool_bytes: usize,
 }
 
 impl Engine {
@@ -73,19 +74,18 @@ impl Engine {
         let setup = Setup {
             project: &project,
             kernels,
-            seed: options.seed_or_fresh(),
+            seed: options.seed_or_fresh()?,
             speakers: options.speakers.unwrap_or(project.speakers),
             first_frame: options.first_frame,
             output_rate,
         };
-        let (block_log, log_readers) = BlockLog::new(options.offline);
-        let renderer = Renderer::new(&setup, sources, audio_end, block_log);
+        let renderer = Renderer::new(&setup, sources, audio_end);
         let linker = Linker::new(kernels, project.sample_rate, setup.speakers, options.effects.clone(), shared.clone());
         let habits = Habits::new(shared.slots());
         let engine = Self {
             #[cfg(feature = "device")]
             output: crate::output::Output::closed(shared.clone()),
-            hub: Arc::new(Hub::new(project.clone(), options, setup.seed, shared, game_end, linker, log_readers)),
+            hub: Arc::new(Hub::new(project.clone(), options, setup.seed, shared, game_end, linker)),
             sources: sources_control,
             banks: Arc::default(),
             loaders: Threads::default(),
@@ -96,6 +96,7 @@ impl Engine {
             surroundings: Surroundings::new(project.emitters),
             cursor: 0,
             removed: Vec::new(),
+            pool_bytes: renderer.pool_bytes(),
         };
         engine.remote().apply(first)?;
         Ok((engine, renderer))

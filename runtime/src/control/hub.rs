@@ -28,8 +28,8 @@ use super::{
     values::Values,
 };
 use crate::{
-    boundary::{GameEnd, Parcel, Setting, Shared},
-    journal::blocks::{LogReaders, MAX_JOURNALS},
+    boundary::{Asker, GameEnd, Parcel, Setting, Shared},
+    journal::blocks::MAX_JOURNALS,
 };
 
 /// How many names of events that were posted but do not exist are kept for tools.
@@ -47,7 +47,6 @@ pub(crate) struct Hub {
     /// The settings that the engine started with.
     pub project: Project,
     pub options: Options,
-    pub log_readers: LogReaders,
     desk: Mutex<Desk>,
     /// Held through a whole update, which is slow, so no game call takes it. Taken before `desk`.
     linker: Mutex<Linker>,
@@ -86,7 +85,6 @@ impl Hub {
         shared: Arc<Shared>,
         end: GameEnd,
         linker: Linker,
-        log_readers: LogReaders,
     ) -> Self {
         let desk = Desk {
             end,
@@ -110,7 +108,6 @@ impl Hub {
             seed,
             project,
             options,
-            log_readers,
             desk: desk.into(),
             linker: linker.into(),
             emitters,
@@ -307,12 +304,9 @@ impl Desk {
                 Parcel::Batch(commands) => (Consumed::Batch(commands), &mut self.missed.batches),
                 Parcel::Swap(swap) => (Consumed::Update(&swap.update), &mut self.missed.updates),
                 Parcel::Restore(_, state) => (Consumed::Restore(state), &mut self.missed.batches),
-                Parcel::Tap(..) => continue,
+                Parcel::Tap(..) | Parcel::Log(..) => continue,
                 Parcel::Save(..) => {
-                    if let Parcel::Save(capture, saving) = parcel {
-                        // The game may have dropped its `Saving`.
-                        _ = saving.send(capture);
-                    }
+                    self.deliver(block, parcel);
                     continue;
                 }
             };
@@ -349,6 +343,19 @@ impl Desk {
         }
         // Holders come before what they hold, so one pass frees a whole chain.
         self.retired.retain(|retired| Arc::strong_count(retired) > 1);
+    }
+
+    /// Whoever asked for the state may have gone.
+    fn deliver(&mut self, block: u64, parcel: Parcel) {
+        match parcel {
+            Parcel::Save(capture, Asker::Game(saving)) => _ = saving.send(capture),
+            Parcel::Save(capture, Asker::Journal(number)) => {
+                if let Some(tap) = number.upgrade().and_then(|number| self.taps[*number].as_mut()) {
+                    tap(block, Consumed::Keyframe(&capture.into()));
+                }
+            }
+            _ => {}
+        }
     }
 
     #[cold]

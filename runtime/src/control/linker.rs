@@ -31,6 +31,7 @@ use crate::{
 };
 
 /// What the renderer will hold once it has applied every swap made so far.
+#[derive(Clone)]
 pub(super) struct Linker {
     pub content: Content,
     pub media: HashMap<MediaHash, Media>,

@@ -1,6 +1,7 @@
 //! The game's side: the public API, batches, and preparing swaps. It may allocate and lock.
 
 mod batch;
+mod checkpoint;
 mod cpu;
 mod dialogue;
 mod directory;
@@ -9,10 +10,12 @@ mod error;
 mod frame;
 mod hints;
 mod history;
+mod hold;
 mod hub;
 mod ledger;
 mod linker;
 mod log;
+mod memory;
 mod meters;
 mod music;
 mod observer;
@@ -29,20 +32,22 @@ mod stock;
 mod taps;
 mod values;
 
+pub use checkpoint::{Checkpoint, Rewinder};
 pub use cpu::BusCpu;
 pub use dialogue::LineInfo;
 pub use engine::Engine;
 pub use error::Error;
 pub use hints::Hint;
 pub use history::Fate;
+pub(crate) use hold::{Consumed, Hold, Missed, Tap};
 pub use log::Severity;
+pub use memory::Memory;
 pub use observer::Observer;
 pub use options::Options;
 pub use post::{Holder, Key, Post, Which};
 pub use query::{BusLevel, Explanation};
 pub use reflection::{BankInfo, BusInfo, EventInfo, ParameterInfo};
 pub use remote::Remote;
-pub(crate) use remote::{Consumed, Missed, Tap};
 pub use sender::Sender;
 pub use space::{Area, Axis, Blocked, Coordinates, Pose, Ray, Region, distance_gains};
 pub use state::{Loss, Restored, Saving};

@@ -3,7 +3,7 @@ use std::hash::{BuildHasher, RandomState};
 use audiograph_dsp::Simd;
 use audiograph_schema::Speakers;
 
-use crate::{Workers, effects::CustomEffects, macros::setters};
+use crate::{Error, Workers, effects::CustomEffects, macros::setters};
 
 /// What the game decides when it starts. Everything else is in the project's settings.
 ///
@@ -15,7 +15,7 @@ use crate::{Workers, effects::CustomEffects, macros::setters};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// Seeds every random choice. A fresh one is drawn if left out.
+    /// Seeds every random choice. A fresh one is drawn if left out, but WebAssembly has nothing to draw it from, and must be given one.
     pub seed: Option<u64>,
     /// The kernels to use; the fastest that the CPU has if left out. All give the same bytes.
     pub simd: Option<Simd>,
@@ -53,7 +53,10 @@ impl Options {
         Self { seed: Some(seed), offline: true, ..Self::default() }
     }
 
-    pub(super) fn seed_or_fresh(&self) -> u64 {
-        self.seed.unwrap_or_else(|| RandomState::new().hash_one(0))
+    pub(super) fn seed_or_fresh(&self) -> Result<u64, Error> {
+        let has_entropy = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+        let fresh = || has_entropy.then(|| RandomState::new().hash_one(0));
+        let missing = "WebAssembly cannot draw a fresh seed: set `Options::seed`, as from `crypto.getRandomValues`";
+        self.seed.or_else(fresh).ok_or_else(|| Error::Invalid(missing.into()))
     }
 }

@@ -3,8 +3,6 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 use audiograph_schema::{
     Content, EventId, Kind, MediaHash, Name, Project,
     command::{Command, Emitter, Instance},
-    state::State,
-    telemetry::Silence,
 };
 
 use super::{Error, Observer, Post, batch::Batch, hub::Hub};
@@ -12,36 +10,6 @@ use crate::{
     boundary::Parcel,
     media::{Homes, Media, Update},
 };
-
-/// Something that the renderer has applied, or that never reached it.
-#[derive(Clone, Copy)]
-pub(crate) enum Consumed<'a> {
-    /// A batch of calls.
-    Batch(&'a [Command]),
-    /// A load, an unload or an edit.
-    Update(&'a Update),
-    /// A saved state, with its new handles.
-    Restore(&'a Arc<State>),
-    /// A post that was refused on the game's side. It changes no sound.
-    Refused {
-        /// The event.
-        event: EventId,
-        /// Its name, if the game gave one.
-        name: Option<&'a str>,
-        /// The reason.
-        why: &'a Silence,
-    },
-}
-
-/// Is shown everything consumed, in order, with the block at whose start it applied. It must not call the engine.
-pub(crate) type Tap = Box<dyn FnMut(u64, Consumed<'_>) + Send>;
-
-/// What kinds of thing the renderer has consumed so far, and a new tap has therefore missed.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Missed {
-    pub batches: bool,
-    pub updates: bool,
-}
 
 /// A tool's handle on a running engine. Its calls need no commit, and can come from any thread.
 #[derive(Clone)]
@@ -152,12 +120,5 @@ impl Remote {
     /// has yet to apply.
     pub fn pump(&self) -> usize {
         self.hub.pumped().end.outstanding()
-    }
-
-    /// Replaces the tap of the journal with this number.
-    pub(crate) fn set_tap(&self, number: usize, tap: Option<Tap>) -> Missed {
-        let mut desk = self.hub.pumped();
-        desk.taps[number] = tap;
-        desk.missed
     }
 }

@@ -5,7 +5,7 @@
 //! # std::env::set_current_dir("examples").unwrap();
 //! # let (mut engine, mut renderer) = Engine::new(Bank::open("banks/main.bank")?, Options::offline(1))?;
 //! # let path = std::env::temp_dir().join(format!("{}.journal", std::process::id()));
-//! let journal = engine.record(&path)?; // Before the first commit.
+//! let journal = engine.record(&path)?;
 //! // ... the game runs ...
 //! journal.finish()?; // Dropping it does the same, but keeps quiet about a full disk.
 //! # std::fs::remove_file(path)?;
@@ -13,11 +13,12 @@
 //! ```
 
 pub(crate) mod blocks;
-#[cfg(feature = "live")]
-mod memory;
+mod encoder;
+mod flight;
 mod queue;
 mod recorder;
 mod replay;
+pub(crate) mod ring;
 
 use std::{
     fs::File,
@@ -27,9 +28,9 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-#[cfg(feature = "live")]
-pub(crate) use memory::MemoryJournal;
-use recorder::Recorder;
+pub use flight::FlightRecorder;
+use recorder::{Recorder, Request};
+use ring::Ring;
 
 use crate::{Engine, control::Remote, macros::setters};
 
@@ -67,10 +68,10 @@ impl Default for JournalOptions {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum JournalError {
-    /// The mixer already has sounds and tails that a replay could not know of.
-    #[error("a journal must start before the first commit")]
+    /// Never given, since a journal can begin at any time.
+    #[error("it is too late to start a journal")]
     TooLate,
-    /// The engine has as many journals as it can keep. A live link counts as one.
+    /// The engine has as many journals as it can keep. A live link or a flight recorder counts as one.
     #[error("this engine already keeps {} journals", blocks::MAX_JOURNALS)]
     TooMany,
     /// Writing could not keep up. The journal replays up to this block, and says so.
@@ -85,13 +86,14 @@ pub enum JournalError {
 #[must_use = "recording stops when this is dropped"]
 #[derive(Debug)]
 pub struct Journal<W = BufWriter<File>> {
-    /// Takes the length of an offline render.
-    stop: mpsc::Sender<Option<u64>>,
+    requests: mpsc::Sender<Request>,
     thread: Option<JoinHandle<Result<W, JournalError>>>,
 }
 
 impl Engine {
-    /// Starts a journal in a new file, without what `Input`s play. Call it before the first commit.
+    /// Starts a journal in a new file, without what `Input`s play.
+    ///
+    /// One that starts after the first commit begins with the state of the moment, and lacks the tails that are ringing.
     pub fn record(&self, path: impl AsRef<Path>) -> Result<Journal, JournalError> {
         self.record_file(path, JournalOptions::default())
     }
@@ -99,16 +101,16 @@ impl Engine {
     /// The same, with what `options` ask for.
     pub fn record_file(&self, path: impl AsRef<Path>, options: JournalOptions) -> Result<Journal, JournalError> {
         // The file is made last, so that a refusal leaves an earlier journal of that name as it was.
-        Journal::begin(&self.remote(), options, || File::create(path).map(BufWriter::new))
+        Journal::begin(&self.remote(), options, None, || File::create(path).map(BufWriter::new))
     }
 
-    /// Starts a journal that goes to any writer. Call it before the first commit.
+    /// Starts a journal that goes to any writer.
     pub fn record_with<W: Write + Send + 'static>(
         &self,
         out: W,
         options: JournalOptions,
     ) -> Result<Journal<W>, JournalError> {
-        Journal::begin(&self.remote(), options, || Ok(out))
+        Journal::begin(&self.remote(), options, None, || Ok(out))
     }
 }
 
@@ -116,14 +118,15 @@ impl<W: Write + Send + 'static> Journal<W> {
     fn begin(
         remote: &Remote,
         options: JournalOptions,
+        ring: Option<Ring>,
         open: impl FnOnce() -> io::Result<W>,
     ) -> Result<Self, JournalError> {
-        let recorder = Recorder::new(remote, options, open)?;
-        let (stop, stopped) = mpsc::channel();
+        let recorder = Recorder::new(remote, options, ring, open)?;
+        let (requests, requested) = mpsc::channel();
         let hub = remote.hub.clone();
-        let write = move || recorder.run(&stopped).inspect_err(|error| hub.report_fault(error.to_string()));
+        let write = move || recorder.run(&requested).inspect_err(|error| hub.report_fault(error.to_string()));
         let thread = thread::Builder::new().name("audiograph journal".into()).spawn(write)?;
-        Ok(Self { stop, thread: Some(thread) })
+        Ok(Self { requests, thread: Some(thread) })
     }
 
     /// Whether it is still being written. If not, [`finish`](Self::finish) says why.
@@ -143,7 +146,7 @@ impl<W: Write + Send + 'static> Journal<W> {
     }
 
     fn end(mut self, frames: Option<u64>) -> Result<W, JournalError> {
-        let _ = self.stop.send(frames);
+        let _ = self.requests.send(Request::End(frames));
         let outcome = self.thread.take().and_then(|thread| thread.join().ok());
         outcome.unwrap_or_else(|| Err(io::Error::other("its writer panicked").into()))
     }
@@ -151,7 +154,7 @@ impl<W: Write + Send + 'static> Journal<W> {
 
 impl<W> Drop for Journal<W> {
     fn drop(&mut self) {
-        let _ = self.stop.send(None);
+        let _ = self.requests.send(Request::End(None));
         let _ = self.thread.take().map(JoinHandle::join);
     }
 }

@@ -8,7 +8,7 @@ use std::{
 
 use audiograph_schema::{command::Command, journal::Refusal, state::State};
 
-use crate::{control::Consumed, media::Update};
+use crate::{control::Consumed, media::Update, render::capture::Capture};
 
 /// With this many commands and entries unwritten, the disk has stalled, and the journal ends.
 pub(super) const MAX_QUEUED: usize = 1 << 20;
@@ -18,6 +18,7 @@ pub(super) enum Queued {
     Batch(Range<usize>),
     Update(Box<Update>),
     Restore(Arc<State>),
+    Keyframe(Arc<Capture>),
     Refused(Box<Refusal>),
 }
 
@@ -45,11 +46,18 @@ impl Queue {
             }
             Consumed::Update(update) => Queued::Update(Box::new(update.clone())),
             Consumed::Restore(state) => Queued::Restore(state.clone()),
+            Consumed::Keyframe(capture) => Queued::Keyframe(capture.clone()),
             Consumed::Refused { event, name, why } => {
                 Queued::Refused(Box::new(Refusal { event, name: name.map(Into::into), why: why.clone() }))
             }
         };
         self.entries.push_back((block, entry));
+    }
+
+    /// Drops what comes before the first keyframe, or everything if there is none, and returns that keyframe's block.
+    pub fn skip_to_keyframe(&mut self) -> Option<u64> {
+        while self.entries.pop_front_if(|(_, entry)| !matches!(entry, Queued::Keyframe(_))).is_some() {}
+        self.entries.front().map(|(block, _)| *block)
     }
 
     /// The oldest entry, if it reached a block before `end`.

@@ -2,11 +2,21 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use audiograph_schema::journal::Note;
+use audiograph_schema::{
+    journal::{Keyframe, Note},
+    state::State,
+};
 
-use crate::{Engine, Post};
+use crate::{Engine, Error, Post};
 
 impl Engine {
+    /// Makes a new engine go on from a keyframe.
+    #[doc(hidden)]
+    pub fn replay_keyframe(&mut self, keyframe: &Keyframe) -> Result<(), Error> {
+        self.replay_batch(keyframe.commands.clone());
+        State::from_bytes(&keyframe.state).map(|state| self.replay_state(state)).map_err(Error::from)
+    }
+
     /// Restores a state, or makes observers see a refusal or the loss or return of the device. Other notes do nothing.
     #[doc(hidden)]
     pub fn replay_note(&mut self, note: &Note) {

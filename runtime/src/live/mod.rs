@@ -24,7 +24,7 @@ use std::{
 
 use audiograph_schema::live::{Advert, Game, default_directory};
 
-use crate::{Engine, control::Remote, journal::MemoryJournal, macros::setters};
+use crate::{Engine, control::Remote, journal::FlightRecorder, macros::setters};
 
 /// How the link listens.
 #[derive(Clone, Debug)]
@@ -39,8 +39,7 @@ pub struct LinkOptions {
     pub token: Option<String>,
     /// The folder in which this machine's tools find the game. With none, they must be given its address.
     pub directory: Option<PathBuf>,
-    /// How much of a journal is kept in memory for the editor's profiler, in bytes. It is kept only if the link
-    /// starts before the first commit.
+    /// How much of a journal is kept in memory for the editor's profiler, in bytes. The oldest part makes way.
     pub journal_bytes: usize,
     /// A peer that says or reads nothing for this long is dropped.
     pub patience: Duration,
@@ -99,7 +98,7 @@ struct Host {
     game: Game,
     token: Option<String>,
     patience: Duration,
-    journal: Option<MemoryJournal>,
+    journal: Option<FlightRecorder>,
 }
 
 impl Engine {
@@ -136,7 +135,8 @@ impl Server {
             Advert::publish(&directory, &game, token.as_deref().unwrap_or_default())
                 .map_err(|error| LinkError::Announce(directory, error))
         };
-        let journal = (journal_bytes > 0).then(|| MemoryJournal::start(&remote, journal_bytes).ok()).flatten();
+        let journal =
+            (journal_bytes > 0).then(|| FlightRecorder::start(&remote, Duration::MAX, journal_bytes).ok()).flatten();
         let _advert = directory.map(announce).transpose()?;
         let host = Arc::new(Host { remote, game, token, patience: patience.max(Duration::from_millis(1)), journal });
         let (stop, stopped) = mpsc::channel();

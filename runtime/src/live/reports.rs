@@ -29,7 +29,7 @@ pub(super) enum Order {
 pub(super) fn send(socket: &TcpStream, host: &Host, orders: &Receiver<Order>) -> Result<(), WireError> {
     let mut told = Told { socket, host, revision: None, content: Content::default(), bank_changes: None };
     let mut observer = host.remote.observe();
-    let (mut last, mut unsent, mut journal_sent) = (Frame::default(), 0, None);
+    let (mut last, mut unsent, mut is_followed, mut cursor) = (Frame::default(), 0, false, None);
     let mut due = Instant::now();
     loop {
         let order = orders.recv_timeout(due.saturating_duration_since(Instant::now()));
@@ -37,7 +37,7 @@ pub(super) fn send(socket: &TcpStream, host: &Host, orders: &Receiver<Order>) ->
         told.content()?;
         match order {
             Ok(Order::Say(reply)) => told.say(&reply)?,
-            Ok(Order::Follow) => journal_sent = journal_sent.or(Some(0)),
+            Ok(Order::Follow) => is_followed = true,
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
         }
@@ -53,12 +53,15 @@ pub(super) fn send(socket: &TcpStream, host: &Host, orders: &Receiver<Order>) ->
             told.say(&ToTool::Frame(Box::new(frame)))?;
             unsent = 0;
         }
-        if let (Some(journal), Some(sent)) = (&host.journal, &mut journal_sent) {
-            let bytes = journal.read(*sent, CHUNK_BYTES);
-            *sent += bytes.len();
-            if !bytes.is_empty() {
-                told.say(&ToTool::Journal(bytes))?;
-            }
+        if let Some(ring) = host.journal.as_ref().map(|journal| &journal.ring).filter(|_| is_followed) {
+            let bytes = match &mut cursor {
+                Some(cursor) => ring.read(cursor, CHUNK_BYTES),
+                None => ring.join().map_or(Vec::new(), |(opening, joined)| {
+                    cursor = Some(joined);
+                    opening
+                }),
+            };
+            bytes.chunks(CHUNK_BYTES).try_for_each(|chunk| told.say(&ToTool::Journal(chunk.to_vec())))?;
         }
         due = Instant::now() + FRAME_PERIOD;
     }

@@ -5,6 +5,7 @@ use super::pool::{Column, Id, InstanceId};
 /// So many neighbours are passed over together, while none of them is due.
 const RUN: usize = 32;
 
+#[derive(Clone)]
 pub(super) struct Alarms {
     blocks: Column<InstanceId, u64>,
     /// By run: none of its alarms rings before this block.

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use audiograph_schema::{
     LineId, Project,
-    command::{Emitter, SpaceCommand},
+    command::{Command, Emitter, SpaceCommand},
     limits::{MAX_AREAS, MAX_LISTENERS},
     state::InstanceState,
 };
@@ -44,6 +44,9 @@ pub(crate) struct Capture {
     pub zones: Vec<(u32, f32)>,
     pub spoken: Vec<(LineId, u64)>,
     pub common: Common,
+    /// For a keyframe: what sets the speakers and the locale, and the buses that are soloed.
+    pub setup: Vec<Command>,
+    pub solos: Vec<u32>,
 }
 
 pub(crate) struct SavedEvent {
@@ -126,6 +129,8 @@ impl Capture {
             zones: Vec::with_capacity(MAX_AREAS),
             spoken: Vec::with_capacity(MAX_REMEMBERED),
             common: Common { layout: LAYOUT, pauses: Vec::with_capacity(MAX_LINES), ..Common::default() },
+            setup: Vec::with_capacity(2),
+            solos: Vec::with_capacity(mix.buses.len()),
             ..Self::default()
         }
     }

@@ -18,6 +18,7 @@ impl Limiting {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Ceiling {
     kernels: Kernels,
     crossfade_blocks: u32,

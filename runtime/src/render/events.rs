@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::linked::Program;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct EventState {
     /// `None` while its bank is not loaded.
     pub program: Option<Arc<Program>>,

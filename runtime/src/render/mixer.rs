@@ -17,7 +17,7 @@ use super::{
     voices::{Changed, Destination},
 };
 use crate::{
-    boundary::{AudioEnd, MAX_TAPS, Parcel, Stopwatch, TapEnd},
+    boundary::{AudioEnd, Parcel, Stopwatch},
     linked::Mix,
 };
 
@@ -25,6 +25,7 @@ use crate::{
 const RECOUNTS: usize = 3;
 
 /// Renders blocks, up to the master bus.
+#[derive(Clone)]
 pub(super) struct Mixer {
     pub mix: Arc<Mix>,
     pub kernels: Kernels,
@@ -35,7 +36,6 @@ pub(super) struct Mixer {
     pub meters: Meters,
     pub switch: Switch,
     captions: Captions,
-    taps: [Option<TapEnd>; MAX_TAPS],
     /// The seconds that a block's instances and voices take, while somebody asks.
     pub voices_s: f32,
     /// Whether the last block left nothing playing, ringing or moving.
@@ -58,7 +58,6 @@ impl Mixer {
             meters: Meters::new(setup.kernels, setup.project.sample_rate, setup.speakers),
             switch: Switch::new(setup.speakers),
             captions: Captions::new(instances.capacity()),
-            taps: Default::default(),
             instances,
             voices_s: 0.0,
             is_idle: true,
@@ -83,7 +82,7 @@ impl Mixer {
             self.close_block();
         }
         self.meters.measure(&self.pools.buses, self.kernels);
-        self.taps.iter_mut().flatten().for_each(|tap| self.pools.buses.write_to(tap, self.kernels));
+        self.pools.end.taps.iter_mut().flatten().for_each(|tap| self.pools.buses.write_to(tap, self.kernels));
         self.report_if_due();
         self.captions.publish(&mut self.instances, &mut self.pools);
         self.instances.sweep();
@@ -91,8 +90,20 @@ impl Mixer {
         pools.follow_pulse(block);
         pools.time.block += 1;
         pools.buses.is_steered = false;
-        pools.end.shared.instances.store(self.instances.len() as u32, Relaxed);
-        pools.end.shared.clock.store(pools.time.frame(), Release);
+        self.publish_clock();
+    }
+
+    /// Takes the place of `old`, of which it is an earlier or a later copy.
+    pub fn take_over(&mut self, old: &mut Self) {
+        std::mem::swap(&mut self.pools.end, &mut old.pools.end);
+        self.pools.voices.sources.take_over(&mut old.pools.voices.sources);
+        self.publish_voices();
+        self.publish_clock();
+    }
+
+    fn publish_clock(&self) {
+        self.pools.end.shared.instances.store(self.instances.len() as u32, Relaxed);
+        self.pools.end.shared.clock.store(self.pools.time.frame(), Release);
     }
 
     /// Begins the next block, unless it has begun, and applies the parcels that are waiting.
@@ -110,10 +121,11 @@ impl Mixer {
                 Parcel::Swap(swap) => self.swap(swap),
                 Parcel::Save(capture, _) => self.save(capture),
                 Parcel::Restore(capture, _) => self.restore(capture),
-                Parcel::Tap(slot, tap) => std::mem::swap(&mut self.taps[*slot], tap),
+                Parcel::Tap(slot, tap) => std::mem::swap(&mut self.pools.end.taps[*slot], tap),
+                Parcel::Log(slot, log) => std::mem::swap(&mut self.pools.end.logs[*slot], log),
             }
             // These are not in the journal, so they must change nothing.
-            self.is_idle &= matches!(parcel, Parcel::Save(..) | Parcel::Tap(..));
+            self.is_idle &= matches!(parcel, Parcel::Save(..) | Parcel::Tap(..) | Parcel::Log(..));
             self.pools.end.give_back(self.pools.time.block, parcel);
         }
     }
@@ -243,12 +255,16 @@ impl Mixer {
     }
 
     fn close_block(&mut self) {
+        self.publish_voices();
+        self.is_idle = self.instances.len() == 0 && self.pools.buses.is_at_rest() && self.visits.is_at_rest();
+    }
+
+    fn publish_voices(&self) {
         let (shared, voices) = (&self.pools.end.shared, &self.pools.voices);
         let ((mixed, unmixed), (streams, underruns)) = (voices.counts(), voices.sources.counters());
         shared.voices.store(mixed, Relaxed);
         shared.virtual_voices.store(unmixed, Relaxed);
         shared.streams.store(streams, Relaxed);
         shared.underruns.store(underruns, Relaxed);
-        self.is_idle = self.instances.len() == 0 && self.pools.buses.is_at_rest() && self.visits.is_at_rest();
     }
 }

@@ -48,6 +48,7 @@ mod instances;
 // The order of a block.
 mod mixer;
 
+pub(crate) mod memory;
 mod report;
 mod saving;
 mod swap;
@@ -65,6 +66,7 @@ use audiograph_schema::{Project, Speakers};
 pub(crate) use instances::detail_suits;
 pub(crate) use random::Random;
 pub use renderer::Renderer;
+pub(crate) use renderer::RendererCopy;
 pub(crate) use swap::Room;
 pub(crate) use voices::Inserts;
 

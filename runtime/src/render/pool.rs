@@ -57,6 +57,7 @@ macro_rules! linked {
 pub(super) use linked;
 
 /// An `Option` whose tag is in the same cache line as the start of its item.
+#[derive(Clone)]
 #[repr(u8)]
 enum Entry<T> {
     Vacant,
@@ -75,52 +76,62 @@ impl<T> Entry<T> {
     }
 }
 
+/// A copy holds only as much as has been in use, and allocates for the rest as it goes.
+#[derive(Clone)]
 pub(super) struct Pool<I, T> {
-    items: Box<[Entry<T>]>,
+    /// Those that have ever been taken.
+    items: Vec<Entry<T>>,
+    capacity: usize,
     /// The place freed last is used first, while it is still in the cache.
     free: Vec<I>,
-    span: usize,
 }
 
 impl<I: Id, T> Pool<I, T> {
     pub fn new(capacity: usize) -> Self {
-        Self {
-            items: (0..capacity).map(|_| Entry::Vacant).collect(),
-            free: (0..capacity).rev().map(I::new).collect(),
-            span: 0,
-        }
+        // Filled once, so that their pages are in memory before the audio thread writes to them.
+        let mut items: Vec<_> = (0..capacity).map(|_| Entry::Vacant).collect();
+        let mut free: Vec<_> = (0..capacity).map(I::new).collect();
+        std::hint::black_box((&mut items, &mut free));
+        items.clear();
+        free.clear();
+        Self { items, capacity, free }
     }
 
     pub fn capacity(&self) -> usize {
-        self.items.len()
+        self.capacity
     }
 
     pub fn len(&self) -> usize {
         self.items.len() - self.free.len()
     }
 
+    pub fn bytes(&self) -> usize {
+        bytes_of(&self.items) + bytes_of(&self.free)
+    }
+
     /// No item has ever been at this index or beyond, so a scan can stop there.
     pub fn span(&self) -> usize {
-        self.span
+        self.items.len()
     }
 
     /// The place that the next item will take.
     pub fn vacancy(&self) -> Option<I> {
-        self.free.last().copied()
+        self.free.last().copied().or_else(|| (self.items.len() < self.capacity).then(|| I::new(self.items.len())))
     }
 
     #[inline(always)]
     pub fn add(&mut self, item: T) -> Option<I> {
-        let id = self.free.pop()?;
+        let id = self.vacancy()?;
+        if self.free.pop().is_none() {
+            self.items.push(Entry::Vacant);
+        }
         self.items[id.index()] = Entry::Taken(item);
-        self.span = self.span.max(id.index() + 1);
         Some(id)
     }
 
     #[inline]
     pub fn remove(&mut self, id: I) {
-        let item = &mut self.items[id.index()];
-        if item.as_ref().is_some() {
+        if let Some(item @ Entry::Taken(_)) = self.items.get_mut(id.index()) {
             *item = Entry::Vacant;
             self.free.push(id);
         }
@@ -143,11 +154,11 @@ impl<I: Id, T> Pool<I, T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.items[..self.span].iter().filter_map(Entry::as_ref)
+        self.items.iter().filter_map(Entry::as_ref)
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.items[..self.span].iter_mut().filter_map(Entry::as_mut)
+        self.items.iter_mut().filter_map(Entry::as_mut)
     }
 }
 
@@ -213,12 +224,21 @@ impl<I: Id, T> IndexMut<I> for Pool<I, T> {
     }
 }
 
+pub(super) fn bytes_of<T>(list: &Vec<T>) -> usize {
+    list.capacity() * size_of::<T>()
+}
+
 /// One value for each place of a pool, side by side, for scans that need nothing else of the items.
+#[derive(Clone)]
 pub(super) struct Column<I, T>(Box<[T]>, std::marker::PhantomData<I>);
 
 impl<I: Id, T> Column<I, T> {
     pub fn new(capacity: usize, value: impl Fn() -> T) -> Self {
         Self((0..capacity).map(|_| value()).collect(), std::marker::PhantomData)
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.0)
     }
 
     /// The first `span` values.
@@ -244,6 +264,7 @@ impl<I: Id, T> IndexMut<I> for Column<I, T> {
 }
 
 /// Ids that wait for some work, each at most once, in the order that they came.
+#[derive(Clone)]
 pub(super) struct Worklist<I> {
     queue: VecDeque<I>,
     is_queued: Column<I, bool>,

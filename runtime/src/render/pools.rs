@@ -19,6 +19,7 @@ use super::{
 };
 use crate::{boundary::AudioEnd, linked::Mix, macros::report};
 
+#[derive(Clone)]
 pub(super) struct Pools {
     pub time: Time,
     pub end: AudioEnd,

@@ -11,7 +11,7 @@ use super::{
     source::Sources,
     space::refold,
 };
-use crate::{boundary::AudioEnd, journal::blocks::BlockLog, linked::MASTER};
+use crate::{boundary::AudioEnd, linked::MASTER};
 
 /// The fade when an engine is suspended, or woken.
 const SUSPEND_S: f32 = 0.01;
@@ -34,7 +34,13 @@ pub struct Renderer {
     output_rate: u32,
     /// It falls to zero while the engine is being suspended.
     gain: f32,
-    block_log: BlockLog,
+}
+
+/// All that a renderer's next blocks depend on, tails included.
+#[derive(Clone)]
+pub(crate) struct RendererCopy {
+    mixer: Box<Mixer>,
+    mixed: Ceiling,
 }
 
 struct Converted {
@@ -43,7 +49,7 @@ struct Converted {
 }
 
 impl Renderer {
-    pub(crate) fn new(setup: &Setup<'_>, sources: Sources, end: AudioEnd, block_log: BlockLog) -> Self {
+    pub(crate) fn new(setup: &Setup<'_>, sources: Sources, end: AudioEnd) -> Self {
         let ceiling = || Ceiling::new(setup.kernels, setup.project.sample_rate, Limiting::of(setup.project));
         Self {
             mixer: Box::new(Mixer::new(setup, sources, end)),
@@ -58,7 +64,6 @@ impl Renderer {
             }),
             output_rate: setup.output_rate,
             gain: 1.0,
-            block_log,
         }
     }
 
@@ -123,12 +128,32 @@ impl Renderer {
             self.mixed.output.fill(SILENCE);
         }
         self.taken = BLOCK;
-        let Mixer { pools, mix, switch, kernels, .. } = &*self.mixer;
+        let Mixer { pools, mix, switch, kernels, .. } = &mut *self.mixer;
         let output =
             self.mixed.process(pools.buses.output(MASTER), pools.buses.speakers.channels(), Limiting::of(&mix.project));
         switch.dip(output, *kernels);
-        self.block_log.write_block(pools.time.block - 1, output, &pools.voices.sources);
+        for log in pools.end.logs.iter_mut().flatten() {
+            log.write_block(pools.time.block - 1, output, &pools.voices.sources);
+        }
         output
+    }
+
+    /// For a replay, as is [`rewind`](Self::rewind): both allocate.
+    pub(crate) fn copy(&mut self) -> RendererCopy {
+        self.render(&mut []);
+        RendererCopy { mixer: self.mixer.clone(), mixed: self.mixed.clone() }
+    }
+
+    pub(crate) fn rewind(&mut self, to: &RendererCopy) {
+        self.render(&mut []);
+        let RendererCopy { mut mixer, mixed } = to.clone();
+        mixer.take_over(&mut self.mixer);
+        (self.mixer, self.mixed) = (mixer, mixed);
+    }
+
+    /// About what its pools take.
+    pub(crate) fn pool_bytes(&self) -> usize {
+        self.mixer.pool_bytes()
     }
 
     /// Puts the last block on the written layout.
@@ -205,6 +230,12 @@ impl Renderer {
     #[doc(hidden)]
     pub fn report(&mut self) {
         self.mixer.report(self.mixer.pools.time.frame());
+    }
+}
+
+impl RendererCopy {
+    pub fn bytes(&self) -> usize {
+        self.mixer.pool_bytes() + self.mixer.asset_bytes()
     }
 }
 

@@ -1,5 +1,7 @@
 //! Saves the mixer's state between two blocks, and goes on from one.
 
+use audiograph_schema::command::{Command, SpaceCommand};
+
 use super::{
     capture::{Bounded, Capture, SavedEvent},
     events::EventState,
@@ -39,6 +41,9 @@ impl Mixer {
         to.spoken.add(dialogue.saved_repeats(time.frame()));
         let id = |event: u32| events[event as usize].program.as_ref().map(|program| program.id);
         to.common.pauses.add(dialogue.saved_pauses(id, time.frame()));
+        to.setup.add([Command::Space(SpaceCommand::SetSpeakers(self.switch.wanted))]);
+        to.setup.add(dialogue.locale.map(Command::Locale));
+        to.solos.add((0..).zip(&buses.strips).filter(|(_, strip)| strip.is_soloed).map(|(bus, _)| bus));
         to.common.strands = self.pools.voices.strands;
         self.instances.save(to, (&self.crowds, &self.visits), mix, &mut self.pools);
     }

@@ -7,14 +7,15 @@ use serde::{Deserialize, Serialize};
 use super::{
     fade::Fade,
     nodes::{Pace, Pass, Slot, State},
-    pool::{GroupId, InstanceId, Pool, TaskId, VoiceId, linked},
+    pool::{GroupId, InstanceId, Pool, TaskId, VoiceId, bytes_of, linked},
 };
 use crate::linked::Action;
 
 /// How many actions can wait to be carried out, and how many snapshots nodes can hold at once.
-const MAX_REQUESTS: usize = 1024;
-const MAX_HOLDS: usize = 4096;
+pub const MAX_REQUESTS: usize = 1024;
+pub const MAX_HOLDS: usize = 4096;
 
+#[derive(Clone)]
 pub(super) struct Tasks {
     pub pool: Pool<TaskId, Task>,
     /// Each task that holds a snapshot, with the snapshot.
@@ -24,6 +25,7 @@ pub(super) struct Tasks {
     pub run_up_fuel: u32,
 }
 
+#[derive(Clone)]
 pub(super) struct Task {
     pub next: Option<TaskId>,
     /// The newest first.
@@ -83,6 +85,10 @@ impl Tasks {
     #[inline(always)]
     pub fn prefetch(&self, id: TaskId) {
         self.pool.prefetch(id, 3);
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.pool.bytes() + bytes_of(&self.holds) + self.requests.capacity() * size_of::<Request>()
     }
 }
 

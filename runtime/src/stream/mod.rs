@@ -28,6 +28,7 @@ use crate::{
 
 /// The pages that one stream holds: 0.85 s of stereo at 48 kHz, in 160 KB.
 pub(crate) const PAGES: usize = 20;
+pub(crate) const STREAM_BYTES: usize = PAGES * 8192;
 /// Room for replies beyond the pages that streams hold, for those that have been cancelled meanwhile.
 const SPARE_REPLIES: usize = 16;
 
@@ -70,6 +71,13 @@ pub(crate) struct Courier {
     spent: Producer<Samples>,
     workshop: Arc<Workshop>,
     workers: Threads,
+}
+
+/// A checkpoint's copy has no workers, and takes no orders.
+impl Clone for Courier {
+    fn clone(&self) -> Self {
+        Self::start(0, &Workers::new(0))
+    }
 }
 
 impl Courier {

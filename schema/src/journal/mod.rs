@@ -34,6 +34,7 @@ mod kind {
     pub const HASHES: u8 = 4;
     pub const STARVED: u8 = 5;
     pub const INPUT: u8 = 6;
+    pub const ENERGY: u8 = 7;
 }
 
 /// One record. Numbers of blocks count from the engine's start.
@@ -51,6 +52,8 @@ pub enum Entry {
     Starved(u64, Vec<u32>),
     /// What an `Input` gave in a block.
     Input(u64, Input),
+    /// The [`energy_of`] all the blocks from this one on whose hashes come next. It checks a replay that cannot be exact.
+    Energy(u64, f32),
 }
 
 /// The entries that are stored with named fields.
@@ -62,6 +65,8 @@ pub enum Note {
     Change(Box<Change>),
     /// The game went on from a saved state. It has the handles that it was given then.
     Restore(Box<State>),
+    /// How the mixer stood. Commands are spelt out anew after it, so a journal can be cut to begin here.
+    Keyframe(Keyframe),
     /// A post never reached the renderer.
     Refused(Refusal),
     /// The output device went (`false`) or came back.
@@ -84,6 +89,19 @@ pub struct Start {
     pub version: String,
     /// The revision of its signal processing. Bytes are equal only within one.
     pub dsp_revision: u32,
+    /// Whether the game had been playing. A replay then goes on from the first [`Note::Keyframe`].
+    pub is_mid_game: bool,
+}
+
+/// What a replay needs to begin in mid-game, apart from the assets.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Keyframe {
+    /// A saved [`State`], as its bytes.
+    #[serde(with = "serde_bytes")]
+    pub state: Vec<u8>,
+    /// What sets the speakers, the locale and the solos, which a saved game leaves out.
+    pub commands: Vec<Command>,
 }
 
 /// A bank loaded or unloaded, or a live edit.
@@ -155,4 +173,13 @@ pub fn hash_block<const FRAMES: usize>(channels: &[[f32; FRAMES]]) -> u32 {
     }
     let whole = lanes.into_iter().fold(0, stir);
     (whole ^ whole >> 32) as u32
+}
+
+/// The sum of the squares of one block's samples, in every channel.
+pub fn energy_of<const FRAMES: usize>(channels: &[[f32; FRAMES]]) -> f32 {
+    let mut lanes = [0.0; 8];
+    for eight in channels.as_flattened().as_chunks::<8>().0 {
+        lanes.iter_mut().zip(eight).for_each(|(lane, sample)| *lane += sample * sample);
+    }
+    lanes.iter().sum()
 }

@@ -1,6 +1,6 @@
 use std::io;
 
-use super::{Entry, FORMAT_VERSION, Input, InputState, MAGIC, kind, series::Dictionary, varint};
+use super::{Entry, FORMAT_VERSION, Input, InputState, MAGIC, Note, kind, series::Dictionary, varint};
 use crate::{
     MediaHash,
     bank::{ReadAt, Region},
@@ -39,9 +39,11 @@ pub enum JournalError {
 }
 
 /// Reads a journal's entries in order. It ends after the first error.
+#[derive(Clone)]
 pub struct Reader {
     file: Region,
     offset: u64,
+    has_failed: bool,
     dictionary: Dictionary,
 }
 
@@ -52,8 +54,13 @@ impl Reader {
         let version = header.strip_prefix(&MAGIC).and_then(|rest| rest.try_into().ok()).map(u32::from_le_bytes);
         match version.ok_or(JournalError::NotAJournal)? {
             version if version > FORMAT_VERSION => Err(JournalError::TooNew(version)),
-            _ => Ok(Self { file, offset: HEADER_BYTES, dictionary: Dictionary::default() }),
+            _ => Ok(Self { file, offset: HEADER_BYTES, has_failed: false, dictionary: Dictionary::default() }),
         }
+    }
+
+    /// Goes on in a later copy of a journal that is still being written.
+    pub fn follow(&mut self, longer: Region) {
+        (self.file, self.has_failed) = (longer, false);
     }
 
     fn read(&mut self, at: u64) -> Result<Entry, JournalError> {
@@ -72,6 +79,9 @@ impl Reader {
             return Err(JournalError::Damaged(at));
         }
         let entry = self.parse(kind, payload, &rest).ok_or(JournalError::Unreadable(at))?;
+        if let Entry::Note(_, Note::Keyframe(_)) = entry {
+            self.dictionary = Dictionary::default();
+        }
         self.offset = at + HEAD_BYTES as u64 + rest.size();
         Ok(entry)
     }
@@ -94,6 +104,7 @@ impl Reader {
                 Entry::Batch(block, commands)
             }
             kind::HASHES => Entry::Hashes(block, words(payload)),
+            kind::ENERGY => Entry::Energy(block, f32::from_le_bytes(payload.try_into().ok()?)),
             kind::STARVED => Entry::Starved(block, words(payload)),
             kind::INPUT => {
                 let (&[low, high, channels, state], samples) = payload.split_first_chunk()?;
@@ -110,8 +121,8 @@ impl Iterator for Reader {
     type Item = Result<Entry, JournalError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        // A read moves the offset back from the end only if it succeeds.
-        let at = std::mem::replace(&mut self.offset, self.file.size());
-        (at < self.file.size()).then(|| self.read(at))
+        let entry = (!self.has_failed && self.offset < self.file.size()).then(|| self.read(self.offset))?;
+        self.has_failed = entry.is_err();
+        Some(entry)
     }
 }

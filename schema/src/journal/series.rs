@@ -70,6 +70,7 @@ fn numbers(command: &mut Command, mut visit: impl FnMut(&mut f32)) -> Option<Key
     }
 }
 
+#[derive(Clone)]
 struct Series {
     /// The command with its numbers zeroed.
     shape: Command,
@@ -96,7 +97,7 @@ impl Series {
 }
 
 /// The state that the writer and the reader keep in step.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Dictionary {
     series: Vec<Series>,
     last: usize,

@@ -30,6 +30,9 @@ impl<W: Write> Writer<W> {
 
     /// Records something rare.
     pub fn note(&mut self, block: u64, note: &Note) -> io::Result<()> {
+        if let Note::Keyframe(_) = note {
+            self.dictionary = Dictionary::default();
+        }
         self.begin(block);
         ciborium::into_writer(note, &mut self.payload).map_err(io::Error::other)?;
         self.finish(kind::NOTE, &[])
@@ -56,6 +59,12 @@ impl<W: Write> Writer<W> {
         self.begin(first);
         self.payload.extend(hashes.iter().flat_map(|hash| hash.to_le_bytes()));
         self.finish(kind::HASHES, &[])
+    }
+
+    /// Records the energy of the blocks whose hashes come next.
+    pub fn energy(&mut self, first: u64, energy: f32) -> io::Result<()> {
+        self.begin(first);
+        self.finish(kind::ENERGY, &energy.to_le_bytes())
     }
 
     /// Records which of a block's reads from streams found no data.

@@ -89,7 +89,7 @@ pub enum ToGame {
     Stop(Tag),
     /// Turns something on or off for a bus, until the link ends.
     Toggle(Toggle, BusId, bool),
-    /// Asks for the game's journal from its beginning, and for the rest as it is written.
+    /// Asks for the game's journal, from its beginning or else from a recent keyframe, and for the rest as it is written.
     Follow,
     /// Shows that the tool is still there.
     Ping,

@@ -1,6 +1,11 @@
 //! What must hold, whatever the nodes are.
 
-use audiograph_runtime::{Fate, Happening, Loss, Which};
+use audiograph_runtime::{
+    BLOCK, Fate, Happening, Loss, Which,
+    journal::{Embed, JournalOptions},
+};
+use audiograph_schema::bank::Region;
+use audiograph_tools::replay::{Material, Recording, Shuttle};
 use fastrand::Rng;
 
 use super::{
@@ -12,7 +17,7 @@ use super::{
 use crate::{Audio, Rig, signals::frames};
 
 /// Every property.
-pub const PROPERTIES: [Property; 11] = [
+pub const PROPERTIES: [Property; 12] = [
     Property { name: "stop", reach: Reach::World, check: a_plain_stop_ends_it },
     Property { name: "remove", reach: Reach::World, check: removing_its_emitter_ends_it },
     Property { name: "stop-all", reach: Reach::World, check: stopping_everything_ends_it },
@@ -24,6 +29,7 @@ pub const PROPERTIES: [Property; 11] = [
     Property { name: "edit", reach: Reach::World, check: an_edit_elsewhere_changes_nothing },
     Property { name: "explain", reach: Reach::History, check: explain_agrees_with_the_samples },
     Property { name: "restore", reach: Reach::World, check: a_restored_state_goes_on_as_it_did },
+    Property { name: "rewind", reach: Reach::World, check: a_replay_is_exact_from_any_checkpoint },
 ];
 
 type Outcome = Result<(), String>;
@@ -263,4 +269,30 @@ fn a_restored_state_goes_on_as_it_did(rig: &mut Rig, case: &Case) -> Outcome {
         [Loss::Changed { .. }, ..] if edited.is_some() => Ok(()),
         losses => Err(format!("it lost {losses:?}")),
     }
+}
+
+fn a_replay_is_exact_from_any_checkpoint(rig: &mut Rig, case: &Case) -> Outcome {
+    fn words(error: impl ToString) -> String {
+        error.to_string()
+    }
+    let mut game = Game::new(rig, case);
+    let options = JournalOptions::default().embed(Embed::Everything).inputs(true);
+    let journal = game.rig.engine.record_with(Vec::new(), options).map_err(words)?;
+    game.play_script();
+    game.call(&Call::Stop);
+    game.run(20);
+    let recording = Recording::read(Region::new(journal.finish().map_err(words)?)).map_err(words)?;
+    let (mut shuttle, mut rng) =
+        (Shuttle::new(&recording, Material::Recorded(None)).map_err(words)?, Rng::with_seed(case.seed));
+    // Each seek leaves a checkpoint, which later ones go back or forward to.
+    for _ in 0..8 {
+        let from = rng.usize(..game.heard.frames() / BLOCK) * BLOCK;
+        shuttle.seek(from as u64, |_| true).map_err(words)?;
+        for (frame, heard) in (from..).step_by(BLOCK).zip(game.heard.channel(0)[from..].chunks(BLOCK)).take(60) {
+            if !shuttle.advance().map_err(words)? || shuttle.player().renderer().output()[0] != *heard {
+                return Err(format!("after a seek to frame {from}, the block at {frame} differs"));
+            }
+        }
+    }
+    Ok(())
 }

@@ -247,18 +247,14 @@ fn changed_assets_mix_the_same_calls_anew() {
     let mut player = Player::new(&read(journal.finish().unwrap()), material, None).unwrap();
     let remixed = play(&mut player);
     assert_near(remixed.rms_db(), heard.rms_db() - 7.0, 0.01);
-
-    player.seek(12_800, || false).unwrap();
-    assert!(play(&mut player).channels == remixed.slice(12_800..).channels);
 }
 
 #[test]
-fn a_journal_that_starts_too_late_is_refused_and_replaces_no_file() {
-    let mut rig = project().file("old.journal", "precious").start();
-    rig.engine.post("music").unwrap();
-    rig.run(0.008);
+fn a_journal_too_many_is_refused_and_replaces_no_file() {
+    let rig = project().file("old.journal", "precious").start();
+    let _others = [(); 3].map(|()| record(&rig.engine, Embed::Nothing, false));
     let path = rig.project.path().join("old.journal");
-    assert!(matches!(rig.engine.record(&path), Err(JournalError::TooLate)));
+    assert!(matches!(rig.engine.record(&path), Err(JournalError::TooMany)));
     assert_eq!(fs::read(path).unwrap(), b"precious");
 }
 

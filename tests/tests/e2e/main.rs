@@ -27,3 +27,4 @@ mod silence;
 mod space;
 mod state;
 mod streams;
+mod time_travel;

@@ -28,6 +28,9 @@ impl Recording {
                 }
                 Entry::Note(block, Note::Change(change)) => script.change(block, &change),
                 Entry::Note(_, Note::Restore(_)) => drop(script.left_out.insert("restored states")),
+                Entry::Note(_, Note::Start(start)) if start.is_mid_game => {
+                    _ = script.left_out.insert("beginning in mid-game")
+                }
                 Entry::Starved(..) => drop(script.left_out.insert("stream starvation")),
                 Entry::Input(..) => drop(script.left_out.insert("`Input` samples")),
                 _ => {}

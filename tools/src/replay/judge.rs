@@ -4,11 +4,13 @@ use std::{ops::Range, path::Path};
 
 use audiograph_compiler::Diagnostic;
 
-use super::{Player, Recording};
+use super::{Player, Recording, likeness::BOUND_DB};
 use crate::{Failure, report};
 
 /// The most stretches of unchecked blocks that are listed.
 const MOST_STRETCHES: usize = 8;
+
+const MID_GAME: &str = "the journal begins in mid-game, without the tails that were ringing";
 
 impl Recording {
     /// Reads a journal file, and warns if it ends early.
@@ -25,18 +27,51 @@ impl Recording {
     pub fn judge(&self, player: &Player) -> Option<Diagnostic> {
         let (comparison, start) = (player.comparison(), &self.0.start);
         let Some(block) = comparison.first_difference else { return self.list_unchecked(player) };
-        let message = format!(
-            "the replay differs from the recording, first in block {block}, at {:.3} s ({} of {} blocks differ)",
-            self.seconds_at(block),
-            comparison.differing,
-            comparison.blocks
-        );
+        let message = match (start.is_mid_game, player.likeness().first_difference) {
+            (false, _) => format!(
+                "the replay differs from the recording, first in block {block}, at {:.3} s ({} of {} blocks differ)",
+                self.seconds_at(block),
+                comparison.differing,
+                comparison.blocks
+            ),
+            (true, Some(block)) => format!(
+                "the replay's level differs from the recording's by up to {:.1} dB, first in the second from {:.3} s",
+                player.likeness().worst_db,
+                self.seconds_at(block)
+            ),
+            (true, None) if self.agreement(player).is_some() => return self.list_unchecked(player),
+            (true, None) => {
+                let message = format!("{MID_GAME}, and nothing can be checked before those have died away");
+                return self.list_unchecked(player).or(Some(Diagnostic::warning(message)));
+            }
+        };
         Some(if start.dsp_revision != audiograph_dsp::REVISION {
             let hint = format!("it was recorded by Audiograph {}, whose signal processing differs", start.version);
             Diagnostic::error(message).hint(hint)
         } else {
             Diagnostic::error(message)
         })
+    }
+
+    /// How far the replay is as recorded, if it is.
+    pub fn agreement(&self, player: &Player) -> Option<String> {
+        let (comparison, likeness) = (player.comparison(), player.likeness());
+        let Some(last) = comparison.last_difference else {
+            return player.is_exact().then(|| format!("all {} blocks are as recorded", comparison.blocks));
+        };
+        let settled = likeness.settled.filter(|_| likeness.first_difference.is_none())?;
+        let (settled_s, exact_s) = (self.seconds_at(settled), self.seconds_at(last + 1));
+        let levels = format!(
+            "from {settled_s:.1} s on, each second's level is within {:.2} dB of the recording's, where {BOUND_DB} dB is allowed",
+            likeness.worst_db
+        );
+        let is_exact_later = exact_s + 1.0 <= self.seconds_at(self.0.first_block + comparison.blocks);
+        let exact = if is_exact_later {
+            format!(", and from {exact_s:.3} s on every block is as recorded")
+        } else {
+            String::new()
+        };
+        Some(format!("{MID_GAME}; {levels}{exact}"))
     }
 
     fn list_unchecked(&self, player: &Player) -> Option<Diagnostic> {

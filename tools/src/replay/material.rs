@@ -1,12 +1,12 @@
 //! The assets and media that a journal is played with.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     io,
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
 };
 
-use audiograph_runtime::tools::{Cause, Update};
+use audiograph_runtime::tools::{Cause, Media, Update};
 use audiograph_schema::{
     Content, Kind, MediaHash, Name,
     bank::{MAIN, Region},
@@ -29,6 +29,10 @@ pub enum Material {
     /// These assets throughout, all loaded. Recorded edits and starvation are left out.
     Changed(Content, Blobs),
 }
+
+/// The media that has been opened, so that going back or mixing anew decodes nothing twice.
+#[derive(Clone, Default)]
+pub(super) struct Library(Arc<Mutex<HashMap<MediaHash, Media>>>);
 
 impl Material {
     fn banks(&self) -> Option<&Origin> {
@@ -105,18 +109,17 @@ impl Recording {
             .map(|manifest| &manifest.name)
     }
 
-    /// The update that `change` was. Media that the engine `has` is not read again.
-    pub(super) fn update(
-        &self,
-        change: Change,
-        material: &Material,
-        has: impl Fn(MediaHash) -> bool,
-    ) -> Result<Update, Failure> {
+    /// The update that `change` was.
+    pub(super) fn update(&self, change: Change, material: &Material, library: &Library) -> Result<Update, Failure> {
         let open = |hash| match self.0.embedded.get(&hash) {
             Some(bytes) => Ok(bytes.clone()),
             None => material.read(hash).map(Region::new),
         };
-        let update = Update::edit(change.patch, has, open).map_err(|error| format!("the journal's media: {error}"))?;
+        let mut opened = library.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut update = Update::edit(change.patch, |hash| opened.contains_key(&hash), open)
+            .map_err(|error| format!("the journal's media: {error}"))?;
+        opened.extend(update.media.drain(..));
+        update.media.extend(update.patch.content.media().filter_map(|hash| Some((hash, opened.get(&hash)?.clone()))));
         let cause = change.loaded.map(Cause::Load).or(change.unloaded.map(Cause::Unload)).unwrap_or_default();
         Ok(Update { cause, homes: change.homes.map(|homes| Arc::new(homes.into())), ..update })
     }

@@ -12,13 +12,18 @@
 //! # Ok::<(), audiograph_tools::Failure>(())
 //! ```
 
+mod cursor;
 mod export;
 mod judge;
+mod likeness;
 mod material;
 mod player;
 mod recording;
+mod shuttle;
 
 pub use audiograph_runtime::timeline::{PostRecord, Timeline};
+pub use likeness::Likeness;
 pub use material::Material;
 pub use player::{Comparison, Player};
 pub use recording::Recording;
+pub use shuttle::{Remix, Shuttle};

@@ -1,18 +1,18 @@
-use std::{
-    collections::{BTreeMap, VecDeque},
-    ops::Range,
-};
+use std::ops::Range;
 
 use audiograph_dsp::{BLOCK, Block, Simd};
-use audiograph_runtime::{Engine, Options, Renderer, timeline::Timeline, tools::Remote, tools::Update};
+use audiograph_runtime::{
+    Engine, Options, Renderer,
+    timeline::Timeline,
+    tools::{self, Remote, Rewinder},
+};
 use audiograph_schema::{
-    EventId, Kind,
-    bank::Region,
+    EventId, Kind, Patch,
     command::{Command, Target},
     journal::{Change, Entry, Note, hash_block},
 };
 
-use super::{Material, Recording};
+use super::{Likeness, Material, Recording, cursor::Cursor, material::Library};
 use crate::{
     Failure, Outcome,
     take::{Chronicle, Take},
@@ -28,27 +28,40 @@ pub struct Comparison {
     pub differing: u64,
     /// The first that does.
     pub first_difference: Option<u64>,
+    /// The last.
+    pub last_difference: Option<u64>,
 }
 
 /// A journal that is being played. It renders offline, so run it on a thread that may wait.
 pub struct Player {
     recording: Recording,
     material: Material,
-    options: Options,
+    library: Library,
     engine: Engine,
     renderer: Renderer,
-    entries: Box<dyn Iterator<Item = Entry> + Send>,
-    /// How many of them have been taken.
-    entries_read: usize,
-    /// What has been read ahead, by block, in the order of the file.
-    due: BTreeMap<u64, Vec<Entry>>,
-    /// The hashes of the blocks that lead up to `read_to`.
-    hashes: VecDeque<u32>,
-    read_to: u64,
-    /// Whether the first change, which the engine started from, has been passed.
-    has_begun: bool,
+    rewinder: Rewinder,
+    progress: Progress,
+}
+
+/// What a player has read and found so far.
+#[derive(Clone)]
+struct Progress {
+    cursor: Cursor,
     comparison: Comparison,
+    likeness: Likeness,
     unchecked: Vec<Range<u64>>,
+}
+
+/// A place to which the player that took it can go back.
+pub(super) struct Checkpoint {
+    engine: tools::Checkpoint,
+    progress: Progress,
+}
+
+impl Checkpoint {
+    pub fn bytes(&self) -> usize {
+        self.engine.bytes()
+    }
 }
 
 impl Player {
@@ -60,13 +73,22 @@ impl Player {
     }
 
     /// The same with the kernels and the custom effects of `options`. The journal decides the rest.
-    pub fn with_options(recording: &Recording, material: Material, mut options: Options) -> Result<Self, Failure> {
+    pub fn with_options(recording: &Recording, material: Material, options: Options) -> Result<Self, Failure> {
+        Self::start(recording, material, Library::default(), options.first_frame(recording.first_frame()))
+    }
+
+    fn start(
+        recording: &Recording,
+        material: Material,
+        library: Library,
+        mut options: Options,
+    ) -> Result<Self, Failure> {
         let first = match &material {
             Material::Recorded(_) | Material::Remembered(_) => {
                 recording.check_media(&material)?;
-                recording.update(recording.0.changes[0].clone(), &material, |_| false)?
+                recording.0.changes[0].clone()
             }
-            Material::Changed(content, blobs) => {
+            Material::Changed(content, _) => {
                 let (now, then) =
                     (content.assets.project.clone().unwrap_or_default().sample_rate, recording.sample_rate());
                 if now != then {
@@ -74,27 +96,42 @@ impl Player {
                         format!("the journal was recorded at {then} Hz, and these assets are for {now} Hz").into()
                     );
                 }
-                Update::new(content.clone(), |hash| blobs(hash).map(Region::new)).map_err(|error| error.to_string())?
+                Change { patch: Patch { content: content.clone(), removed: Vec::new() }, ..Change::default() }
             }
         };
         (options.seed, options.speakers) = (Some(recording.0.start.seed), Some(recording.0.start.speakers));
-        (options.offline, options.first_frame) = (true, recording.first_frame());
-        let (engine, renderer) = Engine::from_update(first, options.clone()).map_err(unplayable)?;
-        Ok(Self {
-            entries: Box::new(recording.entries()),
-            entries_read: 0,
-            recording: recording.clone(),
-            due: BTreeMap::new(),
-            hashes: VecDeque::new(),
-            read_to: recording.0.first_block,
-            has_begun: false,
-            comparison: Comparison::default(),
-            unchecked: Vec::new(),
-            material,
-            options,
-            engine,
-            renderer,
-        })
+        options.offline = true;
+        let (engine, renderer) =
+            Engine::from_update(recording.update(first, &material, &library)?, options).map_err(unplayable)?;
+        let (comparison, likeness, unchecked, rewinder) = Default::default();
+        let progress = Progress { cursor: Cursor::new(recording), comparison, likeness, unchecked };
+        Ok(Self { recording: recording.clone(), material, library, engine, renderer, rewinder, progress })
+    }
+
+    /// A player of other assets, which goes on from where this one stands as from a saved game.
+    pub(super) fn branch(&mut self, material: Material) -> Result<Self, Failure> {
+        let options = Options::default().first_frame(self.frame());
+        let mut branch = Self::start(&self.recording, material, self.library.clone(), options)?;
+        if self.frame() > self.recording.first_frame() {
+            branch.engine.replay_keyframe(&self.engine.keyframe(&mut self.renderer)).map_err(unplayable)?;
+            branch.progress.cursor = self.progress.cursor.clone();
+        }
+        Ok(branch)
+    }
+
+    pub(super) fn checkpoint(&mut self) -> Checkpoint {
+        Checkpoint { engine: self.rewinder.take(&self.engine, &mut self.renderer), progress: self.progress.clone() }
+    }
+
+    pub(super) fn rewind(&mut self, to: &Checkpoint) {
+        self.rewinder.rewind(&self.engine, &mut self.renderer, &to.engine);
+        self.progress = to.progress.clone();
+        self.progress.cursor.follow(&self.recording);
+    }
+
+    /// What it plays.
+    pub fn recording(&self) -> &Recording {
+        &self.recording
     }
 
     /// Goes on into a later copy of a journal that is still being written. Returns false, and changes nothing, if
@@ -104,7 +141,7 @@ impl Player {
         let is_same =
             (old.start.seed, old.first_block) == (new.start.seed, new.first_block) && old.end_block <= new.end_block;
         if is_same {
-            self.entries = Box::new(longer.entries().skip(self.entries_read));
+            self.progress.cursor.follow(longer);
             self.recording = longer.clone();
         }
         is_same
@@ -124,16 +161,6 @@ impl Player {
     /// The frame of the audio clock on which the next block begins.
     pub fn frame(&self) -> u64 {
         self.renderer.block() * BLOCK as u64
-    }
-
-    /// Goes to the block that holds a frame of the audio clock, by rendering all that leads there. Going back starts
-    /// over with a new engine, which needs a new [`remote`](Self::remote). Gives up as soon as `cancel` says so.
-    pub fn seek(&mut self, frame: u64, cancel: impl Fn() -> bool) -> Outcome {
-        if frame < self.frame() {
-            *self = Self::with_options(&self.recording, self.material.clone(), self.options.clone())?;
-        }
-        while self.frame() + BLOCK as u64 <= frame && !cancel() && self.advance()?.is_some() {}
-        Ok(())
     }
 
     /// Plays to the end, or until `cancel` says so, and returns what happened.
@@ -157,13 +184,18 @@ impl Player {
 
     /// How the blocks so far compare with those recorded.
     pub fn comparison(&self) -> Comparison {
-        self.comparison
+        self.progress.comparison
+    }
+
+    /// How their levels do, which is what counts if the journal begins in mid-game.
+    pub fn likeness(&self) -> Likeness {
+        self.progress.likeness
     }
 
     /// The stretches of blocks so far that differ once an `Input` has played samples that the journal left out. Tails
     /// and ducks carry those on for any length of time, so no difference from then on proves a fault.
     pub fn unchecked(&self) -> &[Range<u64>] {
-        &self.unchecked
+        &self.progress.unchecked
     }
 
     /// Whether it plays the recorded assets, and so should give the recorded samples.
@@ -178,30 +210,11 @@ impl Player {
         self.recording.0.frames.map_or(rendered.saturating_sub(latency), |frames| frames.min(rendered))
     }
 
-    fn read_past(&mut self, block: u64) {
-        while self.read_to <= block {
-            let Some(entry) = self.entries.next() else { return };
-            self.entries_read += 1;
-            match entry {
-                Entry::Hashes(first, hashes) => {
-                    self.read_to = first + hashes.len() as u64;
-                    self.hashes = hashes.into();
-                }
-                Entry::Note(_, Note::Change(_)) if !self.has_begun => self.has_begun = true,
-                Entry::Note(at, _) | Entry::Batch(at, _) | Entry::Starved(at, _) | Entry::Input(at, _) => {
-                    self.due.entry(at).or_default().push(entry);
-                }
-                Entry::Media(..) => {}
-            }
-        }
-    }
-
     fn change(&mut self, change: Change) -> Outcome {
         let remote = self.engine.remote();
         match &self.material {
             Material::Recorded(_) | Material::Remembered(_) => {
-                let update = self.recording.update(change, &self.material, |hash| remote.media(hash).is_some())?;
-                remote.apply(update).map_err(unplayable)?;
+                remote.apply(self.recording.update(change, &self.material, &self.library)?).map_err(unplayable)?;
             }
             Material::Changed(..) if change.unloaded.is_some() => {
                 let events = change.patch.removed.iter().filter(|key| key.kind == Kind::Event);
@@ -228,17 +241,17 @@ impl Take for Player {
 
     fn cue(&mut self) -> Result<u64, Failure> {
         let (block, mut starved, mut inputs) = (self.renderer.block(), Vec::new(), Vec::new());
-        self.read_past(block);
-        while let Some(due) = self.due.first_entry().filter(|due| *due.key() <= block) {
-            for entry in due.remove() {
-                match entry {
-                    Entry::Batch(_, commands) => self.engine.replay_batch(commands),
-                    Entry::Note(_, Note::Change(change)) => self.change(*change)?,
-                    Entry::Note(_, note) => self.engine.replay_note(&note),
-                    Entry::Starved(_, reads) if self.is_exact() => starved = reads,
-                    Entry::Input(_, input) => inputs.push(input),
-                    _ => {}
+        for entry in self.progress.cursor.take_due(block) {
+            match entry {
+                Entry::Batch(_, commands) => self.engine.replay_batch(commands),
+                Entry::Note(_, Note::Change(change)) => self.change(*change)?,
+                Entry::Note(_, Note::Keyframe(keyframe)) => {
+                    self.engine.replay_keyframe(&keyframe).map_err(unplayable)?
                 }
+                Entry::Note(_, note) => self.engine.replay_note(&note),
+                Entry::Starved(_, reads) if self.is_exact() => starved = reads,
+                Entry::Input(_, input) => inputs.push(input),
+                _ => {}
             }
         }
         self.renderer.replay(starved, inputs);
@@ -246,22 +259,26 @@ impl Take for Player {
     }
 
     fn review(&mut self) {
-        let block = self.renderer.block() - 1;
-        let index = self.read_to.checked_sub(block).and_then(|ahead| self.hashes.len().checked_sub(ahead as usize));
-        if let Some(&recorded) = index.and_then(|index| self.hashes.get(index)).filter(|_| self.is_exact()) {
-            self.comparison.blocks += 1;
-            if hash_block(self.renderer.output()) == recorded {
-                return;
+        let (block, is_exact, output) = (self.renderer.block() - 1, self.is_exact(), self.renderer.output());
+        let Progress { cursor, comparison, likeness, unchecked } = &mut self.progress;
+        let Some(recorded) = cursor.run.hash(block).filter(|_| is_exact) else { return };
+        let lacks_inputs = self.recording.0.private_from.is_some_and(|first| first <= block);
+        if self.recording.is_mid_game() && !lacks_inputs {
+            likeness.hear(block, output, &cursor.run, self.renderer.sample_rate());
+        }
+        comparison.blocks += 1;
+        if hash_block(output) == recorded {
+            return;
+        }
+        if lacks_inputs {
+            match unchecked.last_mut() {
+                Some(stretch) if stretch.end == block => stretch.end += 1,
+                _ => unchecked.push(block..block + 1),
             }
-            if self.recording.0.private_from.is_some_and(|first| first <= block) {
-                match self.unchecked.last_mut() {
-                    Some(stretch) if stretch.end == block => stretch.end += 1,
-                    _ => self.unchecked.push(block..block + 1),
-                }
-            } else {
-                self.comparison.differing += 1;
-                self.comparison.first_difference.get_or_insert(block);
-            }
+        } else {
+            comparison.differing += 1;
+            comparison.first_difference.get_or_insert(block);
+            comparison.last_difference = Some(block);
         }
     }
 }

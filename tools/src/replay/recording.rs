@@ -22,7 +22,7 @@ pub struct Recording(pub(super) Arc<Index>);
 
 #[derive(Debug)]
 pub(super) struct Index {
-    file: Region,
+    pub file: Region,
     pub start: Start,
     pub first_block: u64,
     /// The block after the last whose hash is known.
@@ -62,6 +62,11 @@ impl Recording {
     /// The frame of the audio clock on which it begins.
     pub fn first_frame(&self) -> u64 {
         self.0.first_block * BLOCK as u64
+    }
+
+    /// Whether the game had been playing before it begins.
+    pub fn is_mid_game(&self) -> bool {
+        self.0.start.is_mid_game
     }
 
     /// Why it ends where it does, if recording was not stopped in the usual way.
@@ -125,10 +130,12 @@ impl Index {
         match entry {
             Entry::Hashes(first, hashes) => {
                 let most_silence = if self.end_block == self.first_block { MAX_SILENT_BLOCKS } else { 0 };
-                if first.checked_sub(self.end_block).is_none_or(|gap| gap > most_silence) {
+                // A journal that was cut at a keyframe may begin inside a run.
+                let is_cut = self.start.is_mid_game && self.end_block == self.first_block && first < self.end_block;
+                if !is_cut && first.checked_sub(self.end_block).is_none_or(|gap| gap > most_silence) {
                     return Err(format!("the journal is damaged: block {first} follows block {}", self.end_block));
                 }
-                self.end_block = first + hashes.len() as u64;
+                self.end_block = self.end_block.max(first + hashes.len() as u64);
             }
             Entry::Media(hash, bytes) => drop(self.embedded.insert(hash, bytes)),
             Entry::Input(block, input) if input.samples.is_empty() && input.state == InputState::Ready => {

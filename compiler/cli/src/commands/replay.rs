@@ -62,8 +62,7 @@ pub fn run(args: Args) -> Outcome {
     match recording.judge(&player) {
         Some(difference) if difference.is_error() => return Err(difference.into()),
         Some(expected) => report(&[expected], "".as_ref()),
-        None if player.is_exact() => note(format!("all {} blocks are as recorded", player.comparison().blocks)),
-        None => {}
+        None => recording.agreement(&player).into_iter().for_each(note),
     }
     Ok(())
 }

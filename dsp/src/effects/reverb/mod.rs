@@ -41,6 +41,7 @@ pub struct ReverbSettings {
 }
 
 /// A feedback-delay-network reverb for any layout of speakers.
+#[derive(Clone)]
 pub struct Reverb {
     kernels: Kernels,
     sample_rate: f32,
@@ -148,5 +149,10 @@ impl Reverb {
         self.diffusers.iter_mut().for_each(|diffuser| diffuser.reset(clear));
         self.tank.reset(clear);
         (self.glides, self.tail) = Default::default();
+    }
+
+    /// What its buffers take.
+    pub fn bytes(&self) -> usize {
+        self.pre_delay.bytes() + self.tank.bytes() + self.diffusers.iter().map(Diffuser::bytes).sum::<usize>()
     }
 }

@@ -41,6 +41,7 @@ fn decayed(frames: f32, decay: f32) -> f32 {
 }
 
 /// Delays each path differently and mixes them all, which turns each echo into sixteen.
+#[derive(Clone)]
 pub(super) struct Diffuser {
     seed: usize,
     rings: [Ring; PATHS],
@@ -69,9 +70,14 @@ impl Diffuser {
         self.current = None;
         self.rings.iter_mut().filter(|_| clear).for_each(Ring::clear);
     }
+
+    pub fn bytes(&self) -> usize {
+        self.rings.iter().map(Ring::bytes).sum()
+    }
 }
 
 /// The feedback delay network.
+#[derive(Clone)]
 pub(super) struct Tank {
     sample_rate: f32,
     rings: [Ring; PATHS],
@@ -146,6 +152,10 @@ impl Tank {
     pub fn reset(&mut self, clear: bool) {
         (self.delays, self.lfos, self.last_weights, self.lows) = Default::default();
         self.rings.iter_mut().filter(|_| clear).for_each(Ring::clear);
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.rings.iter().map(Ring::bytes).sum()
     }
 }
 

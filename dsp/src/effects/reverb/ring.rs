@@ -9,6 +9,7 @@ use crate::{BLOCK, Block};
 /// The start of the ring is repeated after its end, so that every read is one slice.
 const REPEATED: usize = BLOCK + LANES;
 
+#[derive(Clone)]
 pub(super) struct Ring {
     samples: Box<[f32]>,
     length: usize,
@@ -78,6 +79,10 @@ impl Ring {
     fn between(&self, delay: f32) -> (&[f32], [f32; 4]) {
         let whole = delay as i32;
         (self.window(whole as usize + 2), cubic_weights(1.0 - (delay - whole as f32)))
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.samples)
     }
 }
 

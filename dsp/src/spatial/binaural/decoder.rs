@@ -10,6 +10,7 @@ pub(super) const IS_SIDE: [bool; CHANNELS] = {
 };
 
 /// Decodes one sound field to two ears.
+#[derive(Clone)]
 pub struct FieldDecoder {
     taps: usize,
     /// The filters of the head that was last used, so that another can be faded in.
@@ -63,5 +64,10 @@ impl FieldDecoder {
             kernels.fir(history, taps, &mut sums[usize::from(is_side)]);
         }
         sums
+    }
+
+    /// What its buffers take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.filters) + size_of_val(&*self.history)
     }
 }

@@ -11,6 +11,7 @@ use crate::{
 const FRACTION_TAPS: usize = 8;
 
 /// The filters and the recent past of one source.
+#[derive(Clone)]
 pub struct Ears {
     history: Vec<f32>,
     response: Vec<f32>,
@@ -78,6 +79,11 @@ impl Ears {
         }
         self.direction = moved.or(self.direction);
         self.tail = if source.is_some() { past } else { self.tail.saturating_sub(BLOCK) };
+    }
+
+    /// What its buffers take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.history) + size_of_val(&*self.response) + 3 * size_of_val(&*self.before.taps)
     }
 }
 

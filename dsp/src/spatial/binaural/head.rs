@@ -99,6 +99,11 @@ impl Head {
         }
         delay
     }
+
+    /// What its responses take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.responses) + size_of_val(&*self.delays) + size_of_val(&*self.field)
+    }
 }
 
 /// The cross-powers of the field's filters at both ears, for pink noise with roughly the weighting of ITU-R BS.1770.

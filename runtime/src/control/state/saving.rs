@@ -9,16 +9,17 @@ use std::{
 };
 
 use audiograph_schema::{
-    Kind, Name,
-    command::Instance,
+    BusId, Kind, Name,
+    command::{Command, Instance},
+    journal::Keyframe,
     state::{EmitterState, EventState, InstanceState, State, Value},
 };
 
 use super::fingerprint_of;
 use crate::{
     Engine,
-    boundary::Parcel,
-    control::hub::Hub,
+    boundary::{Asker, Parcel},
+    control::hub::{Desk, Hub},
     linked::Names,
     render::capture::{Capture, Extent, SavedValue},
 };
@@ -54,19 +55,8 @@ impl Engine {
     /// ```
     pub fn save_state(&mut self) -> Saving {
         self.hand_over(true);
-        let (mut desk, counters) = (self.hub.desk(), self.counters());
-        let directory = &desk.directory;
-        let room = Capture::with_room(&Extent {
-            project: &self.hub.project,
-            mix: &directory.mix,
-            events: directory.names.count(Kind::Event),
-            cells: directory.events.values().map(|(_, program)| program.tree.memory as usize).sum(),
-            emitters: desk.emitter_slots.out().count(),
-            instances: desk.instance_slots.out().count(),
-            clips: (counters.voices + counters.virtual_voices) as usize,
-        });
-        let (send, capture) = mpsc::channel();
-        desk.end.send(Parcel::Save(Box::new(room), send));
+        let (mut desk, (send, capture)) = (self.hub.desk(), mpsc::channel());
+        self.hub.ask_for_state(&mut desk, Asker::Game(send));
         Saving {
             hub: self.hub.clone(),
             capture: capture.into(),
@@ -91,9 +81,11 @@ impl Saving {
         if self.bytes.is_none() {
             #[cfg(feature = "device")]
             self.output.wake();
-            let names = self.hub.pumped().directory.names.clone();
-            let capture = self.capture.get_mut().ok()?.try_recv().ok()?;
-            self.bytes = Some(self.state(&capture, &names).to_bytes());
+            drop(self.hub.pumped());
+            let mut state = self.hub.state(&*self.capture.get_mut().ok()?.try_recv().ok()?);
+            state.areas = self.areas.clone();
+            state.instances.iter_mut().for_each(|it| it.number = self.numbers.get(&it.handle).copied().unwrap_or(0));
+            self.bytes = Some(state.to_bytes());
         }
         self.bytes.as_deref()
     }
@@ -106,9 +98,39 @@ impl Saving {
         }
         self.bytes.as_deref()
     }
+}
 
-    fn state(&self, capture: &Capture, names: &Names) -> State {
-        let sample_rate = self.hub.project.sample_rate;
+impl Hub {
+    pub(in crate::control) fn ask_for_state(&self, desk: &mut Desk, asker: Asker) {
+        let (directory, counters) = (&desk.directory, self.shared.counters());
+        let room = Capture::with_room(&Extent {
+            project: &self.project,
+            mix: &directory.mix,
+            events: directory.names.count(Kind::Event),
+            cells: directory.events.values().map(|(_, program)| program.tree.memory as usize).sum(),
+            // A replay draws no handles from the pools.
+            emitters: if self.options.offline {
+                self.project.emitters as usize
+            } else {
+                desk.emitter_slots.out().count()
+            },
+            instances: desk.instance_slots.out().count().max(counters.instances as usize),
+            clips: (counters.voices + counters.virtual_voices) as usize,
+        });
+        desk.end.send(Parcel::Save(Box::new(room), asker));
+    }
+
+    pub fn keyframe(&self, capture: &Capture) -> Keyframe {
+        let names = self.desk().directory.names.clone();
+        let solo = |&bus: &u32| Command::Solo { bus: BusId::new(&names.name(Kind::Bus, bus)), solo: true };
+        let commands = capture.setup.iter().copied().chain(capture.solos.iter().map(solo)).collect();
+        Keyframe { state: self.state(capture).to_bytes(), commands }
+    }
+
+    /// Without what only the game knows: its numbers, and its handles of areas.
+    fn state(&self, capture: &Capture) -> State {
+        let names = self.desk().directory.names.clone();
+        let (names, sample_rate) = (&names, self.project.sample_rate);
         let seconds = |frames: f64| frames / f64::from(sample_rate);
         let values = |range: Range<usize>| -> Vec<_> {
             let named = |it: &SavedValue| Value {
@@ -126,7 +148,6 @@ impl Saving {
             memory: capture.memory[it.memory.clone()].to_vec(),
         });
         let instances = capture.instances.iter().map(|it| InstanceState {
-            number: self.numbers.get(&it.state.handle).copied().unwrap_or(0),
             event: names.name(Kind::Event, it.event),
             values: values(it.values.clone()),
             bed_of: it.bed_of.map(|crowd| names.name(Kind::Crowd, crowd)),
@@ -142,7 +163,7 @@ impl Saving {
                 .map(|(handle, own)| EmitterState { handle: *handle, values: values(own.clone()) })
                 .collect(),
             space: capture.space.clone(),
-            areas: self.areas.clone(),
+            areas: Vec::new(),
             values: values(0..capture.globals),
             events: events.collect(),
             instances: instances.collect(),

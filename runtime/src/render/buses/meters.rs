@@ -6,12 +6,14 @@ use audiograph_schema::{Speakers, limits::MAX_METERS};
 use super::Buses;
 use crate::boundary::MeterState;
 
+#[derive(Clone)]
 pub(in crate::render) struct Meters {
     /// Those in use come first, the newest last.
     all: [Box<BusMeter>; MAX_METERS],
     in_use: usize,
 }
 
+#[derive(Clone)]
 struct BusMeter {
     bus: u32,
     speakers: Speakers,
@@ -68,5 +70,9 @@ impl Meters {
             recent.rotate_left(meter.oldest * BLOCK);
             states.push(MeterState { bus: meter.bus, reading: meter.meter.reading(), recent });
         }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.all.iter().map(|it| size_of::<BusMeter>() + it.meter.bytes()).sum()
     }
 }

@@ -27,6 +27,7 @@ use crate::linked::Mix;
 /// The share by which a gain can change in a block, and be followed only on each sound's turn: 0.1 dB.
 const GRADUAL: f32 = 0.0116;
 
+#[derive(Clone)]
 pub(super) struct Buses {
     pub speakers: Speakers,
     /// Those of `speakers`, which every lane asks for.

@@ -8,6 +8,7 @@ use crate::linked::Mix;
 const ENTRIES: usize = 256;
 
 /// The latest answers, each in the one place that its pair of buses leads to.
+#[derive(Clone)]
 pub(super) struct SendPaths(Box<[Cell<Entry>; ENTRIES]>);
 
 #[derive(Clone, Copy, Default)]

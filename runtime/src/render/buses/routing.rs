@@ -33,7 +33,7 @@ pub(super) struct Route {
     is_open: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Routes {
     all: [Route; MAX_ROUTES],
     count: usize,

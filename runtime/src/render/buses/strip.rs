@@ -18,6 +18,7 @@ use crate::{
 const METER_MS: f32 = 25.0;
 
 /// One bus while it runs.
+#[derive(Clone)]
 pub(in crate::render) struct Strip {
     channels: Box<Aligned<[Block; Speakers::MAX_CHANNELS]>>,
     /// Whether anything has been added in this block.

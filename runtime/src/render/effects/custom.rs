@@ -90,17 +90,23 @@ impl fmt::Debug for CustomEffects {
 /// A custom effect in a chain.
 pub(super) struct Hosted {
     pub effect: Box<dyn CustomEffect>,
+    make: Arc<dyn Fn() -> Box<dyn CustomEffect> + Send + Sync>,
     shared: Arc<Shared>,
+}
+
+/// A game's effect cannot be copied, so a checkpoint has a new one.
+impl Clone for Hosted {
+    fn clone(&self) -> Self {
+        Self { effect: (self.make)(), make: self.make.clone(), shared: self.shared.clone() }
+    }
 }
 
 impl Hosted {
     pub fn new(asset: &Custom, context: &Context<'_>) -> Option<Self> {
-        let setup = EffectSetup { sample_rate: context.sample_rate, channels: context.channels, asset };
-        context
-            .custom
-            .0
-            .get(asset.effect.as_str())
-            .map(|make| Self { effect: make(&setup), shared: context.shared.clone() })
+        let (factory, asset) = (context.custom.0.get(asset.effect.as_str())?.clone(), asset.clone());
+        let Context { sample_rate, channels, .. } = *context;
+        let make = move || factory(&EffectSetup { sample_rate, channels, asset: &asset });
+        Some(Self { effect: make(), make: Arc::new(make), shared: context.shared.clone() })
     }
 
     pub fn process(&mut self, kernels: Kernels, channels: &mut [Block], asset: &Custom) -> Result<(), EffectFault> {

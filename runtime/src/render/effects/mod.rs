@@ -49,7 +49,7 @@ pub(crate) struct MixState<'a> {
 }
 
 /// Effects in series. Only [`Chain::new`] allocates.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Chain {
     /// The authored effects in order, and among them removed ones that are still ringing out.
     #[expect(clippy::vec_box, reason = "slots are large, and move between chains on the audio thread")]
@@ -149,6 +149,10 @@ impl Chain {
                 *state = slot.report();
             }
         }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.slots.iter().map(|slot| slot.bytes()).sum()
     }
 }
 

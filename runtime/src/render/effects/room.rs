@@ -56,6 +56,7 @@ impl Ears {
 }
 
 /// A convolver, with the mixing that fits its response to any speakers.
+#[derive(Clone)]
 pub(super) struct MeasuredRoom {
     pub hash: MediaHash,
     pub convolver: Convolver,

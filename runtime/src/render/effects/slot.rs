@@ -8,7 +8,7 @@ use audiograph_schema::telemetry::EffectFault;
 
 use super::unit::Unit;
 use super::{Context, MixState};
-use crate::boundary::EffectState;
+use crate::boundary::{Charge, EffectState};
 
 /// How long a setting takes to reach a new value, and an effect to come or go.
 const SMOOTHING_S: f32 = 0.02;
@@ -42,6 +42,7 @@ impl Knob {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Slot {
     /// Its place in the authored list, until it is removed from that.
     pub index: Option<usize>,
@@ -62,8 +63,10 @@ pub(super) struct Slot {
 }
 
 /// What survives a hot swap.
+#[derive(Clone)]
 struct State {
     unit: Unit,
+    charge: Charge,
     dry_delay: Option<FixedDelay>,
     /// Whether sound has gone through since it last came to rest.
     is_awake: bool,
@@ -105,6 +108,7 @@ impl Slot {
             sidechain: sidechain.map(|bus| find(bus)).transpose()?,
             state: State {
                 dry_delay: (unit.latency() > 0).then(|| FixedDelay::new(unit.latency(), context.channels)),
+                charge: context.shared.effect_bytes.charge(size_of::<Self>() + unit.bytes()),
                 unit,
                 is_awake: false,
                 glides: Default::default(),
@@ -283,5 +287,9 @@ impl Slot {
         self.run(taken, mix);
         add(taken, wet);
         share
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.state.charge.bytes()
     }
 }

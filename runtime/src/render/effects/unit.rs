@@ -11,6 +11,7 @@ use super::custom::Hosted;
 use super::room::{self, MeasuredRoom};
 use super::{Context, MixState, translate};
 
+#[derive(Clone)]
 pub(super) struct Unit {
     kernels: Kernels,
     sample_rate: f32,
@@ -18,6 +19,7 @@ pub(super) struct Unit {
     processor: Processor,
 }
 
+#[derive(Clone)]
 enum Processor {
     Filter(Cascade),
     Compressor(dsp::Compressor),
@@ -211,6 +213,20 @@ impl Unit {
             Processor::Convolution(room) => room.convolver.reset(),
             Processor::Custom(hosted) => hosted.effect.reset(),
             Processor::Missing => {}
+        }
+    }
+
+    /// What its longer buffers take.
+    pub fn bytes(&self) -> usize {
+        match &self.processor {
+            Processor::Limiter(limiter, _) => limiter.bytes(),
+            Processor::Delay(delay) => delay.bytes(),
+            Processor::Chorus(chorus) => chorus.bytes(),
+            Processor::Distortion(distortion) => size_of::<dsp::Distortion>() + distortion.bytes(),
+            Processor::PitchShifter(shifter) => shifter.bytes(),
+            Processor::Reverb(reverb) => size_of::<dsp::Reverb>() + reverb.bytes(),
+            Processor::Convolution(room) => room.convolver.bytes(),
+            _ => 0,
         }
     }
 }

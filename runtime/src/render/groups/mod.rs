@@ -15,8 +15,10 @@ use super::{
 };
 use crate::linked::Drive;
 
+#[derive(Clone)]
 pub(super) struct Groups(Pool<GroupId, Group>);
 
+#[derive(Clone)]
 pub(super) struct Group {
     pub parent: Option<GroupId>,
     /// The next on its instance's list of those that are driven.
@@ -139,6 +141,10 @@ impl Groups {
     /// The product on one frame of the fades of a group and those above it, but for the instance's own.
     pub fn faded_below_root(&self, id: GroupId, frame: i64) -> f32 {
         self.lineage(id).filter(|(_, group)| group.parent.is_some()).map(|(_, group)| group.fades.gain(frame)).product()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.bytes()
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
     render::{parameters::Reader, pools::Pools, runner::Performance, source::Read, voices::Standing},
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Audibility {
     /// Why it cannot be heard, as last reported.
     pub silence: Option<Reason>,

@@ -11,6 +11,7 @@ use crate::{
 /// Blocks from one look at the captioned sounds to the next.
 const PERIOD: u64 = 8;
 
+#[derive(Clone)]
 pub(in crate::render) struct Captions {
     /// The instances whose events have captions, and whether each was in range when last seen.
     followed: Vec<(Handle, bool)>,
@@ -32,7 +33,7 @@ impl Captions {
     pub fn publish(&mut self, instances: &mut Instances, pools: &mut Pools) {
         for instance in instances.newly_captioned.drain(..).filter_map(|id| instances.roster.alive(id)) {
             let performance = &instance.performance;
-            if self.followed.len() < self.followed.capacity() {
+            if self.followed.len() < 2 * instances.roster.pool.capacity() {
                 self.followed.push((performance.handle, is_in_range(pools.bearing(performance.family.root_part))));
             }
         }

@@ -18,6 +18,7 @@ use crate::{
 /// So many events at once can share the values of their curves among their instances.
 const SHARED: usize = 64;
 
+#[derive(Clone)]
 pub(super) struct Controls {
     /// The pitch that it was posted with, as a factor.
     pub pitch: f32,
@@ -45,6 +46,7 @@ struct Curves {
 }
 
 /// Curves that read only global values are worked out once, for all the instances of their event.
+#[derive(Clone)]
 pub(in crate::render) struct SharedCurves(Box<[Option<(Key, Curves)>; SHARED]>);
 
 /// The event, the block, and the revision of the values.

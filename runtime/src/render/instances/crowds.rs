@@ -18,6 +18,7 @@ use crate::{
 const FEW: usize = 64;
 const PERIOD: u64 = 8;
 
+#[derive(Clone)]
 pub(in crate::render) struct Crowds {
     /// By crowd.
     pub beds: Vec<Bed>,

@@ -26,6 +26,7 @@ use crate::{
     },
 };
 
+#[derive(Clone)]
 pub(in crate::render) struct Instance {
     pub(super) life: Life,
     /// Whether it has begun, and has yet to be placed and announced.

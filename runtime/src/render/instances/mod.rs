@@ -44,6 +44,7 @@ const ACTIONS_A_BLOCK: u32 = 1024;
 /// How many of the instances that wake in a block are loaded ahead.
 const PREFETCHED: usize = 24;
 
+#[derive(Clone)]
 pub(super) struct Instances {
     pub event_ids: IdTable,
     roster: Roster,
@@ -230,5 +231,9 @@ impl Instances {
 
     pub fn sweep(&mut self) {
         self.roster.sweep();
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.roster.pool.bytes() + self.roster.tags.bytes() + self.labels.bytes()
     }
 }

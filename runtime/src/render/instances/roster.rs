@@ -8,6 +8,7 @@ use crate::render::{
     pools::Pools,
 };
 
+#[derive(Clone)]
 pub(super) struct Roster {
     pub pool: Pool<InstanceId, Instance>,
     /// Oldest first.

@@ -20,6 +20,7 @@ use crate::{
 const MAX_VISITS: usize = 2 * MAX_LISTENERS * MAX_OVERLAP;
 
 /// The zones that the listeners are in, or have just left.
+#[derive(Clone)]
 pub(in crate::render) struct Visits {
     all: Vec<Visit>,
     /// The world's revisions when they were last looked for.

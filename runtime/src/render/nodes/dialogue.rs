@@ -26,6 +26,7 @@ use crate::{
 /// How many lines are remembered for `no_repeat_s`. Beyond that, the one that would be free soonest is forgotten.
 pub(crate) const MAX_REMEMBERED: usize = 1024;
 
+#[derive(Clone)]
 pub(in crate::render) struct Dialogue {
     pub script: Arc<Script>,
     /// What the game chose, if it has.
@@ -39,6 +40,7 @@ pub(in crate::render) struct Dialogue {
 }
 
 /// One line, from when its node starts until the pause after it is over.
+#[derive(Clone)]
 pub(super) struct Turn {
     ticket: u64,
     /// Its ticket, or that of the line of its instance which it follows, so that an event's lines stay together.
@@ -74,6 +76,7 @@ pub(in crate::render) enum Cut {
     Unloaded,
 }
 
+#[derive(Clone)]
 enum TurnState {
     Waiting(Wait),
     Speaking(Spoken),
@@ -84,7 +87,7 @@ enum TurnState {
     },
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Wait {
     /// How long it has been kept waiting for.
     pub frames: f64,

@@ -31,6 +31,7 @@ struct Local {
 }
 linked!(Local, LocalId);
 
+#[derive(Clone)]
 pub(super) struct Values {
     pub globals: Vec<Slew>,
     /// Each bus's mean square, as of the last block.
@@ -193,5 +194,9 @@ impl Values {
     #[inline]
     pub fn own(&self, parameter: u32, subject: &Subject) -> Option<&Slew> {
         self.lists(subject).into_iter().find_map(|list| self.find(list, parameter))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.locals.bytes() + size_of_val(&*self.emitters)
     }
 }

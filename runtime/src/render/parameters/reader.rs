@@ -24,6 +24,7 @@ use crate::{
 const SILENT: f32 = 1e-3;
 
 /// What inputs depend on of an instance.
+#[derive(Clone)]
 pub(in crate::render) struct Subject {
     pub event: u32,
     pub place: Place,

@@ -53,6 +53,7 @@ impl BitOrAssign for Watch {
     }
 }
 
+#[derive(Clone)]
 pub(in crate::render) struct Changes {
     /// Grows with each change.
     pub revision: u64,

@@ -16,7 +16,7 @@ use crate::{
         pool::TaskId,
         pools::Pools,
         source::Sources,
-        tasks::Request,
+        tasks::{MAX_HOLDS, MAX_REQUESTS, Request},
         time::{Cursor, RAMP_MS, Time, nearest},
         voices::{Material, Playhead, Start},
     },
@@ -286,7 +286,7 @@ impl Context for NodeContext<'_, '_> {
         if runner.is_heard(at) && nearest(at) < leave.end() {
             runner.performance.progress.has_acted = true;
             let requests = &mut runner.pools.tasks.requests;
-            if requests.len() < requests.capacity() {
+            if requests.len() < MAX_REQUESTS {
                 requests.push_back(Request { by: runner.performance.id, action, at, leave });
             }
         }
@@ -321,7 +321,7 @@ impl Context for NodeContext<'_, '_> {
 
     fn hold(&mut self, snapshot: u32) -> Result<(), Reason> {
         let Pools { tasks, buses, .. } = &mut *self.runner.pools;
-        if tasks.holds.len() == tasks.holds.capacity() {
+        if tasks.holds.len() == MAX_HOLDS {
             return Err(Reason::PoolFull);
         }
         tasks.holds.push((self.id, snapshot));

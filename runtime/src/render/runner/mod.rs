@@ -40,6 +40,7 @@ use crate::{
 const FUEL: u32 = MAX_NODES as u32;
 
 /// An instance, as far as its nodes go.
+#[derive(Clone)]
 pub(super) struct Performance {
     pub id: InstanceId,
     pub handle: Handle,
@@ -59,6 +60,7 @@ pub(super) struct Performance {
 }
 
 /// What an instance's nodes have come to.
+#[derive(Clone)]
 pub(super) struct Progress {
     random: Random,
     picks: Picks,

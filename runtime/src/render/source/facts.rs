@@ -11,6 +11,7 @@ const QUESTIONS_PER_STREAM: usize = 8;
 const MAX_SAMPLE: f32 = 1e9;
 
 /// Which of a block's questions to the streams found no data, by their order.
+#[derive(Clone)]
 pub(super) struct Misses {
     asked: u32,
     found: Vec<u32>,

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use audiograph_dsp::{BLOCK, Block, MAX_REACH, MAX_STEP, Quality, SILENCE, UNIT_STEP};
 use audiograph_schema::{journal, limits::MAX_CLIP_CHANNELS};
-use rtrb::{Consumer, Producer};
+use rtrb::{Consumer, Producer, RingBuffer};
 
 use super::{Cursor, Read, facts, fade::Fade, window::Window};
 use crate::stream::InputEnd;
@@ -87,6 +87,14 @@ pub(super) struct Inputs {
     pub recorded: Vec<journal::Input>,
 }
 
+/// A checkpoint's copy has no feeds, since a replay has none.
+impl Clone for Inputs {
+    fn clone(&self) -> Self {
+        let ((ended, added), sounding) = (RingBuffer::new(0), self.sounding.clone());
+        Self { feeds: Vec::new(), added, ended, sounding, recorded: Vec::new(), ..*self }
+    }
+}
+
 impl Inputs {
     pub fn new(sample_rate: u32, added: Consumer<Feed>, ended: Producer<Feed>) -> Self {
         Self {
@@ -99,6 +107,11 @@ impl Inputs {
             underruns: 0,
             recorded: Vec::new(),
         }
+    }
+
+    pub fn take_over(&mut self, old: &mut Self) {
+        std::mem::swap(&mut self.added, &mut old.added);
+        std::mem::swap(&mut self.ended, &mut old.ended);
     }
 
     pub fn begin_block(&mut self, block: u64) {

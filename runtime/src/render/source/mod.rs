@@ -44,6 +44,7 @@ pub(crate) enum Read {
 }
 
 /// The audio thread's access to samples.
+#[derive(Clone)]
 pub(crate) struct Sources {
     window: Window,
     streams: Streams,
@@ -57,6 +58,12 @@ impl Sources {
         let streams = Streams::new(project, offline, workers);
         let control = SourcesControl::new(streams.workshop(), add, ended);
         (Self { window: Window::new(kernels), streams, inputs: Inputs::new(project.sample_rate, added, end) }, control)
+    }
+
+    /// For a checkpoint's copy: takes the workers and the queues of the sources that it replaces.
+    pub fn take_over(&mut self, old: &mut Self) {
+        self.streams.take_over(&mut old.streams);
+        self.inputs.take_over(&mut old.inputs);
     }
 
     /// Takes what has arrived. Call it before a block's reads.

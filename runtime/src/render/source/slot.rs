@@ -44,6 +44,13 @@ pub(super) enum Supply {
     Failed,
 }
 
+/// A checkpoint's copy has no pages, and orders them again.
+impl Clone for Slot {
+    fn clone(&self) -> Self {
+        Self { generation: self.generation, sound: self.sound.clone(), used: self.used, ..Self::default() }
+    }
+}
+
 impl Slot {
     /// Gives back every page, and makes replies that are on their way stale.
     pub fn close(&mut self, index: usize, courier: &mut Courier) {

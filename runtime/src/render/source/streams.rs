@@ -30,7 +30,7 @@ const RETURN_PAGES: u64 = 4;
 const PATIENCE_MS: u64 = 250;
 
 /// What a playhead keeps between blocks. Give it to [`Sources::release`](super::Sources::release) when done.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Tape {
     /// Its slot, and that slot's generation.
     slot: Option<(u16, u32)>,
@@ -51,6 +51,7 @@ enum State {
     Starved,
 }
 
+#[derive(Clone)]
 pub(super) struct Streams {
     slots: Box<[Slot]>,
     courier: Courier,
@@ -82,6 +83,12 @@ impl Streams {
             open: 0,
             underruns: 0,
         }
+    }
+
+    pub fn take_over(&mut self, old: &mut Self) {
+        old.slots.iter_mut().enumerate().for_each(|(index, slot)| slot.close(index, &mut old.courier));
+        std::mem::swap(&mut self.courier, &mut old.courier);
+        self.slots.iter().enumerate().for_each(|(index, slot)| self.courier.cancel(index, slot.generation));
     }
 
     /// What the workers share, and whether there are any.

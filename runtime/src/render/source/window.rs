@@ -15,6 +15,7 @@ pub(super) struct Request<'a> {
 }
 
 /// The resampler and its scratch space.
+#[derive(Clone)]
 pub(super) struct Window {
     pub kernels: Kernels,
     integers: Box<[i16]>,

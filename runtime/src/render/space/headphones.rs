@@ -18,6 +18,7 @@ const FIELDS: usize = 32;
 /// How many channels can have filters of their own at once.
 const OWN_FILTERS: u8 = 32;
 
+#[derive(Clone)]
 pub(crate) struct Headphones {
     /// The mix holds it too, so the last reference is never dropped here.
     head: Option<Arc<Head>>,
@@ -29,6 +30,7 @@ pub(crate) struct Headphones {
 }
 
 /// Each bus decodes its own field, so that its effects, sends, meters and stem all have what the ears get.
+#[derive(Clone)]
 struct BusField {
     channels: Box<Aligned<[Block; CHANNELS]>>,
     is_fed: bool,
@@ -121,5 +123,10 @@ impl Headphones {
             let source = (kernels.measure(block).0 > 0.0).then_some((block, direction));
             self.filters[usize::from(slot)].process(kernels, head, source, ears);
         }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let fields = self.fields.iter().map(|field| size_of_val(&*field.channels) + field.decoder.bytes());
+        fields.chain(self.filters.iter().map(Ears::bytes)).sum()
     }
 }

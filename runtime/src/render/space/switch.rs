@@ -7,6 +7,7 @@ use super::panner::layout_of;
 use crate::render::{ramp::Ramp, time::Time};
 
 /// Channels cannot come or go unheard, so the output dips to silence while their number changes.
+#[derive(Clone)]
 pub(in crate::render) struct Switch {
     pub wanted: Speakers,
     gain: Ramp,

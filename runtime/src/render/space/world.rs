@@ -24,6 +24,7 @@ use super::{
 mod saving;
 
 /// Everything that has a pose. Nothing here is smoothed but the heading: trackers smooth what they hear.
+#[derive(Clone)]
 pub(crate) struct World {
     pub(in crate::render) pace: Pace,
     now: u64,
@@ -279,5 +280,9 @@ impl World {
     /// What the first listener hears of one channel of a sound field that is fixed in the world.
     pub(super) fn turned(&self, channel: usize) -> &Field {
         &self.turn.get_or_init(|| ambisonics::rotation(&self.heading.basis(), 3))[channel % CHANNELS]
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.emitters) + size_of_val(&*self.motions)
     }
 }

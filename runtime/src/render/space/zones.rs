@@ -32,6 +32,7 @@ pub(crate) struct Zone {
 }
 
 /// The areas that the game has added, by slot. Its memory is fixed.
+#[derive(Clone)]
 pub(super) struct AddedAreas(Vec<Option<(ZoneId, Area, Volume)>>);
 
 /// The zones at one point.

@@ -3,9 +3,10 @@
 use crate::render::effects::Chain;
 
 /// One event's pools: its own, and then one for each layer that has effects.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Inserts(Box<[Pool]>);
 
+#[derive(Clone)]
 struct Pool {
     chains: Box<[Chain]>,
     /// How many of each chain's effects are the layer's. The event's follow.
@@ -63,6 +64,10 @@ impl Inserts {
 
     pub(super) fn take_back(&mut self, loan: Loan) {
         self.0[usize::from(loan.pool)].taken &= !(1 << loan.chain);
+    }
+
+    pub(in crate::render) fn bytes(&self) -> usize {
+        self.0.iter().flat_map(|pool| &pool.chains).map(Chain::bytes).sum()
     }
 }
 

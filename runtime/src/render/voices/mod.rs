@@ -35,7 +35,7 @@ pub(super) use voice::{GroupFades, Inherited, Standing, Voice};
 use super::{
     buses::Buses,
     fade::Fade,
-    pool::{GroupId, InstanceId, LaneId, PartId, Pool, VoiceId, Worklist},
+    pool::{GroupId, InstanceId, LaneId, PartId, Pool, VoiceId, Worklist, bytes_of},
     ramp::Ramp,
     source::Sources,
     space::{Aim, Tracker, World},
@@ -48,6 +48,7 @@ const INAUDIBLE: f32 = 3e-6;
 /// Below this gain, -60 dB, a layer counts as faded out.
 const FADED: f32 = 1e-3;
 
+#[derive(Clone)]
 pub(super) struct Voices {
     rows: Pool<VoiceId, Voice>,
     parts: Pool<PartId, Part>,
@@ -399,5 +400,9 @@ impl Voices {
             });
         });
         goes_on
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.rows.bytes() + self.parts.bytes() + self.ranking.bytes() + self.lanes.bytes() + bytes_of(&self.movers)
     }
 }

@@ -86,6 +86,7 @@ pub(super) struct Windowed {
 }
 
 // What every block uses comes first.
+#[derive(Clone)]
 #[repr(C)]
 pub(in crate::render) struct Part {
     pub(super) voices: Option<VoiceId>,

@@ -28,6 +28,7 @@ pub(in crate::render) enum Material {
     Input { feed: u16, channels: u8 },
 }
 
+#[derive(Clone)]
 #[repr(C)]
 pub(in crate::render) struct Playhead {
     cursor: Cursor,

@@ -4,7 +4,7 @@
 
 use crate::{
     linked::PROTECTED,
-    render::pool::{Column, Id, VoiceId},
+    render::pool::{Column, Id, VoiceId, bytes_of},
 };
 
 /// One that is mixed keeps its place until another is 1.5 dB louder, so that near ties do not flap.
@@ -32,6 +32,7 @@ impl Bid {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Ranking {
     budget: usize,
     bids: Column<VoiceId, Bid>,
@@ -118,5 +119,9 @@ impl Ranking {
         let staying = winners.clone().map(|(bid, _)| *bid).filter(|bid| bid.is_mixed());
         self.weakest_mixed = staying.min().unwrap_or(Bid(u64::MAX));
         winners.min().map(|(_, id)| *id)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bids.bytes() + bytes_of(&self.contenders)
     }
 }

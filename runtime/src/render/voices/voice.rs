@@ -52,6 +52,7 @@ pub(in crate::render) enum Standing {
 }
 
 // What every block uses comes first.
+#[derive(Clone)]
 #[repr(C)]
 pub(in crate::render) struct Voice {
     pub(super) next: Option<VoiceId>,

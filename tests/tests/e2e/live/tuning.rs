@@ -194,3 +194,33 @@ fn a_tool_that_attaches_late_can_replay_the_game_from_its_start() {
     assert_eq!((timeline.posts.len(), timeline.posts[0].frame), (1, 3840));
     assert_near(timeline.posts[0].loudest.as_ref().unwrap().gain_db, -6.0, 0.01);
 }
+
+#[test]
+fn a_tool_that_attaches_after_the_games_journal_has_filled_profiles_from_then_on() {
+    let (mut rig, tool) = (project(0.0).start(), project(0.0));
+    rig.engine.post("drone").unwrap();
+    rig.run(1.0);
+    let options = LinkOptions::default().directory(Some(games_folder(&tool))).journal_bytes(40_000);
+    let _server = rig.engine.listen_with(options).unwrap();
+    // The journal's thread catches up between the seconds, as it would with a game that runs in real time.
+    let play = |rig: &mut Rig, seconds| {
+        for _ in 0..seconds {
+            rig.run(1.0);
+            std::thread::sleep(std::time::Duration::from_millis(40));
+        }
+    };
+    play(&mut rig, 40);
+    let link = attach(&tool);
+    wait_until("the journal begins to come", || rig.run(0.008).frames() > 0 && link.recording().is_some());
+    rig.engine.post("drone").unwrap();
+    play(&mut rig, 3);
+    let end = rig.engine.clock();
+    wait_until("it has come", || link.recording().is_some_and(|it| it.first_frame() + it.frames() == end));
+
+    let recording = link.recording().unwrap();
+    assert!(recording.is_mid_game() && recording.first_frame() > 10 * 48_000);
+    let mut player = Player::new(&recording, Material::Remembered(blobs_of(&tool.session().compile())), None).unwrap();
+    assert_eq!(player.timeline(|| false).unwrap().posts.len(), 2);
+    assert_eq!(player.renderer().output()[0], [1.0; 128]);
+    assert!(recording.judge(&player).is_none());
+}

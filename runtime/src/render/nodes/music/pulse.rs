@@ -16,6 +16,7 @@ use crate::{
 };
 
 /// Every piece that is playing, and how many have been started.
+#[derive(Clone)]
 pub(in crate::render) struct Scores(pub(super) Pool<ScoreId, Score>, u64);
 
 /// A score's claim to lead.

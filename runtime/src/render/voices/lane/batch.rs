@@ -15,6 +15,7 @@ const ROOM: usize = WIDTH - 1 + MAX_CLIP_CHANNELS;
 /// What a block leaves of a tail's level: 20 dB a second at 48 kHz, so that it holds from one echo to the next.
 const TAIL_KEPT: f32 = 0.994;
 
+#[derive(Clone)]
 pub(super) struct Batch {
     blocks: Box<Aligned<[Block; ROOM]>>,
     used: usize,

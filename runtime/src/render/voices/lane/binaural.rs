@@ -19,7 +19,7 @@ use crate::render::{
 const OWN_CHANNELS: usize = 2;
 
 /// It lies apart from its lane, and is not touched while the game plays on speakers.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Binaural {
     /// The share of each method, as it was at the start of the block and as it goes on.
     shares: [(f32, Ramp); 3],

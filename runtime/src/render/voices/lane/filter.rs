@@ -34,7 +34,7 @@ pub(super) enum Crossing {
     Off,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 #[repr(C)]
 pub(super) struct Filters {
     /// The cutoffs that it was last asked for.

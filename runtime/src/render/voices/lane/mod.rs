@@ -25,6 +25,7 @@ use crate::render::{
     time::Time,
 };
 
+#[derive(Clone)]
 pub(super) struct Lanes {
     pub pool: Pool<LaneId, Lane>,
     pub kernels: Kernels,
@@ -71,6 +72,7 @@ impl Format {
 }
 
 // Here and in its parts, what every block uses comes before the long tails for many routes and channels.
+#[derive(Clone)]
 #[repr(C)]
 pub(super) struct Lane {
     pub next: Option<LaneId>,
@@ -249,6 +251,10 @@ impl Lanes {
 
     pub fn soften(&mut self, first: Option<LaneId>, blocks: u32) {
         self.pool.for_each(first, |_, lane| lane.soften(blocks));
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.pool.bytes() + self.binaurals.bytes() + self.headphones.bytes()
     }
 }
 

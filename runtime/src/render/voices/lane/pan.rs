@@ -8,7 +8,7 @@ use audiograph_schema::{Speakers, limits::MAX_CLIP_CHANNELS};
 use super::{Format, slopes::Slopes};
 use crate::render::space::Channel;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 #[repr(C)]
 pub(super) struct Pan<const OUTPUTS: usize = { Speakers::MAX_CHANNELS }> {
     gains: Slopes<OUTPUTS, MAX_CLIP_CHANNELS>,

@@ -25,7 +25,7 @@ struct Route {
     gain: Ramp,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 #[repr(C)]
 pub(super) struct Routes {
     count: u8,

@@ -1,6 +1,7 @@
 //! Gains that move in straight lines over several blocks, with no work in between.
 
 /// Rows of gains, which all arrive together.
+#[derive(Clone)]
 #[repr(C)]
 pub(super) struct Slopes<const GAINS: usize, const ROWS: usize> {
     /// The blocks that are left to go, this one included.

@@ -192,6 +192,9 @@ typedef struct AgEffectSetup AgEffectSetup;
 // The game's side of the mixer.
 typedef struct AgEngine AgEngine;
 
+// A journal of the last few minutes, in memory, with no audio and no samples of inputs. Any thread can use it.
+typedef struct AgFlightRecorder AgFlightRecorder;
+
 // Samples that the game makes or receives, such as voice chat, for an event's `Input` node. Its calls never wait, and
 // fail while another thread is in one.
 typedef struct AgInput AgInput;
@@ -351,6 +354,36 @@ typedef struct AgOptions {
   const struct AgEffect *effects;
   size_t effect_count;
 } AgOptions;
+
+// A host's own heap. Any thread but the audio thread may call it, several at once.
+typedef struct AgAllocator {
+  // Set it to `sizeof(AgAllocator)`.
+  size_t size;
+  // Returns a block of `bytes` at a multiple of `alignment`, which is a power of two. Null ends the process.
+  void *(*allocate)(void *user, size_t bytes, size_t alignment);
+  // Takes one back, with the numbers that it was asked for with.
+  void (*release)(void *user, void *block, size_t bytes, size_t alignment);
+  // Given to both.
+  void *user;
+} AgAllocator;
+
+// An engine's memory, in bytes. Short lists are left out, so the sum is a little under what the allocator has given.
+typedef struct AgMemory {
+  // Set it to `sizeof(AgMemory)`.
+  size_t size;
+  // The samples and impulses that are loaded, with the heads of streams.
+  size_t media;
+  // The events, clips and buses that are loaded, without their audio.
+  size_t assets;
+  // The buffers of effects.
+  size_t effects;
+  // What the project's counts of voices, instances and emitters set aside.
+  size_t pools;
+  // The pages of the streams that are open.
+  size_t streams;
+  // Journals, flight recorders and the live link's own.
+  size_t journals;
+} AgMemory;
 
 // A place in a piece of music.
 typedef struct AgMusicPosition {
@@ -568,12 +601,15 @@ typedef struct AgArea {
   uint64_t id;
 } AgArea;
 
+// Writes all of `bytes`, and returns whether it could.
+typedef bool (*AgWrite)(void *user, const void *bytes, size_t count);
+
 // Where a journal goes, and what it holds.
 typedef struct AgJournalOptions {
   // Set it to `sizeof(AgJournalOptions)`.
   size_t size;
-  // Writes all of `bytes`, and returns whether it could. Any thread may call it, one at a time, until the journal ends.
-  bool (*write)(void *user, const void *bytes, size_t count);
+  // Any thread may call it, one at a time, until the journal ends.
+  AgWrite write;
   // Given to the callback.
   void *user;
   // An `AgEmbed`.
@@ -749,6 +785,12 @@ enum AgResult ag_input_queued_frames(const struct AgInput *input, size_t *out);
 
 // Frees an input, which may be null. Its event ends once what was pushed has played.
 void ag_input_free(struct AgInput *input);
+
+// Has the library take all its memory from the host, for good. It must be the first call.
+enum AgResult ag_set_allocator(const struct AgAllocator *allocator);
+
+// What the engine and its renderer take now. It visits every loaded event, so it is not for every frame.
+enum AgResult ag_memory(const struct AgEngine *engine, struct AgMemory *out);
 
 // Where an instance's music is, as of at most 50 ms ago. `AG_WRONG_STATE` while it plays no section.
 enum AgResult ag_music_position(const struct AgEngine *engine, struct AgInstance instance, struct AgMusicPosition *out);
@@ -1026,17 +1068,32 @@ enum AgResult ag_hints(const struct AgEngine *engine, const char **out);
 // `AG_IO`, with the reason as the last error, if a stream could not be read since the last call.
 enum AgResult ag_stream_fault(const struct AgEngine *engine);
 
-// Starts a journal in a new file, for `audiograph replay`, without what inputs play. Call it before the first commit.
+// Starts a journal in a new file, for `audiograph replay`, without what inputs play.
 enum AgResult ag_record(const struct AgEngine *engine, AgText path);
 
 // The same, but the journal also keeps what inputs play, such as players' voices.
 enum AgResult ag_record_with_inputs(const struct AgEngine *engine, AgText path);
 
-// Starts a journal that goes to the game's callback. Call it before the first commit.
+// Starts a journal that goes to the game's callback.
 enum AgResult ag_record_with(const struct AgEngine *engine, const struct AgJournalOptions *options);
 
 // Ends the journal, and says whether all of it was written. Freeing the engine also ends it.
 enum AgResult ag_finish_recording(const struct AgEngine *engine);
+
+// Starts keeping at least the last `seconds` of the game, or as much of them as fits in `bytes`.
+enum AgResult ag_flight_recorder_create(const struct AgEngine *engine,
+                                        double seconds,
+                                        size_t bytes,
+                                        struct AgFlightRecorder **out);
+
+// Writes what it has to a file, for `audiograph replay`. Recording goes on.
+enum AgResult ag_flight_recorder_save(const struct AgFlightRecorder *recorder, AgText path);
+
+// The same to the game's callback, which is called once.
+enum AgResult ag_flight_recorder_write(const struct AgFlightRecorder *recorder, AgWrite write, void *user);
+
+// Stops it, and joins its thread. It may be null.
+void ag_flight_recorder_free(struct AgFlightRecorder *recorder);
 
 // Has each `ag_commit` call `log` with what has gone wrong: failed streams and journals, changes of device, hints,
 // underruns, late callbacks and muted effects. It takes what `ag_stream_fault` would have given. The message lasts for

@@ -35,6 +35,9 @@ pub enum AgSeverity {
 /// Takes one message of the log.
 pub type AgLog = Option<extern "C" fn(user: *mut c_void, severity: AgSeverity, message: *const c_char)>;
 
+/// Writes all of `bytes`, and returns whether it could.
+pub type AgWrite = Option<extern "C" fn(user: *mut c_void, bytes: *const c_void, count: usize) -> bool>;
+
 /// Which media a journal holds. The rest is taken from the banks.
 #[repr(C)]
 pub enum AgEmbed {
@@ -49,8 +52,8 @@ pub enum AgEmbed {
 pub struct AgJournalOptions {
     /// Set it to `sizeof(AgJournalOptions)`.
     pub size: usize,
-    /// Writes all of `bytes`, and returns whether it could. Any thread may call it, one at a time, until the journal ends.
-    pub write: Option<extern "C" fn(user: *mut c_void, bytes: *const c_void, count: usize) -> bool>,
+    /// Any thread may call it, one at a time, until the journal ends.
+    pub write: AgWrite,
     /// Given to the callback.
     pub user: *mut c_void,
     /// An `AgEmbed`.
@@ -207,11 +210,11 @@ pub extern "C" fn ag_flight_recorder_save(recorder: Option<&AgFlightRecorder>, p
     call(|| Ok(given(recorder, "recorder")?.0.save(path.get("path")?)?))
 }
 
-/// The same to the game's callback, which is called once and returns whether it could write all of `bytes`.
+/// The same to the game's callback, which is called once.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_flight_recorder_write(
     recorder: Option<&AgFlightRecorder>,
-    write: Option<extern "C" fn(user: *mut c_void, bytes: *const c_void, count: usize) -> bool>,
+    write: AgWrite,
     user: *mut c_void,
 ) -> AgResult {
     call(|| {

@@ -33,7 +33,7 @@ pub(crate) use tally::{Charge, Tally};
 
 use crate::{
     journal::blocks::{BlockLog, MAX_JOURNALS},
-    render::capture::Capture,
+    render::{BinauralRoom, capture::Capture},
 };
 
 /// Both queues hold this many, and no more are ever out at once, so the way back cannot fill.
@@ -61,6 +61,8 @@ pub(crate) enum Parcel {
     Tap(usize, Option<TapEnd>),
     /// The same for a journal.
     Log(usize, Option<BlockLog>),
+    /// It goes ahead of whatever switches to binaural output.
+    Binaural(Box<BinauralRoom>),
 }
 
 pub(crate) enum Asker {

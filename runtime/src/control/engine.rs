@@ -276,7 +276,9 @@ impl Engine {
             }
             self.habits.note_commit(&self.surroundings);
         }
-        self.hub.pumped().send(&mut batch);
+        let mut desk = self.hub.pumped();
+        self.hub.prepare_for_all(&batch.commands, &mut desk);
+        desk.send(&mut batch);
     }
 
     /// A handle with which other threads post and stop.

@@ -10,8 +10,8 @@ use std::{
 };
 
 use audiograph_schema::{
-    EventId, Name, ParameterId, Project,
-    command::{Command, Emitter, Instance, Place, PostCommand, Scope, Target, are_coordinates},
+    EventId, Name, ParameterId, Project, Speakers,
+    command::{Command, Emitter, Instance, Place, PostCommand, Scope, SpaceCommand, Target, are_coordinates},
     telemetry::{Happening, Notification, Silence},
 };
 
@@ -30,6 +30,7 @@ use super::{
 use crate::{
     boundary::{Asker, GameEnd, Parcel, Setting, Shared},
     journal::blocks::MAX_JOURNALS,
+    render::BinauralRoom,
 };
 
 /// How many names of events that were posted but do not exist are kept for tools.
@@ -69,6 +70,8 @@ pub(super) struct Desk {
     retired: Vec<Retired>,
     pub taps: [Option<Tap>; MAX_JOURNALS],
     pub missed: Missed,
+    /// What has been sent for binaural output since the engine started.
+    pub binaural_bytes: usize,
     pub unknown_names: ByEvent<Name>,
     pub emitter_slots: Slots,
     /// By instance slot, for choosing rays.
@@ -96,6 +99,7 @@ impl Hub {
             retired: Vec::new(),
             taps: Default::default(),
             missed: Missed::default(),
+            binaural_bytes: 0,
             unknown_names: ByEvent::default(),
             emitter_slots: Slots::new(project.emitters),
             audible: vec![Audible::default(); shared.slots()].into(),
@@ -129,6 +133,29 @@ impl Hub {
         let mut desk = self.desk();
         desk.pump();
         desk
+    }
+
+    /// Comes before whatever may switch to `speakers`.
+    pub(super) fn prepare_for(&self, speakers: Speakers, desk: &mut Desk) {
+        // A replay that has gone back may have lost what it was sent.
+        let is_needed = self.options.offline || desk.binaural_bytes == 0;
+        if speakers == Speakers::Binaural
+            && self.options.speakers.unwrap_or(self.project.speakers) != speakers
+            && is_needed
+        {
+            let room = BinauralRoom::new(self.project.voices as usize, self.project.sample_rate);
+            desk.binaural_bytes = room.bytes();
+            desk.end.send(Parcel::Binaural(Box::new(room)));
+        }
+    }
+
+    /// The same for commands that did not come through the game's calls.
+    pub(super) fn prepare_for_all(&self, commands: &[Command], desk: &mut Desk) {
+        for command in commands {
+            if let Command::Space(SpaceCommand::SetSpeakers(speakers)) = *command {
+                self.prepare_for(speakers, desk);
+            }
+        }
     }
 
     /// Records that a post never reached the renderer.
@@ -304,7 +331,7 @@ impl Desk {
                 Parcel::Batch(commands) => (Consumed::Batch(commands), &mut self.missed.batches),
                 Parcel::Swap(swap) => (Consumed::Update(&swap.update), &mut self.missed.updates),
                 Parcel::Restore(_, state) => (Consumed::Restore(state), &mut self.missed.batches),
-                Parcel::Tap(..) | Parcel::Log(..) => continue,
+                Parcel::Tap(..) | Parcel::Log(..) | Parcel::Binaural(_) => continue,
                 Parcel::Save(..) => {
                     self.deliver(block, parcel);
                     continue;

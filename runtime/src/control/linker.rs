@@ -49,7 +49,7 @@ pub(super) struct Linker {
     event_room: usize,
     mix: Arc<Mix>,
     takes: Takes,
-    generators: Generators,
+    pub generators: Generators,
     /// By index.
     programs: Vec<Option<Arc<Program>>>,
     /// The inserts of each event that has had any, by its index.

@@ -2,14 +2,14 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use audiograph_schema::{Clip, Event, Name, Node, telemetry::Notification};
+use audiograph_schema::{Clip, Event, Name, Node, Project, telemetry::Notification};
 
-use super::{Engine, Fate, history::Posted};
+use super::{Engine, Fate, history::Posted, space::Surroundings};
 use crate::{
     boundary,
     linked::{Program, Take, Tree},
     render::memory::{BUS_BYTES, EVENT_BYTES},
-    stream::STREAM_BYTES,
+    stream::{QUEUE_BYTES, STREAM_BYTES},
 };
 
 /// What a name takes in the tables that hold it, beyond its letters.
@@ -19,13 +19,13 @@ const NAME_BYTES: usize = 4 * size_of::<(Name, usize)>();
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Memory {
-    /// The samples and impulses that are loaded, with the heads of streams.
+    /// The samples and impulses that are loaded, with the heads of streams, and tones and noises.
     pub media: usize,
     /// The events, clips and buses that are loaded, without their audio.
     pub assets: usize,
     /// The buffers of effects, on buses and for the instances of events.
     pub effects: usize,
-    /// What the project's counts of voices, instances and emitters set aside when the engine starts.
+    /// What the project's counts of voices, instances and emitters set aside, and what binaural output needs.
     pub pools: usize,
     /// The pages of the streams that are open.
     pub streams: usize,
@@ -45,11 +45,14 @@ impl Engine {
     pub fn memory(&self) -> Memory {
         let (shared, slots) = (&self.hub.shared, self.hub.shared.slots());
         let history = slots * (2 * size_of::<Notification>() + size_of::<Posted>() + size_of::<Fate>());
+        let Project { emitters, streams, .. } = self.hub.project;
+        let game_side = history + emitters as usize * Surroundings::EMITTER_BYTES + streams as usize * QUEUE_BYTES;
+        let (assets, generated) = (self.asset_bytes(), self.hub.linker().generators.bytes());
         Memory {
-            media: shared.media_bytes.load(Relaxed) as usize,
-            assets: self.asset_bytes(),
+            media: shared.media_bytes.load(Relaxed) as usize + generated,
+            assets,
             effects: shared.effect_bytes.bytes(),
-            pools: self.pool_bytes + boundary::bytes(slots) + history,
+            pools: self.pool_bytes + boundary::bytes(slots) + game_side + self.hub.desk().binaural_bytes,
             streams: shared.streams.load(Relaxed) as usize * STREAM_BYTES,
             journals: shared.journal_bytes.bytes(),
         }

@@ -27,6 +27,12 @@ impl Remote {
             self.hub.shared.report().make_room(mix);
         }
         let mut desk = self.hub.pumped();
+        let (before, after) = (&desk.directory.mix, linked.swap.mix.as_ref());
+        if let Some(mix) =
+            after.filter(|mix| !before.buses.is_empty() && mix.project.speakers != before.project.speakers)
+        {
+            self.hub.prepare_for(mix.project.speakers, &mut desk);
+        }
         linked.enter(&mut desk.directory);
         desk.retire(linked.retired);
         desk.end.send(Parcel::Swap(Box::new(linked.swap)));
@@ -108,7 +114,9 @@ impl Remote {
 
     /// Sends commands as they are, handles included, as one batch. The renderer ignores those that are faulty.
     pub fn send(&self, commands: &[Command]) {
-        self.hub.pumped().end.send(Parcel::Batch(commands.to_vec()));
+        let mut desk = self.hub.pumped();
+        self.hub.prepare_for_all(commands, &mut desk);
+        desk.end.send(Parcel::Batch(commands.to_vec()));
     }
 
     /// Starts watching the mixer.

@@ -34,6 +34,10 @@ impl Generators {
         Self { sample_rate, made: HashMap::new() }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.made.values().map(|take| take.clip.frames as usize * size_of::<i16>()).sum()
+    }
+
     /// Frees those that no tree and no voice holds.
     pub fn sweep(&mut self) {
         self.made.retain(|_, take| Arc::strong_count(take) > 1);

@@ -122,10 +122,12 @@ impl Mixer {
                 Parcel::Save(capture, _) => self.save(capture),
                 Parcel::Restore(capture, _) => self.restore(capture),
                 Parcel::Tap(slot, tap) => std::mem::swap(&mut self.pools.end.taps[*slot], tap),
+                Parcel::Binaural(room) => self.pools.voices.equip(room),
                 Parcel::Log(slot, log) => std::mem::swap(&mut self.pools.end.logs[*slot], log),
             }
             // These are not in the journal, so they must change nothing.
-            self.is_idle &= matches!(parcel, Parcel::Save(..) | Parcel::Tap(..) | Parcel::Log(..));
+            self.is_idle &=
+                matches!(parcel, Parcel::Save(..) | Parcel::Tap(..) | Parcel::Log(..) | Parcel::Binaural(_));
             self.pools.end.give_back(self.pools.time.block, parcel);
         }
     }

@@ -29,6 +29,8 @@ use crate::{
 /// The pages that one stream holds: 0.85 s of stereo at 48 kHz, in 160 KB.
 pub(crate) const PAGES: usize = 20;
 pub(crate) const STREAM_BYTES: usize = PAGES * 8192;
+/// The room in the queues for each stream that may be open.
+pub(crate) const QUEUE_BYTES: usize = PAGES * (2 * size_of::<Order>() + size_of::<Reply>() + 2 * size_of::<Samples>());
 /// Room for replies beyond the pages that streams hold, for those that have been cancelled meanwhile.
 const SPARE_REPLIES: usize = 16;
 

@@ -106,7 +106,7 @@ fn a_bank_stays_until_all_who_hold_it_have_let_go() {
 }
 
 #[test]
-fn an_engine_accounts_for_its_memory_and_the_samples_takes_under_six_megabytes() {
+fn an_engine_accounts_for_its_memory_which_follows_the_projects_counts() {
     let events: String = (0..2000)
         .map(|index| format!(r#""e{index}": (play: Loop(Random(of: [Clip("a.wav"), Clip("a.wav")]))),"#))
         .collect();
@@ -114,12 +114,18 @@ fn an_engine_accounts_for_its_memory_and_the_samples_takes_under_six_megabytes()
         .mono("a.wav", &dc(0.5, 0.1))
         .source(&format!("(project: (instances: 16, voices: 8), events: {{ {events} }})"));
     let plain = Project::new().mono("a.wav", &dc(0.5, 0.1)).source("()");
-    for (project, most) in [(Project::sample(), 6e6), (many, 6e6), (plain, 30e6)] {
+    for (project, most) in [(Project::sample(), 10e6), (many, 10e6), (plain, 30e6)] {
         let path = project.build().join("main.bank");
         // With no workers, it is all on this thread. The first engine also makes tables that all later ones share.
-        let start = || Engine::new(Bank::open(&path).unwrap(), Options::offline(1).workers(Workers::new(0))).unwrap();
+        let start = || {
+            let (mut engine, mut renderer) =
+                Engine::new(Bank::open(&path).unwrap(), Options::offline(1).workers(Workers::new(0))).unwrap();
+            renderer.render_block();
+            engine.commit();
+            (engine, renderer)
+        };
         drop(start());
-        let ((engine, _renderer), usage) = audiograph_tests::allocations::count(start);
+        let ((engine, _renderer), usage) = allocations::count(start);
         let memory = engine.memory();
         let (taken, counted) = (usage.net_bytes as f64 - memory.media as f64, (memory.total() - memory.media) as f64);
         println!("{taken} {memory:?}");

@@ -113,7 +113,7 @@ impl<'a> Performance<'a> {
                     Scope::Global | Scope::NextPost => engine.select(parameter, label)?,
                 }
             }
-            Call::Speakers(speakers) => engine.arrange(SpaceCommand::SetSpeakers(*speakers))?,
+            Call::Speakers(speakers) => engine.set_speakers(*speakers),
             // A load or an unload takes effect at once, so the calls before it go first.
             Call::Load(bank) => {
                 engine.commit();

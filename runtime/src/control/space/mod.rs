@@ -36,6 +36,8 @@ pub(super) struct Surroundings {
 }
 
 impl Surroundings {
+    pub const EMITTER_BYTES: usize = rays::Survey::EMITTER_BYTES;
+
     pub fn new(emitters: u32) -> Self {
         let (survey, areas) = (rays::Survey::new(emitters), Slots::new(MAX_AREAS as u32));
         Self { survey, areas, zones: vec![ZoneId::default(); MAX_AREAS] }
@@ -165,6 +167,7 @@ impl Engine {
     /// Mixes for other speakers, or for headphones, from now on. If the number of channels changes, the output dips
     /// for about 15 ms.
     pub fn set_speakers(&mut self, speakers: Speakers) {
+        self.hub.prepare_for(speakers, &mut self.hub.desk());
         self.push(Command::Space(SpaceCommand::SetSpeakers(speakers)));
     }
 

@@ -79,6 +79,9 @@ struct Wanted {
 }
 
 impl Survey {
+    /// What it keeps for each emitter.
+    pub const EMITTER_BYTES: usize = size_of::<Spot>() + size_of::<(u32, Vec3, Vec3)>() + size_of::<Wanted>();
+
     pub fn new(emitters: u32) -> Self {
         let (spots, poses) = (vec![Spot::default(); emitters as usize], vec![Default::default(); emitters as usize]);
         Self { listeners: FIRST_LISTENERS, spots: spots.into(), poses: poses.into(), round: 0, wanted: Vec::new() }

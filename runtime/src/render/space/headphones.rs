@@ -18,7 +18,7 @@ const FIELDS: usize = 32;
 /// How many channels can have filters of their own at once.
 const OWN_FILTERS: u8 = 32;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Headphones {
     /// The mix holds it too, so the last reference is never dropped here.
     head: Option<Arc<Head>>,
@@ -51,6 +51,12 @@ impl Headphones {
             filters: (0..OWN_FILTERS).map(|_| Ears::new(sample_rate)).collect(),
             free: (0..OWN_FILTERS).collect(),
         }
+    }
+
+    /// Exchanges all but the head.
+    pub fn swap_buffers(&mut self, other: &mut Self) {
+        std::mem::swap(self, other);
+        std::mem::swap(&mut self.head, &mut other.head);
     }
 
     /// The caller must still hold the head that this replaces.

@@ -22,6 +22,7 @@ use std::sync::Arc;
 use audiograph_dsp::Kernels;
 use audiograph_schema::{Project, Speakers, command::Place};
 pub(crate) use inserts::Inserts;
+pub(crate) use lane::BinauralRoom;
 use lane::Lanes;
 pub(super) use mixing::Destination;
 pub(super) use part::{Layer, Part, Settings};
@@ -125,6 +126,10 @@ impl Voices {
             inserts: Vec::new(),
             changed: Worklist::new(instances),
         }
+    }
+
+    pub fn equip(&mut self, room: &mut BinauralRoom) {
+        self.lanes.equip(room);
     }
 
     /// How many clips can be in play at once.

@@ -101,18 +101,49 @@ pub(super) struct Lane {
 }
 linked!(Lane, LaneId);
 
+/// What binaural output needs. It is allocated only for a game that asks for that.
+pub(crate) struct BinauralRoom {
+    headphones: Headphones,
+    binaurals: Column<LaneId, Binaural>,
+}
+
+impl BinauralRoom {
+    pub fn new(voices: usize, sample_rate: u32) -> Self {
+        Self { headphones: Headphones::new(sample_rate), binaurals: Column::new(capacity(voices), Binaural::default) }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.binaurals.bytes() + self.headphones.bytes()
+    }
+}
+
+/// Each voice may have two that it replaced still fading out.
+fn capacity(voices: usize) -> usize {
+    3 * voices + 16 + crate::linked::MAX_CHAINS
+}
+
 impl Lanes {
-    /// Each voice may have two that it replaced still fading out.
     pub fn new(voices: usize, speakers: Speakers, sample_rate: u32, kernels: Kernels) -> Self {
-        let pool = Pool::new(3 * voices + 16 + crate::linked::MAX_CHAINS);
-        Self {
-            binaurals: Column::new(pool.capacity(), Binaural::default),
-            pool,
+        let mut lanes = Self {
+            pool: Pool::new(capacity(voices)),
+            binaurals: Column::new(0, Binaural::default),
             kernels,
-            headphones: Headphones::new(sample_rate),
+            headphones: Headphones::default(),
             panner: Panner::of(speakers),
             batch: Batch::new(),
             scratch: Box::new([SILENCE; MAX_CLIP_CHANNELS]),
+        };
+        if speakers == Speakers::Binaural {
+            lanes.equip(&mut BinauralRoom::new(voices, sample_rate));
+        }
+        lanes
+    }
+
+    /// Takes what binaural output needs, unless it has that already.
+    pub fn equip(&mut self, room: &mut BinauralRoom) {
+        if self.binaurals.bytes() == 0 {
+            self.headphones.swap_buffers(&mut room.headphones);
+            std::mem::swap(&mut self.binaurals, &mut room.binaurals);
         }
     }
 
@@ -231,7 +262,8 @@ impl Lanes {
         }
         lane.softness = 0;
 
-        let wanted = if around.buses.speakers == Speakers::Binaural { panning.headphones } else { Method::Bypass };
+        let is_binaural = around.buses.speakers == Speakers::Binaural && self.binaurals.bytes() > 0;
+        let wanted = if is_binaural { panning.headphones } else { Method::Bypass };
         let method = binaural::suitable(wanted, format.channels, aim);
         if lane.is_binaural || method != Method::Bypass {
             let binaural = &mut self.binaurals[id];

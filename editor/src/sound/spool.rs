@@ -16,7 +16,7 @@ use super::tape::{PAGE_FRAMES, Page, Tape};
 use crate::document::Outcome;
 use crate::job::{Job, Progress, Wake, lock};
 
-const MOST_QUEUED: usize = 16;
+const MOST_QUEUED: usize = 64;
 const PAUSE: Duration = Duration::from_millis(20);
 /// How long the last samples are given to leave the device.
 const DRAIN_S: f64 = 0.25;

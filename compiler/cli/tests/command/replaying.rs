@@ -62,6 +62,7 @@ fn a_replay_that_differs_fails_and_names_the_first_block() {
             Entry::Batch(block, commands) => writer.batch(block, &commands),
             Entry::Note(block, note) => writer.note(block, &note),
             Entry::Hashes(first, hashes) => writer.hashes(first, &hashes),
+            Entry::Energy(first, energy) => writer.energy(first, energy),
             Entry::Media(hash, bytes) => writer.media(hash, &bytes.read_range(0, bytes.size()).unwrap()),
             other => panic!("{other:?}"),
         }

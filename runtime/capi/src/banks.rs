@@ -95,9 +95,10 @@ pub unsafe extern "C" fn ag_bank_from_bytes(
     out: Option<&mut MaybeUninit<*mut AgBank>>,
 ) -> AgResult {
     call(|| {
-        // SAFETY: the host promises that the count is true.
         create(out, || {
-            Ok(AgBank::new(Bank::from_bytes(unsafe { array(bytes.cast::<u8>(), count, "bytes") }?.to_vec())?))
+            // SAFETY: the host promises that the count is true.
+            let bytes = unsafe { array(bytes.cast::<u8>(), count, "bytes") }?;
+            Ok(AgBank::new(Bank::from_bytes(bytes.to_vec())?))
         })
     })
 }

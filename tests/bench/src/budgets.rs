@@ -118,7 +118,8 @@ fn start_up(project: &Project, events: usize) -> (f64, f64) {
 /// The same for events in so many banks besides the main one, with nothing rendered meanwhile.
 fn load_banks(project: &Project, events: usize, banks: usize) -> (f64, f64) {
     let event = |i| format!(r#""b{}/e{i}": (play: Loop(Clip("clip0.wav")), attenuation: "a")"#, i % banks);
-    let (events, homes) = (entries(events, event), entries(banks, |bank| format!(r#""b{bank}": (events: ["b{bank}/*"])"#)));
+    let (events, homes) =
+        (entries(events, event), entries(banks, |bank| format!(r#""b{bank}": (events: ["b{bank}/*"])"#)));
     let main = project.build(&format!(r#"(attenuations: {{"a": ()}}, banks: {{ {homes} }}, events: {{ {events} }})"#));
     let start = || {
         let mut started = Engine::new(Bank::open(&main).expect("a bank"), Options::default()).expect("an engine");

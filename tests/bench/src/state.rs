@@ -27,7 +27,9 @@ pub fn costs() {
         size = state.len();
     }
     let [saved, packing, restored, unpacking] = best.map(|seconds| seconds * 1e3);
-    println!("| 1,000 instances | ms on the audio thread (goal 1) | on the game's | kB (goal 200) |\n|---|--:|--:|--:|");
+    println!(
+        "| 1,000 instances | ms on the audio thread (goal 1) | on the game's | kB (goal 200) |\n|---|--:|--:|--:|"
+    );
     println!("| Saving | {saved:.2} | {packing:.1} | {:.0} |", size as f64 / 1e3);
     println!("| Restoring | {restored:.2} | {unpacking:.1} | |\n");
 }

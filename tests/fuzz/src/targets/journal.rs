@@ -30,14 +30,16 @@ pub fn seeds() -> Vec<Vec<u8>> {
         let journal = engine.record_with(Vec::new(), options).unwrap();
         banks.for_each(|bank| engine.load(bank).unwrap());
         play::everything(&mut engine, &mut renderer);
-        journal.finish().unwrap()
+        let (whole, late) = (journal.finish().unwrap(), engine.record_with(Vec::new(), options).unwrap());
+        play::everything(&mut engine, &mut renderer);
+        [whole, late.finish().unwrap()]
     };
     let mut seeds = project::files("tests/fixtures/formats_1", &[".journal"]);
     // One of each kind, known by its text up to its first field.
     let mut every_call = Vec::from_iter(seeds.iter().flat_map(|seed| batches(&entries(seed))).flatten());
     let mut kinds = BTreeSet::new();
     every_call.retain(|call| kinds.insert(format!("{call:?}").split(['{', ' ']).next().map(String::from)));
-    for journal in project::sources().iter().map(record) {
+    for journal in project::sources().iter().flat_map(record) {
         let mut entries = entries(&journal);
         let last = entries.iter().rposition(|entry| matches!(entry, Entry::Batch(..))).unwrap();
         entries.insert(last, Entry::Batch(8, every_call.clone()));
@@ -60,6 +62,7 @@ pub fn run(bytes: &[u8]) {
         let Ok(Some(block)) = player.advance() else { return };
         play::assert_finite(block);
     }
+    recording.judge(&player);
 }
 
 pub fn mutate(bytes: &mut Vec<u8>, random: &mut Rng) {
@@ -109,6 +112,7 @@ fn written(entries: &[Entry]) -> Vec<u8> {
         Entry::Media(hash, bytes) => writer.media(*hash, &bytes.read_range(0, bytes.size())?),
         Entry::Batch(block, commands) => writer.batch(*block, commands),
         Entry::Hashes(block, hashes) => writer.hashes(*block, hashes),
+        Entry::Energy(block, energy) => writer.energy(*block, *energy),
         Entry::Starved(block, reads) => writer.starved(*block, reads),
         Entry::Input(block, input) => writer.input(*block, input),
     };

@@ -18,7 +18,9 @@ pub(in crate::render) struct Crossfade {
     lap: Lap,
     /// When its newest child began.
     began: f64,
-    /// Those of the crossfade into that.
+    /// The latest end of a child so far, or when the newest began.
+    ended: f64,
+    /// Those of the crossfade into the newest.
     frames: u32,
     /// How many children it has started. Each has its number as its tag.
     started: u32,
@@ -27,7 +29,7 @@ pub(in crate::render) struct Crossfade {
 
 impl Crossfade {
     pub fn is_sound(&self) -> bool {
-        self.lap.is_sound() && is_time(self.began)
+        self.lap.is_sound() && is_time(self.began) && is_time(self.ended)
     }
 
     pub fn step(&mut self, def: &linked::Crossfade, signal: Signal, cx: &mut impl Context) -> Next {
@@ -35,6 +37,7 @@ impl Crossfade {
             Signal::Start(cue) => self.start(def, cue, 0.0, cx),
             // One that is fading out, or one that was shorter than that fade.
             Signal::ChildDone(_, cue) if cx.running() > 0 => {
+                self.ended = self.ended.max(cue.at);
                 // A run-up may only now report those that were over before the newest began.
                 let is_outgoing = cx.is_tagged_running(self.started) && cue.at > self.began + 1.0;
                 // A rise in pitch has brought its end forward, into its fade.
@@ -45,8 +48,8 @@ impl Crossfade {
                 }
                 Next::Same
             }
-            Signal::ChildDone(_, cue) if self.is_released => Next::Done(cue),
-            Signal::ChildDone(_, cue) => self.start(def, cue, 0.0, cx),
+            Signal::ChildDone(_, cue) if self.is_released => Next::Done(self.last_end(cue)),
+            Signal::ChildDone(_, cue) => self.start(def, self.last_end(cue), 0.0, cx),
             Signal::Timer(at) if cx.running() == 0 => self.start(def, Cue::at(at), 0.0, cx),
             Signal::Timer(at) => self.look(def, at, cx),
             Signal::Edited if !self.is_released && cx.running() > 0 => Next::at(cx.span().from.max(self.began)),
@@ -59,6 +62,11 @@ impl Crossfade {
             }
             _ => Next::Same,
         }
+    }
+
+    /// A run-up does not report its children in the order that they ended.
+    fn last_end(&self, cue: Cue) -> Cue {
+        if self.ended > cue.at { Cue::at(self.ended) } else { cue }
     }
 
     /// Starts the next child if the crossfade into it is near. That takes at most half of the child before.
@@ -96,7 +104,8 @@ impl Crossfade {
                 false => (self.started, Pass::Whole),
             };
             self.started = self.started.wrapping_add(1).max(1);
-            (self.began, self.frames) = (cue.at, fade.map_or(0, |fade| fade.frames));
+            (self.began, self.ended) = (cue.at, cue.at);
+            self.frames = fade.map_or(0, |fade| fade.frames);
             match cx.start(slot, Launch { fade_in: fade, tag: self.started, ..cue.in_pass(pass).into() }) {
                 Ok(()) => {
                     if is_again {

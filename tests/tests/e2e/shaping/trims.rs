@@ -108,6 +108,16 @@ fn a_seek_into_a_loops_crossfade_keeps_the_pass_that_is_fading_out() {
 }
 
 #[test]
+fn a_seek_past_a_sequence_with_crossfades_counts_its_last_child() {
+    let pair = r#"With(node: Sequence([Clip("dc.wav"), Clip("short.wav")]), crossfade_ms: 50)"#;
+    let play = format!(r#"Sequence([{pair}, Silence(ms: 500), Clip("dc.wav")])"#);
+    let ((mut rig, instance), heard) = (playing("", &play), played(&play, 2.0));
+    rig.engine.seek(instance, 1.4).unwrap();
+    assert_eq!(rig.run(0.6).first_sound(), heard.span(1.4..).first_sound());
+    assert_near(heard.span(1.4..).first_sound().unwrap() as f64, frames(0.3) as f64, 0.0);
+}
+
+#[test]
 fn a_sequences_crossfades_overlap_its_children_by_at_most_half_of_each() {
     let play = r#"With(node: Sequence([Clip("dc.wav"), Clip("short.wav"), Clip("dc.wav")]), crossfade_ms: 200)"#;
     let (mut rig, _) = playing("", play);

@@ -57,6 +57,6 @@ pub use session::{Blobs, Build, CACHE_FOLDER, MAX_LIKE_DEPTH, OnProgress, Option
 #[doc(hidden)]
 pub use source::Source;
 #[doc(hidden)]
-pub use syntax::MAX_NESTING;
+pub use syntax::{Class, MAX_NESTING, classify};
 #[doc(hidden)]
 pub use watch::{Changes, Watcher};

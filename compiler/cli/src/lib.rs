@@ -4,6 +4,8 @@
 
 mod args;
 pub mod commands;
+mod figures;
+mod script;
 
 use std::process::ExitCode;
 

@@ -18,6 +18,7 @@ mod layout;
 mod mouth;
 mod shape;
 mod signal;
+mod spectrogram;
 mod waveform;
 
 pub use bandwidth::bandwidth_hz;
@@ -27,6 +28,7 @@ pub use envelope::level_envelope;
 pub use error::{Error, Result};
 pub use layout::{Layout, MAX_CHANNELS, speaker};
 pub use mouth::mouth_envelope;
-pub use shape::{Levels, Normalise, Prepared, Recipe, Time};
+pub use shape::{Levels, Loudness, Normalise, Prepared, Recipe, Time};
 pub use signal::{Signal, Sink};
+pub use spectrogram::{Spectrogram, spectrogram};
 pub use waveform::{Waveform, waveform};

@@ -1,17 +1,18 @@
-//! Adding and removing many assets in one pass. One at a time, each would cost as much as the file is long.
+//! Adding, changing and removing many assets in one pass. One at a time, each would cost as much as the file is long.
 
 use std::collections::BTreeSet;
 
 use audiograph_schema::check::path_of;
-use audiograph_schema::describe::Value;
+use audiograph_schema::describe::{Path, Step, Value};
 use audiograph_schema::{AssetKey, Kind, Name};
 
-use super::EditError;
 use super::layout::Style;
 use super::order::Order;
+use super::plan::{Plan, Target};
 use super::splice::{self, Passage};
+use super::{Edit, EditError};
 use crate::Source;
-use crate::syntax::{self, quote};
+use crate::syntax::{self, Node, quote};
 
 impl Source {
     /// Adds assets to their section, in order of name.
@@ -38,6 +39,60 @@ impl Source {
         self.insert(&path_of(&AssetKey::new(kind, name.clone())).0, &passage)
     }
 
+    /// Adds import rules after the file's last.
+    pub fn add_rules(&mut self, rules: &[Value]) -> Result<(), EditError> {
+        let Some((last, others)) = rules.split_last() else { return Ok(()) };
+        let style = Style::of(self.text());
+        let above = others.iter().map(|rule| style.write(rule, 2) + ",\n").collect::<String>();
+        let above = above.lines().map(String::from).collect();
+        let passage = Passage { above, body: style.write(last, 2), beside: String::new() };
+        let end = [Step::Field("imports"), Step::Index(self.assets().imports.len())];
+        self.all_or_nothing(|source| source.insert(&end, &passage))
+    }
+
+    /// Sets fields of assets or of import rules, each as a whole, or with `None` removes them if they are written.
+    pub fn set_fields(&mut self, fields: &[(Path, Option<Value>)]) -> Result<(), EditError> {
+        if !self.is_well_formed() {
+            return Err(EditError::BadSyntax);
+        }
+        self.all_or_nothing(|source| {
+            let mut left: Vec<_> = fields.iter().collect();
+            while !left.is_empty() {
+                // Two splices in one record could overlap, so each pass makes one in each.
+                let (mut holders, now) = (BTreeSet::new(), std::mem::take(&mut left));
+                let mut first = Vec::new();
+                for field @ (path, _) in now {
+                    let holder = path.0.split_last().ok_or(EditError::NotThere)?.1;
+                    if holders.insert(holder) { &mut first } else { &mut left }.push(field);
+                }
+                source.set_apart(&first)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// The same, for fields of which no two are in one record.
+    fn set_apart(&mut self, fields: &[&(Path, Option<Value>)]) -> Result<(), EditError> {
+        let (text, mut splices, mut awkward) = (self.text().clone(), Vec::new(), Vec::new());
+        let mut parsed = None::<Node>;
+        for (path, value) in fields {
+            let (span, depth) = self.scope(&path.0).ok_or(EditError::NotThere)?;
+            parsed.take_if(|root| root.span != span);
+            let (root, steps) = (&*parsed.get_or_insert_with(|| self.tree(&span)), &path.0[depth..]);
+            let target = Target { text: &text, root, shape: None, steps, depth, before: None };
+            match value {
+                Some(value) => match target.set(&self.write_value(value, &path.0))? {
+                    Plan::Done(own) => splices.extend(own),
+                    Plan::Prepare(_) => awkward.push(Edit::Set(path.clone(), value.clone())),
+                },
+                None if root.find(steps).depth == steps.len() => splices.extend(target.remove(false)?.0),
+                None => {}
+            }
+        }
+        self.set_text(splice::apply(&text, splices));
+        awkward.into_iter().try_for_each(|edit| self.edit(edit))
+    }
+
     /// Removes those of `keys` that it defines.
     pub fn remove_all(&mut self, keys: &BTreeSet<&AssetKey>) -> Result<(), EditError> {
         if !keys.iter().any(|key| self.defines(key)) {
@@ -62,7 +117,6 @@ impl Source {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Edit;
     use super::*;
 
     #[test]
@@ -81,6 +135,29 @@ mod tests {
             }
             assert_eq!([&**together.text(), &**singly.text()], [text(after).as_str(); 2]);
         }
+    }
+
+    #[test]
+    fn fields_that_are_set_together_give_the_text_that_one_at_a_time_would() {
+        let text = "(\n    buses: {\n        \"a\": (volume_db: -1 /* low */, mute: true),\n        \"b\": (),\n    },\n    imports: [(files: \"x\"), (files: \"y\", gain_db: 1)],\n)";
+        let bus = |name, field| path_of(&AssetKey::new(Kind::Bus, name)).then(Step::Field(field));
+        let rule = |index| Path(vec![Step::Field("imports"), Step::Index(index), Step::Field("gain_db")]);
+        let (level, on) = (Some(Value::Number(-6.0)), Some(Value::Bool(true)));
+        let fields = [
+            (bus("a", "volume_db"), level.clone()),
+            (bus("a", "mute"), None),
+            (bus("b", "volume_db"), level.clone()),
+            (bus("b", "mute"), on),
+            (rule(0), level.clone()),
+            (rule(1), level),
+        ];
+        let (mut together, mut singly) = (Source::new(text), Source::new(text));
+        together.set_fields(&fields).unwrap();
+        for (path, value) in fields {
+            singly.edit(value.map_or(Edit::Remove(path.clone()), |value| Edit::Set(path, value))).unwrap();
+        }
+        assert_eq!(together.text(), singly.text());
+        assert!(together.text().contains("(volume_db: -6 /* low */") && !together.assets().buses["a"].mute);
     }
 
     #[test]

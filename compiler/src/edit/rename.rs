@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use audiograph_schema::describe::{Describe, Field, Shape};
-use audiograph_schema::{AssetKey, Assets, Kind, Name};
+use audiograph_schema::{AssetKey, Assets, Kind, Name, Note};
 
 use super::EditError;
 use super::splice::{self, Splices};
@@ -14,7 +14,7 @@ use crate::syntax::{self, Node, quote};
 /// The new name for each old one.
 pub type Renames = BTreeMap<Name, Name>;
 
-/// Renames an asset, and every reference to it in `sources`. For [`Kind::Clip`], changes each use of the file's path.
+/// Renames an asset, its note, and every reference to it in `sources`. For [`Kind::Clip`], changes each use of the file's path.
 ///
 /// It changes all of them or, with an error, none.
 pub fn rename<'a>(
@@ -38,11 +38,19 @@ pub fn rename_all<'a>(
     if let Some(new) = renames.values().find(is_taken) {
         return Err(EditError::Taken(new.as_str().into()));
     }
+    let note = |name: &Name| Note::key_for(&AssetKey::new(kind, name.clone()));
+    let has_note = |name: &Name| sources.iter().any(|source| source.defines(&note(name)));
+    let collides = |(old, new): &(&Name, &Name)| has_note(old) && has_note(new) && !renames.contains_key(*new);
+    if let Some((_, new)) = renames.iter().find(collides) {
+        return Err(EditError::Taken(format!("{}/{}", Kind::Note.section(), note(new).name).into()));
+    }
     rewrite(sources, &Vec::from_iter(renames.keys().map(|old| &old[leaf(kind, old)..])), |source, root| {
         let mut splices = references(root, Assets::shape(), kind, renames);
         for (old, new) in renames {
             let definition = source.outline.get(&AssetKey::new(kind, old.clone()));
             splices.extend(definition.map(|entry| (entry.key_span.clone(), quote(new))));
+            splices
+                .extend(source.outline.get(&note(old)).map(|entry| (entry.key_span.clone(), quote(&note(new).name))));
         }
         splices
     })

@@ -28,11 +28,23 @@ pub(super) struct Settings {
     pub is_line: bool,
 }
 
+impl Settings {
+    /// The file with all but its codec applied.
+    pub fn prepare(&self, path: &Path) -> Result<Prepared, Problem> {
+        let source = Source::open_with(path, tracker(&self.rule, self.sample_rate))?;
+        let recipe = recipe(&self.rule, &source, self.sample_rate);
+        Prepared::new(source, &recipe)
+    }
+
+    pub fn codec(&self, prepared: &Prepared) -> Codec {
+        let is_bulky = self.is_line || prepared.seconds() >= LONG_SECONDS;
+        self.rule.codec.unwrap_or(if is_bulky { Codec::Vorbis(Vorbis::default()) } else { Codec::Pcm16 })
+    }
+}
+
 pub(super) fn import(path: &Path, settings: &Settings, cache: &Cache) -> Result<Made, Problem> {
-    let Settings { rule, sample_rate, is_line } = settings;
-    let source = Source::open_with(path, tracker(rule, *sample_rate))?;
-    let recipe = recipe(rule, &source, *sample_rate);
-    let prepared = Prepared::new(source, &recipe)?;
+    let Settings { rule, is_line, .. } = settings;
+    let prepared = settings.prepare(path)?;
 
     let is_long = prepared.seconds() >= LONG_SECONDS;
     let is_bulky = is_long || *is_line;
@@ -51,7 +63,7 @@ pub(super) fn import(path: &Path, settings: &Settings, cache: &Cache) -> Result<
         return Err(Problem::new("it is too long to be a line of dialogue"));
     }
     let kept = encode::Vorbis::kept(&prepared).filter(|_| is_bulky && rule.codec.is_none());
-    let codec = rule.codec.unwrap_or(if is_bulky { Codec::Vorbis(Vorbis::default()) } else { Codec::Pcm16 });
+    let codec = settings.codec(&prepared);
     let blob = cache.write(|out| Packer { clip: &prepared, storage, cache }.pack(codec, kept, out))?;
 
     let marker = |marker: &media::Marker| Marker { name: marker.name.as_str().into(), frame: marker.frame };

@@ -160,6 +160,9 @@ impl Importer {
 
         // The largest first, so that no core is left alone with one at the end.
         changed.sort_by_key(|(_, size)| Reverse(*size));
+        if let Some((first, _)) = changed.first() {
+            progress(Progress { done: 0, total: changed.len(), file: &first.key.0 });
+        }
         let done = Mutex::new(0);
         let import = |&(job, _): &(&Job<R>, u64)| {
             let entry = obtain(&on_disk(&job.key.0), job.key.1, cache, |path| make(path, &job.recipe, cache));

@@ -3,9 +3,11 @@
 mod cache;
 mod clip;
 mod expiry;
+mod figures;
 mod impulse;
 mod jobs;
 mod reel;
+mod rules;
 mod stamp;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -17,16 +19,18 @@ use std::sync::Arc;
 
 /// Why a file cannot be imported, or what is doubtful about one that can.
 pub use audiograph_media::Error as Problem;
-pub use audiograph_media::{EXTENSIONS, Waveform, waveform};
+pub use audiograph_media::{EXTENSIONS, Spectrogram, Waveform, spectrogram, waveform};
 use audiograph_schema::{Clip, Codec, Hrtf, ImportRule, Impulse, MediaHash, Name};
 
-use crate::glob::{self, Glob};
+use crate::glob;
 use cache::Cache;
 pub use cache::{Archive, Blob};
 pub(crate) use expiry::trim;
+pub use figures::{Figures, Gauge, Subject};
 pub use impulse::ImpulseReport;
 use jobs::{Detail, Index, Job, LineDetail, Made};
 pub(crate) use reel::Joined;
+pub use rules::{Rules, rule_for};
 
 /// How far a batch of imports has come. Files that the cache knows by their size and date are not counted.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +39,7 @@ pub struct Progress<'a> {
     pub done: usize,
     /// How many there are.
     pub total: usize,
-    /// The one that just finished.
+    /// The one that just finished, or before any has, the first.
     pub file: &'a str,
 }
 
@@ -147,12 +151,11 @@ impl Importer {
         is_line: bool,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Vec<Result<Arc<Made>, Problem>> {
-        let globs: Vec<_> = rules.iter().map(glob_of).collect();
+        let rules = Rules::new(rules);
         let mut merged = HashMap::new();
         let job = |file: &Name| {
-            let matching: Vec<_> = (0..rules.len()).filter(|&rule| globs[rule].matches(file)).collect();
-            let shared = merged.entry(matching).or_insert_with_key(|matching| {
-                let rule = merge(matching.iter().map(|&index| &rules[index]));
+            let shared = merged.entry(rules.matching(file)).or_insert_with_key(|matching| {
+                let rule = rules.merged(matching);
                 Job::new(file, Arc::new(clip::Settings { rule, sample_rate, is_line }))
             });
             shared.for_file(file)
@@ -209,21 +212,6 @@ impl Importer {
         };
         made.into_iter().map(one).collect()
     }
-}
-
-/// What all of `rules` say about a file, as one rule that matches any.
-pub fn rule_for(file: &str, rules: &[ImportRule]) -> ImportRule {
-    merge(rules.iter().filter(|rule| glob_of(rule).matches(file)))
-}
-
-fn glob_of(rule: &ImportRule) -> Glob {
-    Glob::new(&glob::normalise(&rule.files))
-}
-
-fn merge<'a>(rules: impl Iterator<Item = &'a ImportRule>) -> ImportRule {
-    let mut merged = ImportRule::new("**");
-    rules.for_each(|rule| merged.merge(rule));
-    merged
 }
 
 fn imported_clip(made: &Made, blob: Blob) -> Option<ImportedClip> {

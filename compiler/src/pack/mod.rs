@@ -127,6 +127,7 @@ impl Session {
             audit::unused_audio(self, content, &mut diagnostics);
             audit::duplicate_audio(self, &mut diagnostics);
             audit::idle_rules(self, &mut diagnostics);
+            self.explain_stray_notes(&mut diagnostics);
             diagnostic::tidy(&mut diagnostics);
         }
         let ok = !diagnostics.iter().any(Diagnostic::is_error);

@@ -33,11 +33,15 @@ impl Session {
             self.media.dialogue_inputs = inputs;
         }
         let mut found = self.media.dialogue.diagnostics.clone();
+        self.media.are_lines_checked &= !(std::mem::take(&mut self.units.events_changed) || changed);
         // With another mistake about, a table may be missing only because its file did not parse.
         if let Some(keys) = &self.media.dialogue.keys
+            && !self.media.are_lines_checked
             && !(assets.dialogue.is_empty() && diagnostics.iter().any(Diagnostic::is_error))
         {
+            let known = found.len();
             dialogue::check_nodes(assets, keys, &mut found);
+            self.media.are_lines_checked = found.len() == known;
         }
         for diagnostic in found.iter_mut().filter(|diagnostic| diagnostic.place.is_none()) {
             diagnostic.place = diagnostic.path.as_ref().and_then(|path| self.place(path));

@@ -2,7 +2,7 @@
 
 use audiograph_schema::check::{self, Fault};
 use audiograph_schema::describe::{Path, Step};
-use audiograph_schema::{AssetKey, Assets, Kind, Name};
+use audiograph_schema::{AssetKey, Assets, Kind, MASTER, Name, addressee};
 
 use super::Session;
 use super::resolve::{Resolved, is_glob};
@@ -65,6 +65,22 @@ impl Session {
                     });
                 }
             }
+        }
+    }
+
+    /// Warns of notes whose subject is gone, as after a rename by hand.
+    pub(crate) fn explain_stray_notes(&self, diagnostics: &mut Vec<Diagnostic>) {
+        let assets = &self.units.assets;
+        let exists = |key: AssetKey| match key.kind {
+            Kind::Clip => self.files.contains(&key.name),
+            Kind::Bus if key.name.as_str() == MASTER => true,
+            kind => self.sources.defines(&key) || assets.get(kind, &key.name).is_some(),
+        };
+        for name in assets.notes.keys().filter(|name| !addressee(name).is_some_and(exists)) {
+            let key = AssetKey::new(Kind::Note, name.clone());
+            let warning = Diagnostic::warning(format!("the {key} is about nothing that the project has"));
+            let hint = r#"remove it, or name it as in "events/sfx/hit" or "clips/audio/hit.wav""#.to_owned();
+            diagnostics.push(warning.at(self.sources.place(&key)).hint(hint));
         }
     }
 

@@ -12,8 +12,9 @@ use audiograph_schema::{AssetKey, Clip, ImportRule, Kind, MediaHash, Name, Secti
 use super::Session;
 use super::resolve::Resolved;
 use crate::diagnostic::{Diagnostic, Place, Severity};
+use crate::files::has_extension;
 use crate::glob::Glob;
-use crate::media::{Blob, ImportedClip, ImpulseReport, Problem, Progress};
+use crate::media::{Blob, EXTENSIONS, Figures, Gauge, ImportedClip, ImpulseReport, Problem, Progress, Rules, Subject};
 
 /// The encoded media of a build. It is cheap to clone, and can be read from any thread.
 #[derive(Clone, Debug, Default)]
@@ -45,6 +46,8 @@ pub(crate) struct Media {
     pub blobs: Blobs,
     pub dialogue: crate::dialogue::Dialogue,
     pub(super) dialogue_inputs: super::dialogue::Inputs,
+    /// Whether every `Line` node has been checked against these tables, and had no mistake.
+    pub(super) are_lines_checked: bool,
     problems: Vec<(Name, Severity, Problem)>,
     /// The rate and the rules that the clips were imported with, unless the disk has changed since.
     pub inputs: Option<(u32, Vec<ImportRule>)>,
@@ -59,6 +62,19 @@ impl Session {
             .chain(assets.hrtfs.values().map(|hrtf| &*hrtf.file))
             .chain(assets.dialogue.values().map(|table| &*table.file));
         audio.chain(named).map(|file| crate::on_disk(self.root(), file))
+    }
+
+    /// Measures every audio file, played or not, by the rules of the last compile.
+    pub fn figures(&self) -> Vec<(Name, Result<Figures, Problem>)> {
+        let rate = self.units.assets.project.as_ref().map_or(48_000, |project| project.sample_rate);
+        let recordings = &self.media.dialogue.recordings;
+        let subject =
+            |file: &Name| Subject { file: file.clone(), origin: file.clone(), is_line: recordings.contains(file) };
+        let subjects: Vec<_> = self.files().filter(|file| has_extension(file, EXTENSIONS)).map(subject).collect();
+        let mut gauge = Gauge::open(self.root());
+        let figures = gauge.measure(&subjects, &Rules::new(&self.settings.rules), rate);
+        gauge.save();
+        subjects.into_iter().map(|subject| subject.file).zip(figures).collect()
     }
 
     pub(super) fn import(&mut self, diagnostics: &mut Vec<Diagnostic>) {

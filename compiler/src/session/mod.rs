@@ -88,8 +88,7 @@ impl Session {
         fs::read_dir(root)
             .map_err(|error| Diagnostic::error(format!("cannot open the project {}: {error}", root.display())))?;
         let files = Files::scan(root, &Overlay::default());
-        let from_environment = std::env::var_os("AUDIOGRAPH_CACHE").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let cache = options.cache.clone().or(from_environment).unwrap_or_else(|| root.join(CACHE_FOLDER));
+        let cache = options.cache.clone().unwrap_or_else(|| usual_cache(root));
         // A folder that is no project is left as it was found.
         let cache = files.sources().next().and_then(|_| make_cache(cache));
         let mut session = Self {
@@ -197,7 +196,10 @@ impl Session {
             self.import(&mut diagnostics);
         }
         diagnostic::tidy(&mut diagnostics);
+        // Notes reach neither a bank nor a game.
+        let notes = std::mem::take(&mut self.units.assets.notes);
         let (assets, Media { clips, bakes, blobs, .. }) = (self.units.assets.clone(), &self.media);
+        self.units.assets.notes = notes;
         let content = Content { assets, clips: clips.clone(), bakes: bakes.clone() };
         Build { content, blobs: blobs.clone(), ok: !diagnostics.iter().any(Diagnostic::is_error), diagnostics }
     }
@@ -235,6 +237,12 @@ fn read_source(root: &Path, name: &Name) -> Result<Arc<str>, Diagnostic> {
         return Err(error.hint("restore it, delete it, or write `()` in it".to_owned()));
     }
     Ok(text.into())
+}
+
+/// Where a project's cache is, unless [`Options::cache`] names another.
+pub(crate) fn usual_cache(root: &Path) -> PathBuf {
+    let from_environment = std::env::var_os("AUDIOGRAPH_CACHE").filter(|path| !path.is_empty());
+    from_environment.map_or_else(|| root.join(CACHE_FOLDER), PathBuf::from)
 }
 
 /// Creates the cache, marked so that Git and backups pass over it. `None` if it cannot be, as in a read-only project.

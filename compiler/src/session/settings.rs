@@ -17,11 +17,29 @@ pub(crate) struct Settings {
     pub rule_homes: Vec<(Name, usize)>,
     /// The project's import rules, then the platform's.
     pub rules: Vec<ImportRule>,
+    /// As written, before any platform changes it.
+    project: Project,
+    /// Each file, section and text that they were read from, unless there was a mistake.
+    read_from: Option<Vec<(Name, &'static str, String)>>,
 }
 
 impl Session {
-    /// Reads `project` and `imports` from every source. They are small, so this is done each time.
+    /// Reads `project` and `imports` again unless they are as they were, since there may be a rule for every file.
     pub(super) fn load_settings(&mut self, diagnostics: &mut Vec<Diagnostic>) {
+        let files = &self.sources.files;
+        let texts = files.iter().flat_map(|(name, file)| {
+            file.source.settings_texts().map(|(section, text)| (name.clone(), section, text.to_owned()))
+        });
+        let texts = files.values().all(|file| file.source.is_well_formed()).then(|| texts.collect());
+        if texts.is_none() || texts != self.settings.read_from || self.stale.is_some() {
+            let known = diagnostics.len();
+            self.read_settings(diagnostics);
+            self.settings.read_from = texts.filter(|_| diagnostics.len() == known);
+        }
+        self.units.assets.project = Some(self.settings.project.clone());
+    }
+
+    fn read_settings(&mut self, diagnostics: &mut Vec<Diagnostic>) {
         let (mut project, mut imports, mut homes) = (None, Vec::new(), Vec::new());
         let mut first: Option<(&File, Span)> = None;
         for (name, file) in self.sources.files.iter().filter(|(_, file)| !file.source.outline.settings.is_empty()) {
@@ -47,7 +65,7 @@ impl Session {
                 (project, first) = (own.project, Some((file, entry.key_span.clone())));
             }
         }
-        self.units.assets.project = Some(project.unwrap_or_default());
+        self.settings.project = project.unwrap_or_default();
         self.units.assets.imports = imports;
         self.settings.rule_homes = homes;
     }

@@ -41,6 +41,8 @@ pub(super) struct Units {
     pub clips: BTreeMap<Name, usize>,
     /// Set when `clips` gains or loses a name.
     pub clips_changed: bool,
+    /// Set when an event is added, changed or removed.
+    pub events_changed: bool,
 }
 
 /// The project as checks see it. It notes what they ask.
@@ -138,6 +140,7 @@ impl Units {
             gone.extend(missing.map(|path| AssetKey::new(Kind::Clip, path.clone())));
         }
         touched.extend(dirty.iter().cloned());
+        self.events_changed |= touched.iter().any(|key| key.kind == Kind::Event);
         let uses_any =
             |unit: &Unit, keys: &BTreeSet<AssetKey>| !keys.is_empty() && unit.uses.iter().any(|key| keys.contains(key));
         let is_affected = |unit: &Unit| uses_any(unit, &gone) || unit.reads_others && uses_any(unit, &touched);

@@ -74,6 +74,8 @@ impl Source {
 
     /// Replaces the text, and returns the assets that this adds, changes or removes.
     pub fn set_text(&mut self, text: impl Into<Arc<str>>) -> Vec<AssetKey> {
+        let (settings, was_well_formed) = (self.outline.settings.iter(), self.is_well_formed());
+        let settings = Vec::from_iter(settings.map(|entry| (entry.key, entry.span.clone())));
         let old_text = std::mem::replace(&mut self.text, text.into());
         let (old, length) = difference(old_text.as_bytes(), self.text.as_bytes());
         if old.is_empty() && length == 0 {
@@ -88,7 +90,10 @@ impl Source {
         };
         if let Some(mut assets) = self.assets.take() {
             changed.iter().for_each(|key| self.load(key, &mut assets));
-            self.load_settings(&mut assets);
+            let before = settings.into_iter().map(|(key, span)| (key, &old_text[span]));
+            if !(was_well_formed && self.is_well_formed() && before.eq(self.settings_texts())) {
+                self.load_settings(&mut assets);
+            }
             self.assets = assets.into();
         }
         changed
@@ -97,6 +102,11 @@ impl Source {
     /// The tree of the value at `span`.
     pub(crate) fn tree(&self, span: &Span) -> Node {
         syntax::parse_value(&self.text, span.clone()).node
+    }
+
+    /// The name and the text of each section that holds no named assets.
+    pub(crate) fn settings_texts(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.outline.settings.iter().map(|entry| (entry.key, &self.text[entry.span.clone()]))
     }
 
     /// A tree of the whole file, less its named assets.

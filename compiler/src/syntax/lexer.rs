@@ -61,6 +61,42 @@ pub(crate) fn strings_and_comments(text: &str) -> (Vec<Span>, Vec<Span>) {
     }
 }
 
+/// What a stretch of a source is, for colouring it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// `// ..` or `/* .. */`.
+    Comment,
+    /// A string.
+    Text,
+    /// A number, `true` or `false`.
+    Number,
+    /// One of several choices, such as `Clip`.
+    Choice,
+    /// A field's name.
+    Field,
+}
+
+/// The stretches of `text` that are neither punctuation nor space, in order. It need not be a whole source.
+pub fn classify(text: &str) -> Vec<(Span, Class)> {
+    let comments = strings_and_comments(text).1.into_iter().map(|span| (span, Class::Comment));
+    let (mut lexer, mut found) = (Lexer { text, at: 0, problems: Vec::new() }, Vec::from_iter(comments));
+    loop {
+        let (token, span) = lexer.next();
+        let class = match token {
+            Token::End => break,
+            Token::Text(_) => Class::Text,
+            Token::Number(_) => Class::Number,
+            Token::Word(word) if word == "true" || word == "false" => Class::Number,
+            Token::Word(word) if word.starts_with(char::is_uppercase) => Class::Choice,
+            Token::Word(_) => Class::Field,
+            Token::Open(_) | Token::Close(_) | Token::Comma | Token::Colon | Token::Bad => continue,
+        };
+        found.push((span, class));
+    }
+    found.sort_by_key(|(span, _)| span.start);
+    found
+}
+
 impl<'a> Lexer<'a> {
     fn rest(&self) -> &'a str {
         &self.text[self.at..]

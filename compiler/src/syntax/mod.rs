@@ -9,6 +9,7 @@ mod locate;
 mod parser;
 mod tree;
 
+pub use lexer::{Class, classify};
 pub(crate) use lexer::{find_outside_comments, strings_and_comments};
 #[cfg(test)]
 pub(crate) use load::ron_options;

@@ -32,6 +32,35 @@ fn audio_that_changes_goes_or_returns_is_noticed_on_refresh() {
     assert_ne!(session.compile().content.clips["a.wav"].media, before);
 }
 
+#[test]
+fn unsaved_changes_of_settings_and_lines_end_where_a_fresh_compile_does() {
+    let parts: [&[&str]; 4] = [
+        &["", "project: (voices: 8),", "project: (voices: 9),", "project: (voicez: 9),"],
+        &["", r#"imports: [(files: "a.wav", gain_db: -3)],"#, r#"imports: [(files: "a.wav" gain_db: -6)],"#],
+        &["", r#"dialogue: {"all": (file: "lines.csv")},"#],
+        &[
+            r#"events: {"a": (play: Clip("a.wav"))}"#,
+            r#"events: {"a": (play: Line(key: "hi"))}"#,
+            r#"events: {"a": (play: Line(key: "ho"))}"#,
+        ],
+    ];
+    let (project, mut random) = (Project::new("()", &["a.wav"]), fastrand::Rng::with_seed(3));
+    project.write("lines.csv", "key,text,file\nhi,Hi,a.wav\n");
+    let (mut session, mut source, mut chosen) = (project.open(), Source::new("()"), parts.map(|forms| forms[0]));
+    for _ in 0..150 {
+        let part = random.usize(..parts.len());
+        chosen[part] = parts[part][random.usize(..parts[part].len())];
+        let text = format!("({})", chosen.join("\n"));
+        session.set_source("main.audiograph", Some(text.as_str().into()));
+        project.write("main.audiograph", &text);
+        let (kept, fresh) = (session.compile(), project.compile());
+        assert_eq!(lines(&kept.diagnostics), lines(&fresh.diagnostics), "{text}");
+        assert!(!fresh.ok || kept.content == fresh.content, "{text}");
+        source.set_text(text.as_str());
+        assert_eq!(source.assets(), Source::new(text.as_str()).assets(), "{text}");
+    }
+}
+
 /// For each section, its possible entries. Most refer to others.
 const ENTRIES: [(&str, &[&[&str]]); 3] = [
     (

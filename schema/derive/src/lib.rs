@@ -18,6 +18,9 @@ use syn::{Error, Item, parse_macro_input};
 /// | `unit = "dB"` | Overrides the unit that the name's suffix implies |
 /// | `file` | The text is a path or a glob within the project |
 ///
+/// The name of each field and variant, and of the type, is also a constant: `Bus::VOLUME_DB`, `Node::LAYER`,
+/// `Bus::TYPE`. Code that names one which has gone then stops compiling.
+///
 /// A struct with no required field gets `Default`. `#[asset(check)]` also calls the type's own
 /// `fn check(&self, &mut Walker)` during validation. Variants hold nothing or one value.
 #[proc_macro_attribute]

@@ -12,6 +12,17 @@ fn describe_field(name: &str, doc: &str, ty: &Type, options: &Options, default: 
     }))
 }
 
+/// A constant that holds `text`, and is called `name` in capitals.
+fn constant(name: &str, text: &str) -> TokenStream {
+    let mut capitals = String::new();
+    for letter in name.chars() {
+        capitals.extend((letter.is_uppercase() && !capitals.is_empty()).then_some('_'));
+        capitals.push(letter.to_ascii_uppercase());
+    }
+    let ident = format_ident!("{capitals}");
+    quote!(#[doc(hidden)] #[allow(dead_code)] pub const #ident: &'static str = #text;)
+}
+
 pub fn expand_struct(mut item: ItemStruct, has_check: bool) -> Result<TokenStream> {
     let ident = item.ident.clone();
     let (mut described, mut helpers, mut defaults, mut idents) = (vec![], vec![], vec![], vec![]);
@@ -19,6 +30,7 @@ pub fn expand_struct(mut item: ItemStruct, has_check: bool) -> Result<TokenStrea
         let field_ident = field.ident.clone().ok_or_else(|| Error::new_spanned(&field, "fields need names"))?;
         let (name, ty) = (field_ident.unraw().to_string(), field.ty.clone());
         let options = Options::take(&mut field.attrs)?;
+        helpers.push(constant(&name, &name));
         let mut default_value = quote!(None);
         if !options.required {
             let (default_fn, is_default_fn) = (format_ident!("default_{name}"), format_ident!("is_default_{name}"));
@@ -39,6 +51,7 @@ pub fn expand_struct(mut item: ItemStruct, has_check: bool) -> Result<TokenStrea
     let default = (defaults.len() == idents.len())
         .then(|| quote!(impl Default for #ident { fn default() -> Self { Self { #(#defaults),* } } }));
     let (name, doc, check) = (ident.to_string(), doc(&item.attrs), has_check.then(|| quote!(self.check(walker);)));
+    helpers.push(constant("type", &name));
     let indices: Vec<usize> = (0..idents.len()).collect();
     Ok(quote! {
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -68,6 +81,7 @@ pub fn expand_struct(mut item: ItemStruct, has_check: bool) -> Result<TokenStrea
 pub fn expand_enum(mut item: ItemEnum, has_check: bool) -> Result<TokenStream> {
     let ident = item.ident.clone();
     let (mut described, mut values, mut walks) = (vec![], vec![], vec![]);
+    let mut constants = vec![constant("type", &ident.to_string())];
     for (index, variant) in item.variants.iter_mut().enumerate() {
         let options = Options::take(&mut variant.attrs)?;
         let (variant_ident, name, doc) = (&variant.ident, variant.ident.to_string(), doc(&variant.attrs));
@@ -87,12 +101,14 @@ pub fn expand_enum(mut item: ItemEnum, has_check: bool) -> Result<TokenStream> {
             }
             _ => return Err(Error::new_spanned(variant, "put the variant's fields in an #[asset] struct")),
         };
+        constants.push(constant(&name, &name));
         described.push(quote!(d::Variant { name: #name, doc: #doc, payload: #payload }));
     }
     let (name, doc, check) = (ident.to_string(), doc(&item.attrs), has_check.then(|| quote!(self.check(walker);)));
     Ok(quote! {
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         #item
+        impl #ident { #(#constants)* }
         const _: () = {
             use ::audiograph_schema::describe as d;
             static CHOICE: d::Choice = d::Choice { name: #name, doc: #doc, variants: &[#(#described),*] };

@@ -168,6 +168,8 @@ sections! {
     banks: BankRule as Bank, "bank";
     /// What changes when building for one platform.
     platforms: Platform as Platform, "platform";
+    /// Designers' notes, tags, colours and favourites.
+    notes: Note as Note, "note";
 }
 
 impl Asset for Clip {

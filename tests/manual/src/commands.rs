@@ -9,7 +9,11 @@ use crate::{assert_none, pages};
 fn arguments(line: &str) -> Option<Vec<&str>> {
     let is_lead = |word: &&str| ["$", "-", "run:"].contains(word) || word.contains('=');
     let is_end = |word: &&str| ["#", ">", ">>", "|", "&&"].contains(word);
-    let words: Vec<_> = line.split_whitespace().skip_while(is_lead).take_while(|word| !is_end(word)).collect();
+    // What stands in single quotes is one word.
+    let parts = line.split('\'').zip([false, true].into_iter().cycle());
+    let words =
+        parts.flat_map(|(part, is_quoted)| if is_quoted { vec![part] } else { part.split_whitespace().collect() });
+    let words: Vec<_> = words.skip_while(is_lead).take_while(|word| !is_end(word)).collect();
     match words[..] {
         ["audiograph", ref rest @ ..] if !rest.is_empty() => Some(rest.into()),
         ["cargo", "run", ..] if words.contains(&"audiograph-cli") => Some(words.split(|it| *it == "--").nth(1)?.into()),

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A .bank file, or a folder with main.bank in it
-    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    /// A .bank file or a folder with main.bank in it; or a project, for its audio files' lengths and loudness
+    #[arg(value_name = "FROM", value_hint = clap::ValueHint::AnyPath)]
     bank: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -19,7 +19,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let path = if args.bank.is_dir() { args.bank.join(format!("{MAIN}.bank")) } else { args.bank };
+    let path = if args.bank.is_dir() { args.bank.join(format!("{MAIN}.bank")) } else { args.bank.clone() };
+    if args.bank.is_dir() && !path.exists() && !audiograph_compiler::source_files(&args.bank).is_empty() {
+        return crate::figures::report(&args.bank, args.json);
+    }
     let (bank, size) = read(&path).map_err(|error| format!("{}: {error}", path.display()))?;
     print(if args.json { format!("{:#}", to_json(&bank, size)) } else { to_text(&bank, size) });
     Ok(())
@@ -67,7 +70,7 @@ fn to_json(bank: &BankFile, size: u64) -> Value {
         "other_banks": manifest.others,
         "clips": manifest.content.clips.iter().map(clip).collect::<Value>(),
     });
-    for &kind in Kind::SECTIONS.iter().filter(|kind| !matches!(kind, Kind::Bank | Kind::Platform)) {
+    for &kind in Kind::SECTIONS.iter().filter(|kind| !matches!(kind, Kind::Bank | Kind::Platform | Kind::Note)) {
         object[kind.section()] = manifest.content.assets.names(kind).map(Name::as_str).collect();
     }
     object

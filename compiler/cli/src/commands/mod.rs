@@ -4,6 +4,7 @@ mod build;
 mod check;
 mod completions;
 mod diff;
+mod edit;
 mod explain;
 mod inspect;
 mod lines;
@@ -40,8 +41,10 @@ enum Command {
     Build(build::Args),
     /// Report a project's mistakes, and write no banks
     Check(check::Args),
-    /// Show what a bank holds, and verify its checksums
+    /// Show what a bank holds and verify its checksums, or measure a project's audio files
     Inspect(inspect::Args),
+    /// Read or change a project's sources, keeping their comments and layout
+    Edit(edit::Args),
     /// List the lines of dialogue, and their state in each locale
     Lines(lines::Args),
     /// Print every field of sources and scenes, in Markdown
@@ -72,6 +75,7 @@ impl Cli {
             Command::Build(args) => build::run(args),
             Command::Check(args) => check::run(args),
             Command::Inspect(args) => inspect::run(args),
+            Command::Edit(args) => edit::run(args),
             Command::Lines(args) => lines::run(args),
             Command::Reference => {
                 audiograph_tools::print(audiograph_tools::reference().trim_end());

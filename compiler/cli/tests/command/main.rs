@@ -2,6 +2,8 @@
 
 mod building;
 mod caching;
+mod editing;
+mod measuring;
 mod replaying;
 mod scenes;
 mod stage;

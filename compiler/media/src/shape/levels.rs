@@ -60,15 +60,26 @@ impl Levels {
     }
 }
 
+/// A clip's level to ITU-R BS.1770. A silent clip has neither figure.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Loudness {
+    /// Integrated.
+    pub lufs: Option<f32>,
+    /// The highest peak, between samples too.
+    pub true_peak_db: Option<f32>,
+}
+
 impl Prepared {
-    /// In LUFS. Of an ambisonic field, that of its omnidirectional component.
-    fn loudness(&self) -> Result<Option<f32>> {
+    /// Of an ambisonic field, that of its omnidirectional component.
+    pub fn loudness(&self) -> Result<Loudness> {
+        if self.levels.peak() < 1e-9 {
+            return Ok(Loudness::default());
+        }
         let mask = self.layout.mask().unwrap_or(speaker::CENTRE);
         let (mut meter, mut run) = (Meter::new(Kernels::detect(), self.sample_rate, mask), Vec::new());
         // Measured at full scale, so that a very quiet recording does not fall under the meter's gate.
         let gain = 1.0 / self.levels.peak();
-        // The meter needs 400 ms, so anything shorter is repeated.
-        for _ in 0..if self.seconds() < 0.5 { (1.0 / self.seconds()).ceil() as usize } else { 1 } {
+        let mut feed = |meter: &mut Meter| {
             self.play(&mut |samples| {
                 let counted =
                     samples.chunks_exact(self.channels()).flat_map(|frame| &frame[..mask.count_ones() as usize]);
@@ -76,9 +87,17 @@ impl Prepared {
                 run.extend(counted.map(|sample| sample * gain));
                 meter.process_interleaved(&run);
                 Ok(())
-            })?;
+            })
+        };
+        feed(&mut meter)?;
+        // The seams of a repeated clip have peaks that it lacks. No true peak is under the largest sample.
+        let true_peak_db = meter.reading().true_peak_db.max(0.0) - gain_to_db(gain);
+        // The meter needs 400 ms, so anything shorter is repeated.
+        for _ in 1..if self.seconds() < 0.5 { (1.0 / self.seconds()).ceil() as usize } else { 1 } {
+            feed(&mut meter)?;
         }
-        Ok(Some(meter.reading().integrated_lufs).filter(|&lufs| lufs > -70.0).map(|lufs| lufs - gain_to_db(gain)))
+        let lufs = Some(meter.reading().integrated_lufs).filter(|&lufs| lufs > -70.0);
+        Ok(Loudness { lufs: lufs.map(|lufs| lufs - gain_to_db(gain)), true_peak_db: Some(true_peak_db) })
     }
 
     pub(super) fn level(mut self, recipe: &Recipe) -> Result<Self> {
@@ -86,7 +105,7 @@ impl Prepared {
             None => Some(1.0),
             Some(_) if self.levels.peak() < 1e-9 => None,
             Some(Normalise::Peak(db)) => Some(db_to_gain(db) / self.levels.peak()),
-            Some(Normalise::Loudness(lufs)) => self.loudness()?.map(|found| db_to_gain(lufs - found)),
+            Some(Normalise::Loudness(lufs)) => self.loudness()?.lufs.map(|found| db_to_gain(lufs - found)),
         };
         if reach.is_none() {
             self.warnings.push(Error::new("it is silent, so it cannot be normalised").field("normalise"));

@@ -9,7 +9,7 @@ pub(crate) mod resample;
 use crate::decode::ogg::VorbisFile;
 use crate::signal::Remembered;
 use crate::{Cues, Error, Layout, Result, Signal, Sink, Source};
-pub use levels::Levels;
+pub use levels::{Levels, Loudness};
 use remix::Remix;
 use resample::{Edges, Resampled};
 

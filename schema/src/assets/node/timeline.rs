@@ -50,7 +50,7 @@ pub struct Track {
     pub curves: Vec<Curve>,
 }
 
-/// A track's colour.
+/// The colour of a track or of an asset, in the editor.
 #[asset]
 #[derive(Copy, Eq)]
 pub enum Colour {

@@ -20,11 +20,12 @@ use super::{
 const STATED_AS_DEFAULT: [&str; 2] = ["Assets.format_version", "Scene.format_version"];
 
 /// What a build consumes, so that no bank holds it.
-const ONLY_IN_SOURCES: [&str; 7] = [
+const ONLY_IN_SOURCES: [&str; 8] = [
     "Assets.format_version",
     "Assets.imports",
     "Assets.banks",
     "Assets.platforms",
+    "Assets.notes",
     "Project.ignore",
     "Event.like",
     "Node::Clips",

@@ -1,4 +1,4 @@
-//! The editor with 10,000 events: opening, frames, and the time from an edit to the changed sample.
+//! The editor with 10,000 events and 10,000 files: opening, frames, and the time from an edit to the changed sample.
 //!
 //! `cargo bench -p audiograph-editor`
 
@@ -14,7 +14,7 @@ use eframe::egui::{Key, Modifiers};
 use support::{Designer, Studio, pull};
 
 const EVENTS: usize = 10_000;
-const CLIPS: usize = 500;
+const CLIPS: usize = 10_000;
 const ROUNDS: usize = 31;
 
 fn source(db: i32) -> String {
@@ -63,10 +63,40 @@ fn report_both(what: &str, (wall, cpu): (Vec<Duration>, Vec<Duration>)) {
     report("  the same, CPU of all threads", cpu);
 }
 
+/// The time that the window's thread takes for each of some frames. `each` comes before one.
+fn frames(designer: &mut Designer, each: &dyn Fn(&mut Designer, usize)) -> Vec<Duration> {
+    let frame = |round| {
+        each(designer.settle(), round);
+        let began = ThreadTime::now();
+        designer.window.step();
+        began.elapsed()
+    };
+    (0..ROUNDS).map(frame).collect()
+}
+
+fn drag_a_fader(designer: &mut Designer) {
+    let fader = designer.find("music fader").center();
+    let nudge = |designer: &mut Designer, round: usize| {
+        designer.window.hover_at(fader + eframe::egui::vec2(0.0, [20.0, 40.0][round % 2]))
+    };
+    designer.window.hover_at(fader);
+    designer.window.drag_at(fader);
+    report("frame, dragging a fader (thread CPU)", frames(designer, &nudge));
+    let drag = |round| {
+        until_changed(designer, |designer| {
+            nudge(designer, round + 1);
+            designer.window.step();
+        })
+    };
+    report_both("fader to changed sample", (0..ROUNDS).map(drag).collect());
+    designer.window.drop_at(fader);
+    designer.window.run_steps(2);
+}
+
 fn main() {
     let studio = Studio::new();
     (0..CLIPS)
-        .for_each(|clip| _ = studio.wav(&format!("project/audio/{clip}.wav"), &tone(200.0 + clip as f64, 0.1, 0.2)));
+        .for_each(|clip| _ = studio.wav(&format!("project/audio/{clip}.wav"), &tone(200.0 + clip as f64, 0.1, 0.05)));
     studio.wav("project/steady.wav", &dc(0.1, 1.0)).write("project/all.audiograph", &source(-6));
     drop(studio.open());
     let open = |_| {
@@ -77,33 +107,10 @@ fn main() {
 
     let mut designer = studio.open();
     designer.click("event folder area1/").click("event a").play(0.1);
-    let frames = |designer: &mut Designer, each: &dyn Fn(&mut Designer, usize)| {
-        let frame = |round| {
-            each(designer.settle(), round);
-            let began = ThreadTime::now();
-            designer.window.step();
-            began.elapsed()
-        };
-        (0..ROUNDS).map(frame).collect()
-    };
     for view in ["Events", "Routing", "World", "Profiler", "Banks", "Mixer"] {
         report(&format!("frame, {view} (thread CPU)"), frames(designer.view(view), &|_, _| {}));
     }
-    let fader = designer.find("music fader").center();
-    let nudge = |designer: &mut Designer, round: usize| {
-        designer.window.hover_at(fader + eframe::egui::vec2(0.0, [20.0, 40.0][round % 2]))
-    };
-    designer.window.hover_at(fader);
-    designer.window.drag_at(fader);
-    report("frame, dragging a fader (thread CPU)", frames(&mut designer, &nudge));
-    let drag = |round| {
-        until_changed(&mut designer, |designer| {
-            nudge(designer, round + 1);
-            designer.window.step();
-        })
-    };
-    report_both("fader to changed sample", (0..ROUNDS).map(drag).collect());
-    designer.window.drop_at(fader);
+    drag_a_fader(&mut designer);
     designer.press(Modifiers::COMMAND, Key::S);
 
     let texts = [source(-12), source(-3)];
@@ -113,4 +120,29 @@ fn main() {
         until_changed(&mut designer, |_| _ = studio.write("project/all.audiograph", &texts[round % 2]))
     };
     report_both("saved file to changed sample", (0..ROUNDS).map(save).collect());
+
+    designer.command("Table of events").click("Sort by Bus").click("area0/sound1200*");
+    report("frame, table of events (thread CPU)", frames(&mut designer, &|_, _| {}));
+    let volume = designer.find("area0/sound1200 Volume").center();
+    designer.window.hover_at(volume);
+    designer.window.drag_at(volume);
+    let slide = |designer: &mut Designer, round: usize| {
+        designer.window.hover_at(volume + eframe::egui::vec2([20.0, 40.0][round % 2], 0.0))
+    };
+    report("frame, dragging in it (thread CPU)", frames(&mut designer, &slide));
+    designer.window.drop_at(volume);
+    designer.window.run_steps(2);
+    designer.press(Modifiers::COMMAND, Key::A);
+    report("frame, all selected (thread CPU)", frames(&mut designer, &|_, _| {}));
+    let once = |what: &str, designer: &mut Designer, deed: &dyn Fn(&mut Designer)| {
+        let began = Instant::now();
+        deed(designer);
+        designer.settle();
+        report(what, vec![began.elapsed()]);
+    };
+    once("setting the volume of all events", &mut designer, &|designer| _ = designer.set("Volume", "-3"));
+    once("tagging all events", &mut designer, &|designer| _ = designer.set("Tags", "todo"));
+    once("measuring all files", &mut designer, &|designer| _ = designer.command("Table of audio files"));
+    designer.click("Sort by LUFS");
+    report("frame, table of files (thread CPU)", frames(&mut designer, &|_, _| {}));
 }

@@ -1,13 +1,13 @@
 //! What a panel is given: everything to read, and a queue for what it wants done.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use audiograph_compiler::edit::Renames;
 use audiograph_schema::describe::{Path, Step, Value};
-use audiograph_schema::{AssetKey, Assets, Kind, Name};
+use audiograph_schema::{AssetKey, Assets, Event, Kind, Name, Note};
 
-use crate::app::Command;
 use crate::builder::Built;
+use crate::command::Command;
 use crate::document::{Document, LineEdit};
 use crate::model::{Edit, Subject};
 use crate::sound::{Bounce, Cue, Sound};
@@ -52,6 +52,20 @@ pub enum Action {
     EventsFrom(Vec<Name>),
     /// Selects these, and shows the last in the view that suits it.
     Select(Vec<Subject>),
+    /// Selects these in the table, which stays on show and takes the arrow keys.
+    Pick(Vec<Subject>),
+    /// Gives each asset or file this note.
+    Annotate(Vec<(AssetKey, Note)>),
+    /// Sets fields in each file's own import rule.
+    SetRules {
+        /// What follows "Undo" in the menu.
+        label: String,
+        fields: Vec<(Name, &'static str, Value)>,
+    },
+    /// With none, the system's default.
+    OutputDevice(Option<String>),
+    /// The program that opens audio files. With an empty name, the system chooses.
+    OutsideEditor(String),
     /// Shows a value in the inspector, and leaves the view alone.
     Inspect(Path),
     /// Shows a value in the inspector and in the view that suits it.
@@ -74,6 +88,38 @@ pub enum Action {
 impl<'a> Cx<'a> {
     pub fn assets(&self) -> &'a Assets {
         self.document.assets()
+    }
+
+    /// Whether a command has anything to act on.
+    pub fn can(&self, command: Command) -> bool {
+        use Command::*;
+        let main = self.selection.main();
+        let is_written = main.is_some_and(|subject| self.document.locate(&subject.path()).is_some());
+        let is_asset = main.and_then(Subject::key).is_some();
+        match command {
+            Undo => self.document.undo_label().is_some(),
+            Redo => self.document.redo_label().is_some(),
+            Rename | BatchRename | Delete | RevealFile | OpenOutside
+                if main.and_then(Subject::kind) == Some(Kind::Clip) =>
+            {
+                true
+            }
+            BatchRename | Duplicate | MoveToFile | FindUses | Favourite if self.selection.line().is_some() => false,
+            Rename | BatchRename | Duplicate | MoveToFile | Delete => is_asset && is_written,
+            OpenOutside => false,
+            FindUses | Favourite => is_asset,
+            ShowText | RevealFile => is_written,
+            SaveJournal => !self.sound.review.has_file(),
+            Compare => self.document.is_dirty(),
+            _ => true,
+        }
+    }
+
+    /// An event with what it takes from others, whether a file spells it out or a pattern makes it.
+    pub fn event(&self, name: &str) -> Option<&'a Event> {
+        let written = self.assets().events.get(name);
+        let own = written.filter(|event| event.like.is_none());
+        own.or_else(|| self.built.content.assets.events.get(name)).or(written).map(|event| &**event)
     }
 
     pub fn edit(&mut self, edit: Edit) {
@@ -121,12 +167,16 @@ pub struct Selection {
     pub explained: Option<usize>,
     /// Rises with each change, so that lists know when to scroll.
     pub revision: u64,
+    /// Whether the arrow keys and Select all are the table's, and not the browser's.
+    pub is_in_table: bool,
     last: BTreeMap<Kind, Name>,
+    members: HashSet<Subject>,
 }
 
 impl Selection {
     pub fn set(&mut self, subjects: Vec<Subject>, focus: Option<Path>) {
         self.last.extend(subjects.last().and_then(Subject::key).map(|key| (key.kind, key.name.clone())));
+        self.members = subjects.iter().cloned().collect();
         (self.subjects, self.focus) = (subjects, focus);
         self.revision += 1;
     }
@@ -141,11 +191,27 @@ impl Selection {
 
     /// The key of the line of dialogue, if that is what is selected.
     pub fn line(&self) -> Option<&Name> {
-        if let [Step::Field("dialogue"), _, Step::Key(key)] = &self.focus.as_ref()?.0[..] { Some(key) } else { None }
+        if let [Step::Field(Assets::DIALOGUE), _, Step::Key(key)] = &self.focus.as_ref()?.0[..] {
+            Some(key)
+        } else {
+            None
+        }
     }
 
     pub fn has(&self, kind: Kind, name: &str) -> bool {
-        self.keys().any(|key| key.kind == kind && key.name.as_str() == name)
+        self.contains(&Subject::asset(kind, name))
+    }
+
+    pub fn contains(&self, subject: &Subject) -> bool {
+        self.members.contains(subject)
+    }
+
+    /// What a click on `subject` leaves selected. With Ctrl it comes or goes, and `range` is what Shift takes in.
+    pub fn after_click(&self, subject: &Subject, toggles: bool, range: Option<Vec<Subject>>) -> Vec<Subject> {
+        let mut subjects = range.unwrap_or_else(|| if toggles { self.subjects.clone() } else { Vec::new() });
+        subjects.retain(|other| other != subject);
+        subjects.extend((!(toggles && self.contains(subject))).then(|| subject.clone()));
+        subjects
     }
 
     pub fn last(&self, kind: Kind) -> Option<&Name> {

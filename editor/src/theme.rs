@@ -32,6 +32,9 @@ pub const ERROR: Color32 = Color32::from_rgb(0xef, 0x6b, 0x66);
 pub const LOOP: Color32 = Color32::from_rgb(0x7f, 0x9c, 0xf5);
 pub const AUTOMATION: Color32 = Color32::from_rgb(0xff, 0xdf, 0x8a);
 
+/// A spectrogram's levels, from the quietest.
+pub const HEAT: [Color32; 5] = [WELL, SELECTED, ACCENT, AUTOMATION, BRIGHT];
+
 /// The colours of tracks that have none, by their places. Neighbours differ most.
 pub const TRACK_ORDER: [Colour; 8] = [
     Colour::Blue,
@@ -62,12 +65,22 @@ pub const ROW: f32 = 22.0;
 pub const GAP: f32 = 6.0;
 pub const RADIUS: CornerRadius = CornerRadius::same(3);
 
+/// What an empty field says. It must not pass for a value.
+pub fn hint(text: &str) -> eframe::egui::RichText {
+    eframe::egui::RichText::new(text).italics()
+}
+
 pub fn body() -> FontId {
     FontId::proportional(13.5)
 }
 
 pub fn small() -> FontId {
     FontId::proportional(11.5)
+}
+
+/// For the ends of a scale, in a row with no room for more.
+pub fn scale() -> FontId {
+    FontId::proportional(9.5)
 }
 
 /// For figures that change while one reads them, which must not shift sideways.

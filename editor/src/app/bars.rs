@@ -3,17 +3,19 @@
 use std::path::PathBuf;
 
 use audiograph_compiler::pack::Bytes;
+use audiograph_runtime::output::{self, Device};
 use audiograph_schema::MASTER;
 use audiograph_tools::link::Status;
-use eframe::egui::{Button, Label, MenuBar, ProgressBar, RichText, Sense, Ui, vec2};
+use eframe::egui::{Button, Id, Label, MenuBar, ProgressBar, RichText, Sense, Ui, vec2};
 
-use super::views::Drawer;
 use super::workspace::Notice;
-use super::{Command, menu_items};
+use crate::command::Command;
 use crate::context::{Action, Cx};
 use crate::model::words;
-use crate::sound::{Cue, TrackSwitches};
+use crate::parts::menus::menu_items;
+use crate::sound::{Cue, Playback, TrackSwitches};
 use crate::theme;
+use crate::view::Drawer;
 use crate::widgets::controls::{latch, trailing};
 use crate::widgets::icon::Icon;
 use crate::widgets::meter::level_bar;
@@ -21,7 +23,7 @@ use crate::widgets::meter::level_bar;
 pub fn menus(ui: &mut Ui, cx: &mut Cx, recent: &[PathBuf], comparing: bool) {
     ui.horizontal(|ui| {
         ui.set_min_height(24.0);
-        ui.allocate_ui(vec2(250.0, 24.0), |ui| MenuBar::new().ui(ui, |ui| menu_buttons(ui, cx, recent)));
+        ui.allocate_ui(vec2(290.0, 24.0), |ui| MenuBar::new().ui(ui, |ui| menu_buttons(ui, cx, recent)));
         trailing(ui, |ui| {
             let is_dirty = cx.document.is_dirty();
             let unsaved = words::list(&Vec::from_iter(cx.document.unsaved().cloned()));
@@ -108,8 +110,31 @@ fn menu_buttons(ui: &mut Ui, cx: &mut Cx, recent: &[PathBuf]) {
         menu_items(ui, cx, Command::ON_ASSETS);
     });
     ui.menu_button("Create", |ui| menu_items(ui, cx, &Command::new_assets().collect::<Vec<_>>()));
-    ui.menu_button("Listen", |ui| menu_items(ui, cx, Command::LISTEN));
+    let listen = ui.menu_button("Listen", |ui| {
+        menu_items(ui, cx, Command::LISTEN);
+        ui.menu_button("Output device", |ui| devices(ui, cx));
+    });
+    if listen.inner.is_none() {
+        ui.data_mut(|d| d.remove::<Vec<Device>>(Id::unique("devices")));
+    }
     ui.menu_button("Window", |ui| menu_items(ui, cx, Command::WINDOW));
+    ui.menu_button("Help", |ui| menu_items(ui, cx, &[Command::Manual]));
+}
+
+/// Listing them takes a moment, so it is done once each time that the menu is open.
+fn devices(ui: &mut Ui, cx: &mut Cx) {
+    let chosen = match &cx.sound.playback {
+        Playback::Device => None,
+        Playback::Chosen(id) => Some(id.clone()),
+        Playback::Silent | Playback::Handed(_) => return drop(ui.weak("The editor was started with no sound.")),
+    };
+    let all = ui.data_mut(|d| d.get_temp_mut_or_insert_with(Id::unique("devices"), output::devices).clone());
+    let all = all.into_iter().map(|device| (Some(device.id), device.name));
+    for (id, name) in [(None, "The system's default".to_owned())].into_iter().chain(all) {
+        if ui.radio(id == chosen, name).clicked() {
+            cx.act(Action::OutputDevice(id));
+        }
+    }
 }
 
 fn link(ui: &mut Ui, cx: &mut Cx) {
@@ -177,7 +202,7 @@ pub fn status(ui: &mut Ui, cx: &mut Cx, notice: &Notice, progress: Option<(f32, 
                     }
                     _ => (notice.text.clone(), theme::WEAK),
                 };
-                ui.add(Label::new(RichText::new(text).color(colour)).truncate());
+                ui.add(Label::new(RichText::new(words::plain(&text)).color(colour)).truncate());
             });
         });
     });

@@ -2,14 +2,17 @@
 
 use eframe::egui::{Align2, CentralPanel, DragAndDrop, Id, LayerId, Order, Panel, RichText, Ui, vec2};
 
+use super::bars;
 use super::settings::Settings;
-use super::views::{Drawer, View, Views};
+use super::views::Views;
 use super::workspace::Workspace;
-use super::{Command, bars};
+use crate::command::Command;
 use crate::context::{Action, Cx};
 use crate::model::words;
-use crate::panels::browser::Dragged;
-use crate::widgets::controls::{caption, primary, region, tab};
+use crate::panels::Panel as _;
+use crate::parts::drops::Dragged;
+use crate::view::{Drawer, View};
+use crate::widgets::controls::{Choice, caption, drop_down, pick, primary, region, tab, trailing};
 use crate::widgets::icon::Icon;
 use crate::{inspector, theme};
 
@@ -52,29 +55,63 @@ pub fn project(
         let drawer = drawer.show(ui, |ui| {
             contained(ui, |ui| {
                 drawer_tabs(ui, cx, views);
-                views.beneath(ui, cx);
+                views.beneath().show(ui, cx);
             });
         });
         settings.drawer_height = drawer.response.rect.height();
     }
 
-    Panel::top("views").frame(bar).show(ui, |ui| {
-        ui.horizontal_wrapped(|ui| {
-            ui.spacing_mut().item_spacing = vec2(0.0, 0.0);
-            for view in View::TABS.into_iter().chain((views.view == View::Text).then_some(View::Text)) {
-                let keys = Command::Show(view).shortcut_text(ui);
-                let response = tab(ui, &format!("{view:?}"), views.view == view);
-                if if keys.is_empty() { response } else { response.on_hover_text(keys) }.clicked() {
-                    views.view = view;
-                }
-            }
+    Panel::top("views").frame(bar).show(ui, |ui| view_tabs(ui, cx, views));
+    let canvas = theme::panel_frame().fill(theme::CANVAS);
+    if let Some(view) = views.beside {
+        let widths = 200.0..=(ui.available_width() - 200.0).max(200.0);
+        let pane = Panel::right("beside").frame(canvas).default_size(settings.beside_width).size_range(widths);
+        let pane = pane.show(ui, |ui| {
+            contained(ui, |ui| {
+                pane_heading(ui, cx, view);
+                ui.push_id(view as u8, |ui| contained(ui, |ui| views.panel(view).show(ui, cx)));
+            });
         });
+        settings.beside_width = pane.response.rect.width();
+    }
+    CentralPanel::default().frame(canvas).show(ui, |ui| {
+        let view = views.view;
+        ui.push_id(view as u8, |ui| contained(ui, |ui| views.panel(view).show(ui, cx)));
     });
-    CentralPanel::default().frame(theme::panel_frame().fill(theme::CANVAS)).show(ui, |ui| {
-        let view = views.view as u8;
-        ui.push_id(view, |ui| contained(ui, |ui| views.middle(ui, cx)));
-    });
+    views.end_frame();
+    settings.beside = views.beside;
+    settings.is_drawer_folded = views.is_folded;
     drag_hints(ui);
+}
+
+fn view_tabs(ui: &mut Ui, cx: &mut Cx, views: &Views) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = vec2(0.0, 0.0);
+        for view in View::TABS.iter().copied().chain(Some(views.view).filter(|view| !View::TABS.contains(view))) {
+            let keys = Command::Show(view).shortcut_text(ui);
+            let response = tab(ui, &format!("{view:?}"), views.shows(view));
+            response.context_menu(|ui| crate::parts::menus::menu_items(ui, cx, &[Command::Beside(view)]));
+            if if keys.is_empty() { response } else { response.on_hover_text(keys) }.clicked() {
+                cx.command(Command::Show(view));
+            }
+        }
+        if views.beside.is_none() && Icon::Split.button(ui, "Put a second view beside this one").clicked() {
+            cx.command(Command::Beside(if views.view == View::Mixer { View::Events } else { View::Mixer }));
+        }
+    });
+}
+
+fn pane_heading(ui: &mut Ui, cx: &mut Cx, shown: View) {
+    ui.horizontal(|ui| {
+        let title = |view: View| format!("{view:?}");
+        let all = || View::ALL.iter().copied();
+        let button = drop_down(ui, "Second view", &title(shown), theme::BRIGHT, 110.0);
+        let picked = pick(&button, false, || all().map(title).map(Choice::from).collect());
+        all().filter(|view| picked == Some(title(*view))).for_each(|view| cx.command(Command::Beside(view)));
+        if trailing(ui, |ui| Icon::Remove.button(ui, &Command::Unsplit.title())).clicked() {
+            cx.command(Command::Unsplit);
+        }
+    });
 }
 
 fn drawer_tabs(ui: &mut Ui, cx: &Cx, views: &mut Views) {

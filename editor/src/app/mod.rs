@@ -1,10 +1,14 @@
 //! The window: its layout, menus and dialogs, around one open project.
 
+mod answers;
 mod bars;
-mod command;
 mod dialogs;
 mod layout;
+mod options;
+mod outside;
+mod perform;
 mod run;
+mod saver;
 mod saving;
 mod settings;
 mod views;
@@ -13,43 +17,18 @@ mod workspace;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use audiograph_schema::Kind;
-use audiograph_tools::link::Search;
-pub use command::{Command, menu_items};
-use dialogs::{Chooser, Deed, Dialog, Goal, Leave};
+use dialogs::Dialog;
 use eframe::egui::{Context, Event, Key, Ui, ViewportCommand};
-use saving::Saver;
+pub use options::Options;
+use saver::{Leave, Saver};
 use settings::Settings;
-pub use views::View;
 use workspace::Workspace;
 
+use crate::command::Command;
 use crate::context::Action;
 use crate::import::Purpose;
 use crate::job::{Job, Wake};
-use crate::sound::Playback;
 use crate::theme;
-
-/// How the editor starts.
-#[derive(Clone, Default)]
-pub struct Options {
-    /// The project to open.
-    pub project: Option<PathBuf>,
-    /// A journal to show in the profiler.
-    pub journal: Option<PathBuf>,
-    /// Where settings and unsaved work are kept. With none, neither outlasts the window.
-    pub home: Option<PathBuf>,
-    /// Where to look for the game.
-    pub search: Search,
-    /// Where the editor's own sound goes.
-    pub playback: Playback,
-}
-
-impl Options {
-    /// The size that the window last had.
-    pub fn window_size(&self) -> [f32; 2] {
-        Settings::load(self.home.as_deref()).window
-    }
-}
 
 /// The editor's window.
 pub struct Editor {
@@ -146,6 +125,7 @@ impl Editor {
                 workspace.document.end_step();
             }
             workspace.compile();
+            workspace.selection.is_in_table &= workspace.views.shows(crate::view::View::Table);
             if workspace.is_moving() {
                 ui.request_repaint_after_secs(0.033);
             }
@@ -155,7 +135,8 @@ impl Editor {
 
     /// Holds typing back while a dialog opens, and hands it over once the dialog's field has the keyboard.
     fn type_ahead(&mut self, is_opening: bool) {
-        let takes_text = matches!(self.dialog, Some(Dialog::Name { .. } | Dialog::Files(_) | Dialog::Palette(_)));
+        let takes_text =
+            matches!(self.dialog, Some(Dialog::Name { .. } | Dialog::Files(_) | Dialog::Palette(_) | Dialog::Batch(_)));
         let is_typing = |event: &mut Event| matches!(event, Event::Text(_) | Event::Key { key: Key::Enter, .. });
         if is_opening || takes_text && self.ctx.memory(|m| m.focused().is_none()) {
             self.ctx.input_mut(|i| self.typed_ahead.extend(i.events.extract_if(.., is_typing)));
@@ -174,7 +155,10 @@ impl Editor {
             None => {}
         }
         match Job::finish(&mut self.opening) {
-            Some(Ok(workspace)) => {
+            Some(Ok(mut workspace)) => {
+                self.settings.beside.into_iter().for_each(|view| workspace.views.put_beside(view));
+                workspace.views.is_folded = self.settings.is_drawer_folded;
+                workspace.sound.choose_device(self.settings.output_device.clone());
                 self.settings.opened(workspace.document.root());
                 self.workspace = Some(workspace);
             }
@@ -198,30 +182,6 @@ impl Editor {
             settings.store(options.home.as_deref());
             Ok(workspace)
         }));
-    }
-
-    fn perform(&mut self, action: Action) {
-        let command = match (&mut self.workspace, action) {
-            (_, Action::OpenProject(path)) => return self.leave(Leave::Open(path)),
-            (Some(workspace), Action::Rename(Kind::Clip, renames)) => match workspace.plan_move(renames.clone()) {
-                Ok(plan) if !plan.breaks.is_empty() => {
-                    self.dialog = Some(Dialog::Confirm { deed: Deed::Move(renames), breaks: plan.breaks });
-                    Ok(None)
-                }
-                plan => plan.and_then(|plan| workspace.move_files(plan)).map(|()| None),
-            },
-            (Some(workspace), Action::Bounce(bounce)) => {
-                let beside = workspace.document.root().parent().map(Into::into);
-                let folder = self.settings.bounce_folder.clone().or(beside);
-                self.dialog = Some(Dialog::Files(Box::new(Chooser::new(Goal::Bounce(bounce), folder, &self.wake))));
-                Ok(None)
-            }
-            (Some(workspace), action) => workspace.perform(action),
-            (None, Action::Command(command)) => Ok(Some(command).filter(|command| !command.needs_project())),
-            (None, _) => Ok(None),
-        };
-        let outcome = command.and_then(|command| command.map_or(Ok(()), |command| self.run(command)));
-        self.workspace.iter_mut().for_each(|workspace| workspace.report(outcome.clone()));
     }
 
     fn take_dropped_files(&mut self) {

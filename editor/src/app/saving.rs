@@ -1,32 +1,11 @@
-//! Saving in the background, and what waits for it.
+//! Saving in the background, and leaving a project.
 
 use super::Editor;
-use super::dialogs::{Dialog, Leave};
+use super::dialogs::Dialog;
+use super::saver::{Leave, Then};
 use crate::document::Saved;
 use crate::job::Job;
 use crate::model::words;
-
-/// What is to be done once everything is saved.
-#[derive(Clone)]
-pub enum Then {
-    Nothing,
-    Leave(Leave),
-    BuildBanks,
-}
-
-#[derive(Default)]
-pub struct Saver {
-    job: Option<Job<Saved>>,
-    then: Option<Then>,
-    /// Whether Save was asked for again meanwhile, perhaps after more edits.
-    again: bool,
-}
-
-impl Saver {
-    pub fn progress(&self) -> Option<(f32, String)> {
-        self.job.as_ref()?.progress()
-    }
-}
 
 impl Editor {
     pub(super) fn save(&mut self, then: Then) {

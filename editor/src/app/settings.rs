@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::view::View;
+
 const FILE: &str = "editor.json";
 const MOST_RECENT: usize = 8;
 
@@ -17,6 +19,14 @@ pub struct Settings {
     pub browser_width: f32,
     pub inspector_width: f32,
     pub drawer_height: f32,
+    pub is_drawer_folded: bool,
+    /// The second view, and its width.
+    pub beside: Option<View>,
+    pub beside_width: f32,
+    /// The id of the sound card that the editor plays on, unless that is the system's default.
+    pub output_device: Option<String>,
+    /// The program that opens audio files, unless the system chooses.
+    pub outside_editor: String,
     /// Where each project's banks are built to.
     pub bank_folders: BTreeMap<String, PathBuf>,
     /// Where audio was last imported from.
@@ -34,6 +44,11 @@ impl Default for Settings {
             browser_width: 230.0,
             inspector_width: 310.0,
             drawer_height: 180.0,
+            is_drawer_folded: false,
+            beside: None,
+            beside_width: 310.0,
+            output_device: None,
+            outside_editor: String::new(),
             bank_folders: BTreeMap::new(),
             import_folder: None,
             bounce_folder: None,

@@ -1,84 +1,85 @@
 //! The views in the middle of the window, and those in the drawer beneath it.
 
 use audiograph_schema::Kind;
-use eframe::egui::Ui;
 
-use crate::context::Cx;
 use crate::model::Subject;
 use crate::panels::{
-    self, banks::Banks, browser::Browser, dialogue::Dialogue, event::Events, mixer::Mixer, music::Pieces,
-    problems::Uses, profiler::Profiler, text::Text, timeline::Timeline, voices::Voices, world::World,
+    Panel, attenuation, banks, browser, clip, dialogue, ducks, effect, event, loudness, mixer, music, problems,
+    profiler, routing, table, text, voices, world,
 };
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum View {
-    Events,
-    #[default]
-    Mixer,
-    Routing,
-    Ducks,
-    Attenuation,
-    World,
-    Music,
-    Dialogue,
-    Audio,
-    Profiler,
-    Banks,
-    Text,
-}
-
-impl View {
-    pub const TABS: [View; 11] = [
-        View::Events,
-        View::Mixer,
-        View::Routing,
-        View::Ducks,
-        View::Attenuation,
-        View::World,
-        View::Music,
-        View::Dialogue,
-        View::Audio,
-        View::Profiler,
-        View::Banks,
-    ];
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Drawer {
-    #[default]
-    Voices,
-    Problems,
-    Loudness,
-    Uses,
-}
-
-impl Drawer {
-    pub const TABS: [Drawer; 4] = [Drawer::Voices, Drawer::Problems, Drawer::Loudness, Drawer::Uses];
-}
+use crate::timeline::Timeline;
+use crate::view::{Drawer, View};
 
 /// Which views are on show, and what each remembers.
 #[derive(Default)]
 pub struct Views {
     pub view: View,
+    /// The view to its right, if the window is split.
+    pub beside: Option<View>,
     pub drawer: Drawer,
     /// Whether the drawer shows only its tabs.
     pub is_folded: bool,
-    pub browser: Browser,
-    pub mixer: Mixer,
-    pub banks: Banks,
-    pub text: Text,
-    pub uses: Uses,
-    pub profiler: Profiler,
-    pub dialogue: Dialogue,
-    /// The Events view and the Music view share it, and so its clipboard.
-    pub timeline: Timeline,
-    events: Events,
-    pieces: Pieces,
-    voices: Voices,
-    world: World,
+    pub browser: browser::Browser,
+    pub banks: banks::Banks,
+    pub dialogue: dialogue::Dialogue,
+    pub table: table::Table,
+    pub text: text::Text,
+    pub uses: problems::Uses,
+    attenuations: attenuation::Attenuations,
+    audio: clip::Audio,
+    ducks: ducks::Ducks,
+    effect: effect::LargeEffect,
+    events: event::Events,
+    loudness: loudness::Loudness,
+    mixer: mixer::Mixer,
+    pieces: music::Pieces,
+    problems: problems::Problems,
+    profiler: profiler::Profiler,
+    routing: routing::Routing,
+    voices: voices::Voices,
+    world: world::World,
 }
 
 impl Views {
+    pub fn panel(&mut self, view: View) -> &mut dyn Panel {
+        match view {
+            View::Events => &mut self.events,
+            View::Mixer => &mut self.mixer,
+            View::Routing => &mut self.routing,
+            View::Ducks => &mut self.ducks,
+            View::Attenuation => &mut self.attenuations,
+            View::World => &mut self.world,
+            View::Music => &mut self.pieces,
+            View::Dialogue => &mut self.dialogue,
+            View::Audio => &mut self.audio,
+            View::Profiler => &mut self.profiler,
+            View::Banks => &mut self.banks,
+            View::Table => &mut self.table,
+            View::Effect => &mut self.effect,
+            View::Text => &mut self.text,
+        }
+    }
+
+    /// The panel in the drawer.
+    pub fn beneath(&mut self) -> &mut dyn Panel {
+        match self.drawer {
+            Drawer::Voices => &mut self.voices,
+            Drawer::Problems => &mut self.problems,
+            Drawer::Loudness => &mut self.loudness,
+            Drawer::Uses => &mut self.uses,
+        }
+    }
+
+    /// That of a view on show.
+    pub fn timeline(&mut self) -> Option<&mut Timeline> {
+        let view = [self.view].into_iter().chain(self.beside).find(|view| self.panel(*view).timeline().is_some())?;
+        self.panel(view).timeline()
+    }
+
+    pub fn end_frame(&mut self) {
+        View::ALL.iter().for_each(|view| self.panel(*view).timeline().into_iter().for_each(Timeline::end_frame));
+    }
+
     /// Turns to the view that suits `subject`, unless the one on show has a use for it too.
     pub fn turn_to(&mut self, subject: &Subject) {
         match subject.key() {
@@ -86,49 +87,34 @@ impl Views {
             Some(key) if key.kind == Kind::Bus => self.mixer.snapshot = None,
             _ => {}
         }
-        self.view = match (subject.kind(), self.view) {
-            (Some(Kind::Event), View::World) | (Some(Kind::Bus | Kind::Duck), View::Routing) => self.view,
-            (Some(Kind::Event), _) => View::Events,
-            (Some(Kind::Bus | Kind::Snapshot), _) => View::Mixer,
-            (Some(Kind::Duck), _) => View::Ducks,
-            (Some(Kind::Attenuation), _) => View::Attenuation,
-            (Some(Kind::Zone), _) => View::World,
-            (Some(Kind::LineTable | Kind::Locale), _) => View::Dialogue,
-            (Some(Kind::Clip | Kind::Impulse), _) => View::Audio,
-            (Some(Kind::Bank | Kind::Platform), _) => View::Banks,
-            _ => self.view,
+        let Some(kind) = subject.kind().filter(|kind| !self.panel(self.view).stays_for().contains(kind)) else {
+            return;
         };
+        if let Some(view) = View::ALL.iter().find(|view| self.panel(**view).home_of().contains(&kind)) {
+            self.turn(*view);
+        }
+    }
+
+    /// Brings a view on show. If the second pane has it, or one that it excludes, it goes there.
+    pub fn turn(&mut self, view: View) {
+        *self.beside.as_mut().filter(|beside| beside.excludes(view)).unwrap_or(&mut self.view) = view;
+    }
+
+    /// If the first pane has that view, it takes the second's, or else the mixer.
+    pub fn put_beside(&mut self, view: View) {
+        let old = self.beside.replace(view);
+        if view.excludes(self.view) {
+            self.view =
+                old.into_iter().chain([View::Mixer]).find(|other| !other.excludes(view)).unwrap_or(View::Events);
+        }
+    }
+
+    pub fn shows(&self, view: View) -> bool {
+        self.view == view || self.beside == Some(view)
     }
 
     pub fn open(&mut self, drawer: Drawer) {
         self.drawer = drawer;
         self.is_folded = false;
-    }
-
-    pub fn middle(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        match self.view {
-            View::Events => self.events.show(ui, cx, &mut self.timeline),
-            View::Mixer => self.mixer.show(ui, cx),
-            View::Routing => panels::routing::show(ui, cx),
-            View::Ducks => panels::ducks::show(ui, cx),
-            View::Attenuation => panels::attenuation::show(ui, cx),
-            View::World => self.world.show(ui, cx),
-            View::Music => self.pieces.show(ui, cx, &mut self.timeline),
-            View::Dialogue => self.dialogue.show(ui, cx),
-            View::Audio => panels::clip::show(ui, cx),
-            View::Profiler => self.profiler.show(ui, cx),
-            View::Banks => self.banks.show(ui, cx),
-            View::Text => self.text.show(ui, cx),
-        }
-        self.timeline.end_frame();
-    }
-
-    pub fn beneath(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        match self.drawer {
-            Drawer::Voices => self.voices.show(ui, cx),
-            Drawer::Problems => panels::problems::show(ui, cx),
-            Drawer::Loudness => panels::loudness::show(ui, cx),
-            Drawer::Uses => self.uses.show(ui, cx),
-        }
     }
 }

@@ -1,4 +1,4 @@
-//! One open project, and the carrying out of what its panels ask for.
+//! One open project: its document, its build, its sound and the work under way on it.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,18 +7,19 @@ use std::time::{Duration, Instant};
 
 use audiograph_compiler::edit::Renames;
 use audiograph_compiler::{atomic, on_disk};
-use audiograph_schema::{AssetKey, Kind, Name};
+use audiograph_schema::{AssetKey, Kind, Name, describe};
 use audiograph_tools::overwriting;
 
-use super::views::{Drawer, View, Views};
-use super::{Command, Options};
+use super::options::Options;
+use super::views::Views;
 use crate::builder::{self, Builder};
 use crate::context::{Action, Cx, Selection};
 use crate::document::{Document, LineEdit, Outcome, Plan, Recovery};
 use crate::import::{self, Copied, Purpose, Shelf, Survey};
 use crate::job::{Job, Wake};
-use crate::model::{Subject, words};
+use crate::model::{Edit, Subject, words};
 use crate::sound::{Bounce, Cue, Sound};
+use crate::view::View;
 
 /// How long Play waits for the project's build before the event is built by itself: while audio is being encoded, and
 /// otherwise.
@@ -200,6 +201,11 @@ impl Workspace {
         if self.compiled.replace((revision, self.comparing)) != self.compiled {
             self.builder.compile(self.document.version(self.comparing));
         }
+        if !self.comparing {
+            self.builder.overtake(self.document.assets());
+        }
+        let built = &mut self.builder.built;
+        built.measures.follow(&self.document, &built.audio_files);
         let failure = self.recovery.as_mut().and_then(|recovery| recovery.note(&self.document));
         self.report(failure.map_or(Ok(()), Err));
     }
@@ -209,7 +215,8 @@ impl Workspace {
             self.importing.as_ref().and_then(Job::progress).or(self.surveying.as_ref().and_then(Job::progress));
         let working = importing.or(self.saving_journal.as_ref().and_then(Job::progress));
         let working = working.or(self.bouncing.as_ref().and_then(Job::progress));
-        working.or(self.views.banks.progress()).or(self.builder.progress.get()).or(self.sound.progress())
+        let working = working.or(self.views.banks.progress()).or(self.builder.progress.get());
+        working.or(self.sound.progress()).or(self.builder.built.measures.progress())
     }
 
     /// Whether everything that was asked for has been compiled and can be heard.
@@ -225,79 +232,53 @@ impl Workspace {
     pub fn select(&mut self, subjects: Vec<Subject>) {
         subjects.last().inspect(|subject| self.views.turn_to(subject));
         self.selection.set(subjects, None);
+        self.selection.is_in_table = false;
     }
 
-    /// Carries out an action. A command is the editor's to run, and is handed back.
-    pub fn perform(&mut self, action: Action) -> Outcome<Option<Command>> {
-        match action {
-            Action::Edit(edits) => {
-                self.notice = Notice::default();
-                self.document.fill_in(&edits, &self.builder.built.audio_files)?;
-            }
-            Action::Gesture(edits) => {
-                self.notice = Notice::default();
-                self.document.gesture(&edits, &self.builder.built.audio_files)?;
-            }
-            Action::Arrange { label, edits, drag } => {
-                self.notice = Notice::default();
-                let write =
-                    |document: &mut Document| document.gesture_as(&label, &edits, &self.builder.built.audio_files);
-                match drag {
-                    Some(drag) => self.document.redraft(drag, write)?,
-                    None => write(&mut self.document)?,
-                }
-            }
-            Action::SetText(file, text) => self.document.set_text(&file, &text)?,
-            Action::Create(key, value) => self.document.create(&key, value)?,
-            Action::Rename(kind, renames) => self.rename(kind, renames)?,
-            Action::Line(key, edit) => self.edit_line(&key, edit)?,
-            Action::RenameLabel { parameter, old, new } => self.document.rename_label(&parameter, &old, &new)?,
-            Action::EventsFrom(files) => {
-                let keys =
-                    import::make_assets(&mut self.document, &files, &self.builder.built.audio_files, Purpose::Events)?;
-                self.say(format!("Made {}.", words::count(keys.len(), "event")));
-                self.select(keys.into_iter().take(1).map(Subject::Asset).collect());
-            }
-            Action::Merge(file) => drop(self.deferred.remove(&file)),
-            Action::Select(subjects) => self.select(subjects),
-            Action::Inspect(path) => {
-                self.selection.set(Subject::of(&path).map(|found| found.0).into_iter().collect(), Some(path))
-            }
-            Action::Reveal(path) => {
-                Subject::of(&path).inspect(|(subject, _)| self.views.turn_to(subject));
-                self.perform(Action::Inspect(path))?;
-            }
-            Action::OpenText(file, line) => {
-                self.views.text.open(file, line);
-                self.views.view = View::Text;
-            }
-            Action::Explain(post) => {
-                self.selection.explained = post;
-                self.views.open(Drawer::Voices);
-            }
-            Action::Speak(line, locale) => {
-                let cue = self.views.dialogue.cue(line, locale, &self.sound);
-                self.perform(Action::Cue(cue))?;
-            }
-            Action::Measure(platform) => self.pack(platform, None),
-            // A post that overtook the edit before it would play the old sound, or none.
-            Action::Cue(cue @ (Cue::Play(Subject::Asset(AssetKey { kind: Kind::Event, .. })) | Cue::Speak { .. })) => {
-                self.compile();
-                self.waiting = Some((cue, Instant::now()));
-                self.play_waiting()?;
-            }
-            Action::Cue(cue) => {
-                self.waiting.take_if(|_| matches!(cue, Cue::Stop));
-                self.sound.cue(cue, &self.document, &self.builder.built)?;
-            }
-            Action::Say(text) if !self.notice.is_error => self.say(text),
-            Action::Say(_) | Action::OpenProject(_) | Action::Bounce(_) => {}
-            Action::Command(command) => return Ok(Some(command)),
+    /// Selects these in the table.
+    pub fn pick(&mut self, subjects: Vec<Subject>) {
+        self.selection.set(subjects, None);
+        self.selection.is_in_table = true;
+    }
+
+    pub fn inspect(&mut self, path: describe::Path) {
+        self.selection.set(Subject::of(&path).map(|found| found.0).into_iter().collect(), Some(path));
+    }
+
+    pub fn reveal(&mut self, path: describe::Path) {
+        Subject::of(&path).inspect(|(subject, _)| self.views.turn_to(subject));
+        self.inspect(path);
+    }
+
+    /// Makes a change that may ask which audio files there are. What the status bar said is then out of date.
+    pub fn change(&mut self, change: impl FnOnce(&mut Document, &[Name]) -> Outcome) -> Outcome {
+        self.notice = Notice::default();
+        change(&mut self.document, &self.builder.built.audio_files)
+    }
+
+    pub fn gesture(&mut self, edits: &[Edit]) -> Outcome {
+        self.change(|document, audio| document.gesture(edits, audio))
+    }
+
+    pub fn make_events(&mut self, files: &[Name]) -> Outcome {
+        let keys = import::make_assets(&mut self.document, files, &self.builder.built.audio_files, Purpose::Events)?;
+        self.say(format!("Made {}.", words::count(keys.len(), "event")));
+        self.select(keys.into_iter().take(1).map(Subject::Asset).collect());
+        Ok(())
+    }
+
+    pub fn cue(&mut self, cue: Cue) -> Outcome {
+        // A post that overtook the edit before it would play the old sound, or none.
+        if let Cue::Play(Subject::Asset(AssetKey { kind: Kind::Event, .. })) | Cue::Speak { .. } = cue {
+            self.compile();
+            self.waiting = Some((cue, Instant::now()));
+            return self.play_waiting();
         }
-        Ok(None)
+        self.waiting.take_if(|_| matches!(cue, Cue::Stop));
+        self.sound.cue(cue, &self.document, &self.builder.built)
     }
 
-    fn rename(&mut self, kind: Kind, renames: Renames) -> Outcome {
+    pub fn rename(&mut self, kind: Kind, renames: Renames) -> Outcome {
         self.document.rename(kind, &renames)?;
         self.follow_renames(kind, &renames);
         if matches!(kind, Kind::Event | Kind::Parameter) {
@@ -357,7 +338,8 @@ impl Workspace {
             LineEdit::Remove => self.selection.main().map(Subject::path),
             _ => None,
         };
-        path.map_or(Ok(()), |path| self.perform(Action::Reveal(path)).map(drop))
+        path.into_iter().for_each(|path| self.reveal(path));
+        Ok(())
     }
 
     pub fn import(&mut self, paths: Vec<PathBuf>, purpose: Purpose) -> Outcome {
@@ -436,17 +418,14 @@ impl Workspace {
 
     /// Space: stops a loop or a file that is being tried, and otherwise plays what is selected.
     pub fn play_or_stop(&mut self) -> Cue {
+        let mut actions = Vec::new();
+        let (cx, views) = self.split(&mut actions);
+        if let Some(cue) = views.panel(views.view).play_or_stop(&cx) {
+            return cue;
+        }
         let last = |kind| self.selection.last(kind).map(|name| Subject::asset(kind, name.clone()));
         let is_playable = |subject: &&Subject| matches!(subject.kind(), Some(Kind::Event | Kind::Clip));
         let subject = self.selection.main().filter(is_playable).cloned().or(last(Kind::Event));
-        match (self.views.view, subject) {
-            (View::Profiler, _) if !self.sound.review.is_active() => self.views.profiler.cue(&self.sound),
-            (View::Dialogue, _) if self.selection.line().is_some() && !self.sound.is_auditioning() => {
-                self.views.dialogue.cue(self.selection.line().cloned().unwrap_or_default(), None, &self.sound)
-            }
-            (View::Dialogue, _) if self.selection.line().is_some() => Cue::Stop,
-            (_, Some(subject)) if !self.sound.would_stop(&subject, &self.builder.built) => Cue::Play(subject),
-            _ => Cue::Stop,
-        }
+        subject.filter(|subject| !self.sound.would_stop(subject, &self.builder.built)).map_or(Cue::Stop, Cue::Play)
     }
 }

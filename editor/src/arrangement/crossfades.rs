@@ -2,7 +2,8 @@
 
 use audiograph_schema::{FadeShape, Node};
 
-use super::{Arrangement, Library, RegionId, Regions, tidy, tree};
+use super::times::tidy;
+use super::{Arrangement, Library, RegionId, Regions, tree};
 
 /// The straight fade that the mixer gives a cut and an offset. An overlap of no more needs no other.
 pub const SEAM_MS: f64 = 5.0;

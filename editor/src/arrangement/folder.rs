@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use audiograph_schema::describe::{Path, Step};
-use audiograph_schema::{Node, Timeline};
+use audiograph_schema::{Node, Region, Timeline, Track};
 
 use super::length::{Length, ratio};
 use super::{Library, plain, tree};
@@ -86,9 +86,9 @@ impl Folder {
         let Place { path, caption, origin_ms, speed, first_source } = place;
         let (timeline, homes) = if let Node::Timeline(timeline) = node {
             let home = |(index, track): (usize, &audiograph_schema::Track)| {
-                let path = path.field("tracks").index(index);
-                let regions = (0..track.regions.len()).map(|index| path.field("regions").index(index));
-                Home { regions: regions.map(|region| (region.clone(), region.field("play"))).collect(), path }
+                let path = path.field(Timeline::TRACKS).index(index);
+                let regions = (0..track.regions.len()).map(|index| path.field(Track::REGIONS).index(index));
+                Home { regions: regions.map(|region| (region.clone(), region.field(Region::PLAY))).collect(), path }
             };
             (Timeline::clone(timeline), timeline.tracks.iter().enumerate().map(home).collect())
         } else {

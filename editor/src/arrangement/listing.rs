@@ -2,7 +2,8 @@
 
 use audiograph_schema::{Region, Track};
 
-use super::{Arrangement, Library, RegionId, Regions, TrackId, crossfades, tidy};
+use super::times::tidy;
+use super::{Arrangement, Library, RegionId, Regions, TrackId, crossfades};
 
 /// A region outside any list, with its `at_ms` counted from the start of the ruler.
 #[derive(Clone)]

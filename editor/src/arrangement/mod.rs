@@ -4,10 +4,12 @@ mod crossfades;
 mod folder;
 mod length;
 mod listing;
+mod pace;
 pub mod pieces;
 pub mod plain;
 mod regions;
 mod tempo;
+mod times;
 pub mod titles;
 pub mod tree;
 
@@ -21,16 +23,10 @@ pub use length::{Ending, Length, Library, Recording, ratio};
 pub use listing::Placed;
 pub use regions::Stroke;
 pub use tempo::Tempo;
+use times::TIDY_MS;
+pub use times::tidy;
 
 use crate::model::Edit;
-
-/// Times that are this close are the same. It is far less than a frame.
-const TIDY_MS: f64 = 0.002;
-
-/// Drops the digits of a time that are finer than any frame.
-pub fn tidy(ms: f64) -> f64 {
-    (ms * 1000.0).round() / 1000.0 + 0.0
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TrackId {

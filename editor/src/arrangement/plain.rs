@@ -6,7 +6,8 @@ use audiograph_schema::describe::Path;
 use audiograph_schema::{Builtin, Curve, FadeShape, Node, Property, Range, Region, Silence, Timeline, Track, With};
 
 use super::length::{self, Ending, Length};
-use super::{Library, TIDY_MS, tidy, titles, tree};
+use super::times::{TIDY_MS, tidy};
+use super::{Library, titles, tree};
 use crate::model::PathExt;
 
 /// Moves all that a `With` and a region share from one to the other.
@@ -88,7 +89,7 @@ pub fn lift(node: &Node, path: &Path, speed: f64, library: &dyn Library) -> Vec<
 
 fn lift_track(node: Node, path: Path, speed: f64, library: &dyn Library) -> Lifted {
     let inside =
-        |node: &Node, path: &Path| if matches!(node, Node::With(_)) { path.field("node") } else { path.clone() };
+        |node: &Node, path: &Path| if matches!(node, Node::With(_)) { path.field(With::NODE) } else { path.clone() };
     let (mut only, play) = (region_of(node.clone()), inside(&node, &path));
     let mut track = Track {
         volume_db: take(&mut only.volume_db),

@@ -4,7 +4,8 @@ use audiograph_schema::{FadeShape, Region};
 
 use super::crossfades::{self, SEAM_MS};
 use super::plain::shifted;
-use super::{Arrangement, Ending, Length, Library, Placed, RegionId, Regions, TIDY_MS, tidy};
+use super::times::{TIDY_MS, tidy};
+use super::{Arrangement, Ending, Length, Library, Placed, RegionId, Regions};
 
 const SHORTEST_MS: f64 = 1.0;
 

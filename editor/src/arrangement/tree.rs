@@ -1,7 +1,10 @@
 //! Ways through an event's nodes as the schema's own types.
 
-use audiograph_schema::Node;
 use audiograph_schema::describe::{Path, Step};
+use audiograph_schema::{
+    Blend, BlendLayer, Music, MusicSection, Node, Random, Region, Segment, Sustain, Switch, Timeline, Track,
+    Transition, With,
+};
 
 use super::Library;
 use crate::model::PathExt;
@@ -11,32 +14,37 @@ pub fn children<'a>(node: &'a Node, path: &Path) -> Vec<(Path, &'a Node)> {
     let items = |list: Path| (0..node.children().count()).map(|index| list.index(index)).collect();
     let places: Vec<Path> = match node {
         Node::Layer(_) | Node::Sequence(_) | Node::Shuffle(_) | Node::Step(_) => items(path.index(0)),
-        Node::Random(_) => items(path.field("of")),
+        Node::Random(_) => items(path.field(Random::OF)),
         Node::Loop(_) => vec![path.index(0)],
-        Node::With(_) | Node::Repeat(_) | Node::Scatter(_) | Node::Chance(_) => vec![path.field("node")],
-        Node::Blend(_) => items(path.field("layers")).iter().map(|layer: &Path| layer.field("node")).collect(),
+        Node::With(_) | Node::Repeat(_) | Node::Scatter(_) | Node::Chance(_) => vec![path.field(With::NODE)],
+        Node::Blend(_) => {
+            items(path.field(Blend::LAYERS)).iter().map(|layer: &Path| layer.field(BlendLayer::NODE)).collect()
+        }
         Node::Switch(switch) => {
-            let cases = switch.cases.keys().map(|label| path.field("cases").key(label.clone()));
-            cases.chain([path.field("default")]).collect()
+            let cases = switch.cases.keys().map(|label| path.field(Switch::CASES).key(label.clone()));
+            cases.chain([path.field(Switch::DEFAULT)]).collect()
         }
         Node::Sustain(stages) => {
-            let start = stages.start.as_ref().map(|_| "start");
-            start.into_iter().chain(["hold", "release"]).map(|stage| path.field(stage)).collect()
+            let start = stages.start.as_ref().map(|_| Sustain::START);
+            start.into_iter().chain([Sustain::HOLD, Sustain::RELEASE]).map(|stage| path.field(stage)).collect()
         }
         Node::Timeline(timeline) => {
             let tracks = timeline.tracks.iter().enumerate();
             let regions = tracks.flat_map(|(track, it)| (0..it.regions.len()).map(move |region| (track, region)));
-            let play = |(track, region)| path.field("tracks").index(track).field("regions").index(region).field("play");
+            let play = |(track, region)| {
+                path.field(Timeline::TRACKS).index(track).field(Track::REGIONS).index(region).field(Region::PLAY)
+            };
             regions.map(play).collect()
         }
         Node::Music(music) => {
             let segments = music.sections.iter().flat_map(|(label, section)| {
-                let list = path.field("sections").key(label.clone()).field("segments");
+                let list = path.field(Music::SECTIONS).key(label.clone()).field(MusicSection::SEGMENTS);
                 (0..section.segments.len()).map(move |index| list.index(index))
             });
             let bridged = music.transitions.iter().enumerate().filter(|(_, rule)| rule.bridge.is_some());
-            let bridges = bridged.map(|(index, _)| path.field("transitions").index(index).field("bridge"));
-            segments.chain(bridges).map(|segment| segment.field("play")).collect()
+            let bridges =
+                bridged.map(|(index, _)| path.field(Music::TRANSITIONS).index(index).field(Transition::BRIDGE));
+            segments.chain(bridges).map(|segment| segment.field(Segment::PLAY)).collect()
         }
         Node::Clip(_) | Node::Clips(_) | Node::Tone(_) | Node::Noise(_) | Node::Silence(_) => Vec::new(),
         Node::Input | Node::Line(_) | Node::Snapshot(_) | Node::Post(_) => Vec::new(),

@@ -1,26 +1,30 @@
 //! Compiles the document in the background, and watches its folder.
 
 mod banks;
+mod interim;
+mod measures;
 mod preview;
 mod waveforms;
 mod worker;
 
 use std::path::Path;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 
 use audiograph_compiler::edit::Renames;
 use audiograph_compiler::glob::Glob;
-use audiograph_compiler::media::{Archive, EXTENSIONS};
+use audiograph_compiler::media::{Archive, EXTENSIONS, Spectrogram};
 use audiograph_compiler::{Blobs, Build, Changes, Diagnostic, Packing, SOURCE_EXTENSION, Watcher};
-use audiograph_schema::{Content, Name};
+use audiograph_schema::{Assets, Content, Name};
 pub use banks::{Packed, pack};
+use interim::Outlet;
+use measures::Measures;
 pub use preview::preview;
 use waveforms::Waveforms;
 use worker::{News, Request};
 
 use crate::arrangement::{Library, Recording};
 use crate::document::{Scan, Version};
-use crate::job::{Progress, Wake};
+use crate::job::{Progress, Wake, lock};
 use crate::widgets::waveform::Waveform;
 
 /// What the compiler last said.
@@ -44,6 +48,7 @@ pub struct Built {
     pub other_files: Arc<[Name]>,
     /// The sizes of the banks, which are measured once the edits pause.
     pub packing: Option<Arc<Packing>>,
+    pub measures: Measures,
     waveforms: Waveforms,
 }
 
@@ -51,6 +56,11 @@ impl Built {
     /// A file's outline. The first call sets off its decoding and gives nothing.
     pub fn waveform(&self, file: &Name) -> Option<Arc<Waveform>> {
         self.waveforms.get(file)?.ok()
+    }
+
+    /// A picture of a file's spectrum. The first call sets off its making and gives nothing.
+    pub fn spectrogram(&self, file: &Name) -> Option<Arc<Spectrogram>> {
+        self.waveforms.spectrogram(file)
     }
 
     pub fn waveform_error(&self, file: &Name) -> Option<String> {
@@ -86,6 +96,7 @@ pub fn is_audio(file: &str) -> bool {
 pub struct Builder {
     pub built: Built,
     pub progress: Progress,
+    outlet: Arc<Mutex<Outlet>>,
     requests: mpsc::Sender<Request>,
     news: mpsc::Receiver<News>,
     /// How many sets of texts have been sent, and how many of them compiled.
@@ -106,11 +117,16 @@ impl Builder {
         let watcher = Watcher::new(root, move |changes| _ = on_change.send(Request::Refresh(changes)));
         let complaint =
             watcher.as_ref().err().map(|error| format!("Changes on disk will be noticed only on saving: {error}"));
-        let progress = Progress::new(wake);
+        let (progress, outlet) = (Progress::new(wake), Arc::new(Mutex::new(Outlet::new(publish))));
         let watcher = watcher.ok().map(Arc::new);
         // The worker ends when the watcher has let go of its inbox, so it must not keep the watcher alive.
         let follower = watcher.as_ref().map(Arc::downgrade).unwrap_or_default();
-        worker::spawn(root.into(), follower, inbox, outbox, progress.clone(), wake.clone(), publish);
+        worker::spawn(root.into(), follower, inbox, outbox, progress.clone(), wake.clone(), {
+            let outlet = outlet.clone();
+            move |number, build| lock(&outlet).built(number, build)
+        });
+        // The disk's sources are compiled while the document reads them, so that its first build has little to do.
+        _ = requests.send(Request::Compile(0, Version::default()));
         let built = Built {
             content: Arc::default(),
             blobs: Blobs::default(),
@@ -123,10 +139,21 @@ impl Builder {
             listed_moves: Renames::new(),
             other_files: Arc::default(),
             packing: None,
+            measures: Measures::start(root.into(), wake),
             waveforms: Waveforms::start(root.into(), wake.clone()),
         };
         (
-            Builder { built, progress, requests, news, sent: 0, answered: 0, audit: Vec::new(), _watcher: watcher },
+            Builder {
+                built,
+                progress,
+                outlet,
+                requests,
+                news,
+                sent: 0,
+                answered: 0,
+                audit: Vec::new(),
+                _watcher: watcher,
+            },
             complaint,
         )
     }
@@ -135,6 +162,13 @@ impl Builder {
         self.sent += 1;
         self.built.waveforms.follow(&version.overlay.moves);
         _ = self.requests.send(Request::Compile(self.sent, version));
+    }
+
+    /// While audio is being encoded, hands on those of the latest edits that need none of it.
+    pub fn overtake(&self, assets: &Assets) {
+        if self.is_busy() && self.progress.get().is_some() {
+            lock(&self.outlet).overtake(self.sent, assets);
+        }
     }
 
     /// Reads the document's files again.
@@ -158,6 +192,7 @@ impl Builder {
             match news {
                 News::Scanned(latest) => {
                     built.waveforms.doubt();
+                    built.measures.doubt();
                     scans.push(latest);
                 }
                 News::Opened(archive) => built.archive = Some(archive),

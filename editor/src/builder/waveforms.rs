@@ -14,6 +14,7 @@ use crate::job::{Wake, lock};
 use crate::widgets::waveform::Waveform;
 
 const BUCKETS: usize = 1 << 17;
+const COLUMNS: usize = 768;
 const MOST_KEPT: usize = 96;
 
 #[derive(Default)]
@@ -22,6 +23,8 @@ struct Entry {
     /// The size and date of the file that it shows.
     stamp: Option<(u64, SystemTime)>,
     is_asked: bool,
+    wants_spectrogram: bool,
+    spectrogram: Option<Arc<media::Spectrogram>>,
     used: Option<std::time::Instant>,
 }
 
@@ -43,14 +46,22 @@ impl Waveforms {
             for (file, origin) in inbox {
                 let path = on_disk(&root, &origin);
                 let stamp = path.metadata().and_then(|found| Ok((found.len(), found.modified()?))).ok();
-                if lock(&shared).get(&file).is_none_or(|entry| entry.outline.is_some() && entry.stamp == stamp) {
-                    continue;
+                if lock(&shared).get(&file).is_some_and(|entry| entry.outline.is_none() || entry.stamp != stamp) {
+                    let outline = media::waveform(&path, BUCKETS).map(|outline| Arc::new(Waveform::new(outline)));
+                    if let Some(entry) = lock(&shared).get_mut(&file) {
+                        entry.outline = Some(outline.map_err(|error| error.to_string()));
+                        entry.stamp = stamp;
+                        entry.spectrogram = None;
+                    }
+                    wake();
                 }
-                let outline = media::waveform(&path, BUCKETS).map(|outline| Arc::new(Waveform::new(outline)));
-                if let Some(entry) = lock(&shared).get_mut(&file) {
-                    (entry.outline, entry.stamp) = (Some(outline.map_err(|error| error.to_string())), stamp);
+                let lacks = |entry: &&Entry| entry.wants_spectrogram && entry.spectrogram.is_none();
+                let outline = lock(&shared).get(&file).filter(lacks).and_then(|entry| entry.outline.clone()?.ok());
+                if let Some(outline) = outline {
+                    let made = media::spectrogram(&path, outline.frames() as u64, COLUMNS).ok().map(Arc::new);
+                    lock(&shared).entry(file).and_modify(|entry| entry.spectrogram = made);
+                    wake();
                 }
-                wake();
             }
         });
         Waveforms { entries, requests, origins: Renames::new() }
@@ -77,6 +88,15 @@ impl Waveforms {
             _ = self.requests.send((file.clone(), self.origins.get(file).unwrap_or(file).clone()));
         }
         entry.outline.clone()
+    }
+
+    pub fn spectrogram(&self, file: &Name) -> Option<Arc<media::Spectrogram>> {
+        let mut entries = lock(&self.entries);
+        let entry = entries.get_mut(file)?;
+        if !std::mem::replace(&mut entry.wants_spectrogram, true) {
+            _ = self.requests.send((file.clone(), self.origins.get(file).unwrap_or(file).clone()));
+        }
+        entry.spectrogram.clone()
     }
 
     /// Says that files may have changed. The old outlines stay on show until new ones are ready.

@@ -59,7 +59,7 @@ pub fn spawn(
     outbox: Sender<News>,
     progress: Progress,
     wake: Wake,
-    publish: impl Fn(Arc<Build>) + Send + 'static,
+    publish: impl Fn(u64, Arc<Build>) + Send + 'static,
 ) {
     let tell = move |news| {
         _ = outbox.send(news);
@@ -136,9 +136,7 @@ pub fn spawn(
             }
             let build = Arc::new(build);
             unpacked = build.ok.then(|| build.clone());
-            if build.ok {
-                publish(build.clone());
-            }
+            publish(number, build.clone());
             tell(News::Compiled(number, Box::new(Build::clone(&build))));
         }
     });

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use audiograph_compiler::{edit::Edit as Splice, text::Encoding};
 use audiograph_schema::describe::{Path, Shape, Step, Value};
-use audiograph_schema::{AssetKey, Kind, Name, check};
+use audiograph_schema::{AssetKey, Event, Kind, Name, Region, check};
 
 use super::{Document, File, Outcome};
 use crate::model::{Edit, Part, PathExt, Subject};
 
 const WIDEST: usize = 120;
+/// Up to this many edits are made one at a time.
+const FEW: usize = 4;
 
 impl Document {
     /// Makes all of the edits, or none. `label` follows "Undo" in the menu.
@@ -18,6 +20,10 @@ impl Document {
     }
 
     pub(super) fn splice_all(&mut self, edits: &[Edit]) -> Outcome {
+        let is_note = |edit: &Edit| edit.path().0.first() == Some(&Step::Field(Kind::Note.section()));
+        if (edits.len() > FEW || edits.iter().any(is_note)) && self.set_together(edits)? {
+            return Ok(());
+        }
         edits.iter().try_for_each(|edit| self.splice(edit))?;
         let grows = |edit: &&Edit| {
             matches!(edit, Edit::Insert(..) | Edit::Set(_, Value::Variant(_, Some(_)) | Value::Record(_)))
@@ -31,17 +37,18 @@ impl Document {
 
     /// Makes many new assets at once. As many edits would each cost as much as the file is long.
     pub fn create_all(&mut self, label: &str, assets: Vec<(AssetKey, Value)>) -> Outcome {
-        self.change(label, |document| {
-            let (mut homes, mut groups) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
-            for (key, value) in assets {
-                let (path, folder) =
-                    (check::path_of(&key), key.name.rsplit_once('/').map(|(folder, _)| folder.to_owned()));
-                let home = homes.entry((key.kind, folder)).or_insert_with(|| document.home_for(&path));
-                groups.entry((home.clone(), key.kind)).or_default().push((key.name, value.pruned(key.kind.shape())));
-            }
-            groups.into_iter().try_for_each(|((home, kind), assets)| {
-                document.file(&home).source.parsed()?.add_all(kind, &assets).map_err(|error| format!("{home}: {error}"))
-            })
+        self.change(label, |document| document.add_all(assets))
+    }
+
+    pub(super) fn add_all(&mut self, assets: Vec<(AssetKey, Value)>) -> Outcome {
+        let (mut homes, mut groups) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
+        for (key, value) in assets {
+            let (path, folder) = (check::path_of(&key), key.name.rsplit_once('/').map(|(folder, _)| folder.to_owned()));
+            let home = homes.entry((key.kind, folder)).or_insert_with(|| self.home_for(&path));
+            groups.entry((home.clone(), key.kind)).or_default().push((key.name, value.pruned(key.kind.shape())));
+        }
+        groups.into_iter().try_for_each(|((home, kind), assets)| {
+            self.file(&home).source.parsed()?.add_all(kind, &assets).map_err(|error| format!("{home}: {error}"))
         })
     }
 
@@ -58,7 +65,7 @@ impl Document {
         let Some(value) = (!wide.is_empty()).then(|| self.value(subject)).flatten() else { return Ok(()) };
         // A region is meant to have one line, however long.
         Part::new(&value, subject.shape(), None).walk(&path, &mut |path, part| {
-            if let Some(region) = (part.type_name() == "Region").then(|| self.text_at(path)).flatten() {
+            if let Some(region) = (part.type_name() == Region::TYPE).then(|| self.text_at(path)).flatten() {
                 wide.retain(|line| line.trim().trim_end_matches(',') != region);
             }
         });
@@ -95,7 +102,7 @@ impl Document {
         let root = Part::new(&value, subject.shape(), None);
         let pruned = |path: &Path| root.at(&path.0[depth..]).map(|part| part.value.pruned(part.shape)).ok_or_else(gone);
         let inherits =
-            subject.kind() == Some(Kind::Event) && root.get("like").is_some_and(|like| !like.text().is_empty());
+            subject.kind() == Some(Kind::Event) && root.get(Event::LIKE).is_some_and(|like| !like.text().is_empty());
 
         if let (Subject::Imports, Edit::Move(from, to), [_]) = (&subject, edit, steps) {
             let to = from.parent().index(*to);
@@ -145,7 +152,7 @@ impl Document {
         self.write(&path, |local| Splice::Set(local, value))
     }
 
-    fn is_saved(&self, path: &Path) -> bool {
+    pub(super) fn is_saved(&self, path: &Path) -> bool {
         self.locate(path).is_some_and(|(file, local)| self.files[&file].saved.text_at(&local).is_some())
     }
 
@@ -161,7 +168,7 @@ impl Document {
     }
 
     /// The file for something new: that of the asset whose name is most like its own, else one that suits its kind.
-    fn home_for(&self, path: &Path) -> Name {
+    pub(super) fn home_for(&self, path: &Path) -> Name {
         let key = Subject::of(path).and_then(|(subject, _)| subject.key().cloned());
         let neighbour = key.as_ref().and_then(|key| {
             let likeness = |name: &&Name| name.bytes().zip(key.name.bytes()).take_while(|(a, b)| a == b).count();
@@ -169,8 +176,10 @@ impl Document {
             self.locate(&Subject::asset(key.kind, nearest.clone()).path())
         });
         let only = self.files().next().filter(|_| self.files().count() == 1).cloned();
+        let only = only.filter(|_| key.as_ref().is_none_or(|key| key.kind != Kind::Note));
         let usual = match key.map(|key| key.kind) {
             Some(Kind::Bus | Kind::Duck | Kind::Snapshot | Kind::Impulse | Kind::Preset) => "mix.audiograph",
+            Some(Kind::Note) => "notes.audiograph",
             Some(Kind::Event) => "events.audiograph",
             _ => "project.audiograph",
         };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use audiograph_schema::check::{self, Fault, World};
 use audiograph_schema::describe::{Path, Shape, Value};
-use audiograph_schema::{AssetKey, Assets, Event, Kind, Name, Parameter};
+use audiograph_schema::{AssetKey, Assets, Event, Kind, Name, Node, Parameter, SelectLabel};
 
 use super::{Document, Outcome};
 use crate::model::{Edit, Part, PathExt, Subject, nodes, starter, typed};
@@ -41,7 +41,7 @@ impl Document {
             for problem in document.faults(&touched).iter().map(|fault| fault.problem.to_string()) {
                 match known.iter().position(|old| *old == problem) {
                     Some(at) => drop(known.swap_remove(at)),
-                    None => return Err(format!("That would not build: {}.", problem.replace('`', ""))),
+                    None => return Err(format!("That would not build: {}.", crate::model::words::plain(&problem))),
                 }
             }
             Ok(())
@@ -60,7 +60,8 @@ impl Document {
     }
 
     fn splice_and_mend(&mut self, edits: &[Edit], audio: &[Name]) -> Outcome {
-        let events = touched(edits.iter()).into_iter().filter(|key| key.kind == Kind::Event);
+        let may_move_nodes = |edit: &&Edit| matches!(edit, Edit::Insert(..) | Edit::Set(_, Value::Variant(_, Some(_))));
+        let events = touched(edits.iter().filter(may_move_nodes)).into_iter().filter(|key| key.kind == Kind::Event);
         let wordings: Vec<_> = events.filter_map(|key| self.wording(Subject::Asset(key), edits)).collect();
         self.splice_all(edits)?;
         wordings.into_iter().try_for_each(|wording| self.restore(wording))?;
@@ -72,7 +73,7 @@ impl Document {
             let (root, mut found) = (Part::new(&value, subject.shape(), None), Vec::new());
             root.walk(&subject.path(), &mut |path, part| found.extend(part.is_node().then(|| (path.clone(), part))));
             for (path, node) in found {
-                if node.variant() == "Line" && self.assets.dialogue.is_empty() {
+                if node.variant() == Node::LINE && self.assets.dialogue.is_empty() {
                     self.create_table(&"lines".into(), None)?;
                 }
                 let mends = self.mends(root, &path, node, audio);
@@ -99,26 +100,32 @@ impl Document {
                     let value = starter::asset_for(kind, node.variant(), &self.assets);
                     edits.extend([Edit::Set(check::path_of(&key), value), Edit::text(place, &key.name)]);
                 }
-                Shape::Text if is_blank && node.variant() == "Select" => {
+                Shape::Text if is_blank && node.variant() == Node::SELECT => {
                     edits.push(Edit::text(place, self.first_label(node)));
                 }
-                Shape::Map(..) if node.variant() == "Music" && part.children().is_empty() => {
+                Shape::Map(..) if node.variant() == Node::MUSIC && part.children().is_empty() => {
                     edits.push(Edit::Set(place.key(self.first_label(node)), starter::section(&self.assets)));
                 }
                 _ => {}
             }
         }
-        if node.variant() == "Clips" && nodes::list_holder(root, path).is_none() {
+        if node.variant() == Node::CLIPS && nodes::list_holder(root, path).is_none() {
             let mut pattern = node.value.clone();
             edits.drain(..).for_each(|edit| _ = edit.apply(&mut pattern, path.0.len()));
-            edits.extend(nodes::container("Random", vec![pattern], &self.assets).map(|it| Edit::Set(path.clone(), it)));
+            edits.extend(
+                nodes::container(Node::RANDOM, vec![pattern], &self.assets).map(|it| Edit::Set(path.clone(), it)),
+            );
         }
         edits
     }
 
     /// That of the node's parameter, or of one that is yet to be made.
     fn first_label(&self, node: Part<'_>) -> &str {
-        match node.get("parameter").and_then(|name| self.assets.parameters.get(name.text())).map(|found| &**found) {
+        match node
+            .get(SelectLabel::PARAMETER)
+            .and_then(|name| self.assets.parameters.get(name.text()))
+            .map(|found| &**found)
+        {
             Some(Parameter::Label(labels)) if let Some(first) = labels.of.first() => first,
             _ => starter::FIRST_LABEL,
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use audiograph_compiler::edit::{self, CellEdit, Role, Sheet};
 use audiograph_compiler::on_disk;
 use audiograph_schema::describe::Value;
-use audiograph_schema::{AssetKey, Kind, Name, check};
+use audiograph_schema::{AssetKey, Kind, LineTable, Name, check};
 
 use super::{Document, Outcome};
 use crate::model::{Edit, starter};
@@ -152,8 +152,12 @@ impl Document {
             std::iter::once(stem.clone()).chain(numbered).map(|stem| Name::from(format!("dialogue/{stem}.csv")));
         let (file, mut table) =
             (files.find(is_free).unwrap_or_default(), starter::asset(Kind::LineTable, &self.assets));
-        starter::put(&mut table, "file", Value::Text(file.to_string()));
-        starter::put(&mut table, "locale", locale.map_or(Value::Unset, |locale| Value::Text(locale.to_string())));
+        starter::put(&mut table, LineTable::FILE, Value::Text(file.to_string()));
+        starter::put(
+            &mut table,
+            LineTable::LOCALE,
+            locale.map_or(Value::Unset, |locale| Value::Text(locale.to_string())),
+        );
         let made = self.file(&file);
         made.source.set_text("key,speaker,text,file\n");
         // Spreadsheets know UTF-8 by its mark.

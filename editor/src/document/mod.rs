@@ -2,6 +2,7 @@
 //! the panels show is what it parses to.
 
 mod body;
+mod bulk;
 mod disk;
 mod editing;
 mod gesture;

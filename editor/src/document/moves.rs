@@ -7,7 +7,7 @@ use audiograph_compiler::edit::{self, CellEdit, EditError, Renames, Sheet};
 use audiograph_compiler::glob::{Glob, normalise};
 use audiograph_compiler::on_disk;
 use audiograph_schema::describe::{Describe, Path, Value};
-use audiograph_schema::{AssetKey, Kind, Name};
+use audiograph_schema::{AssetKey, Kind, LineTable, Name, Note};
 use audiograph_tools::scene::format::Scene;
 
 use super::{Document, Outcome, disk};
@@ -129,7 +129,7 @@ impl Document {
             if let [Some(pattern)] = &Vec::from_iter(patterns.collect::<BTreeSet<_>>())[..]
                 && !table.audio.starts_with('{')
             {
-                let setting = Subject::asset(Kind::LineTable, table.name.clone()).path().field("audio");
+                let setting = Subject::asset(Kind::LineTable, table.name.clone()).path().field(LineTable::AUDIO);
                 audio_settings.push(Edit::text(setting, pattern));
                 recordings.retain(|line| line.table != index);
             }
@@ -205,7 +205,8 @@ impl Document {
         let files: Renames = files.into_iter().map(binned).collect();
         let rules = self.assets.imports.iter().enumerate().rev().filter(|(_, rule)| files.contains_key(&*rule.files));
         let rules: Vec<_> = rules.map(|(index, _)| Edit::Remove(Subject::Imports.path().index(index))).collect();
-        let assets = assets.into_iter().collect();
+        let notes: Vec<_> = keys.iter().map(Note::key_for).collect();
+        let assets = assets.into_iter().chain(&notes).collect();
         self.change(&label, |document| {
             rules.iter().try_for_each(|edit| document.splice(edit))?;
             document.sources().try_for_each(|source| source.remove_all(&assets)).map_err(|error| error.to_string())

@@ -1,7 +1,7 @@
 //! Any list of points as a curve to drag, with what is playing now shown on it.
 
 use audiograph_schema::describe::{Path, Shape, Step};
-use audiograph_schema::{Assets, Curve, Ease, Effect, Kind, Parameter, Property};
+use audiograph_schema::{Assets, Attenuation, Curve, Ease, Effect, Event, Kind, Parameter, Property};
 use eframe::egui::{Rect, Role, Sense, Ui, Vec2, WidgetInfo};
 
 use super::labels;
@@ -87,7 +87,7 @@ pub fn value_axis(curve: &Curve, effects: &[Effect], assets: &Assets) -> Axis {
 pub fn curve(ui: &mut Ui, cx: &mut Cx, name: &str, path: &Path, root: Part<'_>, size: Vec2) {
     let at = |path: &Path| root.at(Subject::of(path)?.1).map(|part| part.value);
     let Some(curve) = at(path).and_then(typed::<Curve>) else { return };
-    let effects: Vec<Effect> = at(&path.parent().parent().field("effects")).and_then(typed).unwrap_or_default();
+    let effects: Vec<Effect> = at(&path.parent().parent().field(Event::EFFECTS)).and_then(typed).unwrap_or_default();
     let (y, mut changed) = (value_axis(&curve, &effects, cx.assets()), curve.clone());
     let owner = Subject::of(path).and_then(|(subject, _)| subject.key().cloned());
     let event = owner.filter(|key| key.kind == Kind::Event).map(|key| key.name);
@@ -142,19 +142,27 @@ fn line(ui: &Ui, plot: &Plot, name: &str, now: &[f32], curve: &mut Curve) {
 }
 
 pub fn curve_title(curve: Part<'_>) -> String {
-    let to = curve.get("to").and_then(|to| typed(to.value)).map(|to| curves::title(&to));
-    format!("{} → {}", curve.get("parameter").map_or("", |name| name.text()), to.unwrap_or_default())
+    let to = curve.get(Curve::TO).and_then(|to| typed(to.value)).map(|to| curves::title(&to));
+    format!("{} → {}", curve.get(Curve::PARAMETER).map_or("", |name| name.text()), to.unwrap_or_default())
 }
 
 /// The axes of a list of points that is a field of an attenuation.
 pub fn axes(list: Part<'_>, owner: Part<'_>) -> (Axis, Axis) {
     let (name, unit) = list.field.map_or(("", ""), |field| (field.name, field.unit));
-    let reach = owner.get("max_m").and_then(|max| max.value.as_number());
-    let is_amount = name.starts_with("occlusion") || name.starts_with("obstruction");
+    let reach = owner.get(Attenuation::MAX_M).and_then(|max| max.value.as_number());
+    let is_amount = [
+        Attenuation::OCCLUSION_DB,
+        Attenuation::OCCLUSION_LOW_PASS_HZ,
+        Attenuation::OCCLUSION_SEND_DB,
+        Attenuation::OBSTRUCTION_DB,
+        Attenuation::OBSTRUCTION_LOW_PASS_HZ,
+        Attenuation::OBSTRUCTION_SEND_DB,
+    ]
+    .contains(&name);
     let x = reach.filter(|_| !is_amount).map_or(Axis::linear(0.0, 1.0, ""), |reach| Axis::linear(0.0, reach, "m"));
     let y = match unit {
         "Hz" => Axis::HEARING,
-        _ if name == "spread" => Axis::linear(0.0, 1.0, ""),
+        _ if name == Attenuation::SPREAD => Axis::linear(0.0, 1.0, ""),
         _ => Axis::linear(-48.0, 6.0, "dB"),
     };
     (x, y)

@@ -1,5 +1,6 @@
 //! Brings files into the project, and makes assets of them.
 
+mod kinds;
 mod survey;
 pub mod variations;
 
@@ -7,14 +8,13 @@ use std::collections::BTreeSet;
 
 use audiograph_compiler::glob::Glob;
 use audiograph_schema::describe::Value;
-use audiograph_schema::{AssetKey, Kind, Name};
+use audiograph_schema::{AssetKey, Event, Impulse, Kind, Name};
+use kinds::{AUDIO_FOLDER, kind_of};
 pub use survey::{Copied, Shelf, Survey};
 
 use crate::builder::is_audio;
 use crate::document::{Document, Outcome};
 use crate::model::{Subject, starter, words};
-
-const AUDIO_FOLDER: &str = "audio";
 
 /// What imported audio becomes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,15 +23,6 @@ pub enum Purpose {
     Events,
     Impulses,
     FilesOnly,
-}
-
-/// The kind of asset that a file which is not audio is for.
-fn kind_of(file: &str) -> Option<Kind> {
-    match file.rsplit_once('.')?.1.to_lowercase().as_str() {
-        "csv" | "tsv" | "xlsx" | "ods" => Some(Kind::LineTable),
-        "sofa" => Some(Kind::Hrtf),
-        _ => None,
-    }
 }
 
 /// Those of `files` that nothing plays or reads yet, and the first asset that has one of the others.
@@ -68,13 +59,18 @@ pub fn make_assets(
     let (audio, other): (Vec<_>, Vec<_>) = files.iter().cloned().partition(|file| is_audio(file));
     let of_file = |kind, file: &Name| {
         let name = words::file_name(file);
-        (kind, name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned(), "file", Value::Text(file.to_string()))
+        (
+            kind,
+            name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned(),
+            Impulse::FILE,
+            Value::Text(file.to_string()),
+        )
     };
     let mut wanted: Vec<_> = other.iter().filter_map(|file| Some(of_file(kind_of(file)?, file))).collect();
     match purpose {
         Purpose::Events => wanted.extend(variations::sets(&audio, &all).into_iter().map(|set| {
             let name = set.name.strip_prefix(&format!("{AUDIO_FOLDER}/")).unwrap_or(&set.name);
-            (Kind::Event, if name.is_empty() { "sound" } else { name }.to_owned(), "play", set.node())
+            (Kind::Event, if name.is_empty() { "sound" } else { name }.to_owned(), Event::PLAY, set.node())
         })),
         Purpose::Impulses => wanted.extend(audio.iter().map(|file| of_file(Kind::Impulse, file))),
         Purpose::FilesOnly => {}

@@ -10,7 +10,7 @@ use audiograph_compiler::glob::normalise;
 use audiograph_compiler::on_disk;
 use audiograph_schema::Name;
 
-use super::{AUDIO_FOLDER, kind_of};
+use super::kinds::{AUDIO_FOLDER, kind_of};
 use crate::builder::is_audio;
 use crate::document::{Outcome, make_trash, new_bin};
 use crate::job::Progress;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use audiograph_compiler::glob::Glob;
-use audiograph_schema::Name;
 use audiograph_schema::describe::Value;
+use audiograph_schema::{Name, Node, Random};
 
 use crate::model::nodes;
 
@@ -62,12 +62,12 @@ impl Set {
 }
 
 pub fn clips(pattern: &str) -> Value {
-    Value::Variant("Clips", Some(Box::new(Value::Text(pattern.to_owned()))))
+    Value::Variant(Node::CLIPS, Some(Box::new(Value::Text(pattern.to_owned()))))
 }
 
 pub fn one_of(all: Vec<Value>) -> Value {
-    let mut random = crate::model::starter::variant(nodes::kinds(), "Random", &Default::default());
-    crate::model::starter::put(&mut random, "of", Value::List(all));
+    let mut random = crate::model::starter::variant(nodes::kinds(), Node::RANDOM, &Default::default());
+    crate::model::starter::put(&mut random, Random::OF, Value::List(all));
     random
 }
 

@@ -1,11 +1,15 @@
 //! The control for each shape of value.
 
 use audiograph_schema::describe::{Choice as Variants, Describe, Path, Shape, Step, Value};
-use audiograph_schema::{AssetKey, Builtin, Kind};
+use audiograph_schema::{
+    AssetKey, Assets, BlendLayer, Builtin, Bus, Condition, Curve, Event, Kind, LabelParameter, Node, Region, Reverb,
+    Track,
+};
 use eframe::egui::{Button, Checkbox, Label, RichText, Ui};
 
 use super::form::Form;
-use super::{is_page, others, refit};
+use super::pages::is_page;
+use super::{others, refit};
 use crate::arrangement::{plain, ratio, titles};
 use crate::context::Action;
 use crate::figures;
@@ -75,8 +79,14 @@ impl<'f> Form<'f, '_> {
             measure.unit = "";
         }
         let (value, is_mixed) = (part.value.as_number().unwrap_or_default(), self.is_mixed(path, Value::clone));
-        if let (_, Some(new)) = number_or_mixed(ui, name, value, is_mixed, measure, width) {
-            self.cx.edit(Edit::Set(path.clone(), Value::Number(new)));
+        let is_share = part.field.is_some_and(|field| matches!(field.name, Reverb::WET | Reverb::DRY));
+        let scale = if is_share { 100.0 } else { 1.0 };
+        if is_share {
+            measure = Measure::new("%", measure.min * scale, measure.max * scale);
+        }
+        if let (_, Some(new)) = number_or_mixed(ui, name, value * scale, is_mixed, measure, width) {
+            let new = if is_share { Value::from_f32((new / scale) as f32) } else { Value::Number(new) };
+            self.cx.edit(Edit::Set(path.clone(), new));
         }
     }
 
@@ -126,8 +136,10 @@ impl<'f> Form<'f, '_> {
             let button = drop_down(ui, name, shown, if text.is_empty() { theme::FAINT } else { theme::TEXT }, width);
             pick(&button, true, || known.into_iter().map(Choice::from).collect())
         };
-        if let (Some(new), [Step::Field("parameters"), Step::Key(parameter), Step::Field("of"), _]) =
-            (&typed, &path.0[..])
+        if let (
+            Some(new),
+            [Step::Field(Assets::PARAMETERS), Step::Key(parameter), Step::Field(LabelParameter::OF), _],
+        ) = (&typed, &path.0[..])
         {
             self.cx.act(Action::RenameLabel {
                 parameter: parameter.clone(),
@@ -143,12 +155,19 @@ impl<'f> Form<'f, '_> {
     fn reference(&mut self, ui: &mut Ui, path: &Path, part: Part<'_>, name: &str, kind: Kind) {
         let target = AssetKey::new(kind, part.text());
         let exists = self.cx.document.contains(&target) || self.cx.built.content.contains(kind, part.text());
-        let is_layer =
-            |holder: Part<'_>| holder.variant() == "With" || matches!(holder.type_name(), "Track" | "Region");
+        let exists = exists && !self.is_cell;
+        let is_layer = |holder: Part<'_>| {
+            holder.variant() == Node::WITH || matches!(holder.type_name(), Track::TYPE | Region::TYPE)
+        };
         let (shown, colour) = match part.text() {
             _ if self.is_mixed(path, Value::clone) => (MIXED, theme::TEXT),
             "" if kind == Kind::Bus && self.part(&path.parent()).is_some_and(is_layer) => ("The event's", theme::FAINT),
-            "" if part.optional && kind == Kind::Bus && matches!(name, "Bus" | "Parent") => ("master", theme::FAINT),
+            "" if part.optional
+                && kind == Kind::Bus
+                && matches!(path.0[self.depth..], [Step::Field(Event::BUS | Bus::PARENT)]) =>
+            {
+                ("master", theme::FAINT)
+            }
             "" if part.optional => ("None", theme::FAINT),
             "" => ("Choose…", theme::WARNING),
             file if kind == Kind::Clip => (words::file_name(file), theme::TEXT),
@@ -174,7 +193,8 @@ impl<'f> Form<'f, '_> {
         let chosen = pick(button, kind != Kind::Clip, || {
             let mut names =
                 if kind == Kind::Clip { self.cx.built.audio_files.to_vec() } else { self.cx.document.names(kind) };
-            let reads = |it: Part<'_>| matches!(it.type_name(), "Curve" | "Condition") || it.variant() == "Blend";
+            let reads =
+                |it: Part<'_>| matches!(it.type_name(), Curve::TYPE | Condition::TYPE) || it.variant() == Node::BLEND;
             if kind == Kind::Parameter && holder.is_some_and(reads) {
                 names.extend(Builtin::NAMES.iter().filter(|name| !name.contains(':')).map(|&name| name.into()));
                 names.extend(self.cx.document.names(Kind::Bus).iter().map(|bus| format!("@level:{bus}").into()));
@@ -201,7 +221,8 @@ impl<'f> Form<'f, '_> {
             variant => (words::variant(variant), theme::TEXT),
         };
         let button = drop_down(ui, name, &shown, colour, ui.available_width());
-        let speed = ratio(self.root.value.child(&Step::Field("pitch_st")).and_then(Value::as_number).unwrap_or(0.0));
+        let speed =
+            ratio(self.root.value.child(&Step::Field(Event::PITCH_ST)).and_then(Value::as_number).unwrap_or(0.0));
         match pick_variant(&button, choice) {
             Some("Timeline")
                 if let Some(timeline) =
@@ -219,7 +240,8 @@ impl<'f> Form<'f, '_> {
     }
 
     fn page_link(&mut self, ui: &mut Ui, path: &Path, part: Part<'_>, name: &str) {
-        let played = part.get("play").filter(|_| part.type_name() == "Region").and_then(|play| typed(play.value));
+        let played =
+            part.get(Region::PLAY).filter(|_| part.type_name() == Region::TYPE).and_then(|play| typed(play.value));
         let title = if part.is_node() && nodes::is_empty(part.value) {
             "Empty".to_owned()
         } else if let Some(node) = played {
@@ -277,7 +299,7 @@ impl<'f> Form<'f, '_> {
             }
             _ if !add.clicked() => None,
             _ if figures::points::is_points(part) => Some(figures::points::one_more(path, part, self.root)),
-            (_, Shape::Record(record)) if record.name == "BlendLayer" => {
+            (_, Shape::Record(record)) if record.name == BlendLayer::TYPE => {
                 self.part(&path.parent()).and_then(|blend| nodes::append(blend, &path.parent(), nodes::empty(), assets))
             }
             _ => Some(Edit::Insert(end, fresh())),

@@ -1,13 +1,16 @@
 //! The form's rows: a label, a control, and the rows that fold away beneath them.
 
-use audiograph_schema::describe::{Path, Shape, Step, Value};
+use audiograph_schema::describe::{Field, Path, Shape, Step, Value};
 use eframe::egui::{Align, Align2, Layout, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 
-use super::{Others, is_page};
-use crate::context::Cx;
+use super::groups::{self, Group};
+use super::others::Others;
+use super::pages::is_page;
+use crate::context::{Action, Cx};
 use crate::figures;
 use crate::model::{Edit, Part, PathExt, words};
 use crate::theme;
+use crate::widgets::clipboard;
 use crate::widgets::controls::{fitted, region};
 use crate::widgets::icon::Icon;
 
@@ -26,12 +29,14 @@ pub struct Form<'f, 'a> {
     /// Goes before the controls' names where several assets are on show.
     owner: String,
     others: Option<&'f Others>,
+    /// Whether it is one control in a table, with no room for more.
+    pub is_cell: bool,
 }
 
 impl<'f, 'a> Form<'f, 'a> {
     pub fn new(ui: &Ui, cx: &'f mut Cx<'a>, root: Part<'f>, depth: usize, page: &'f Path) -> Self {
         let column = ui.max_rect().left() + (ui.available_width() * 0.43).clamp(96.0, 190.0);
-        Form { cx, root, depth, page, column, owner: String::new(), others: None }
+        Form { cx, root, depth, page, column, owner: String::new(), others: None, is_cell: false }
     }
 
     pub fn with(self, others: &'f Others) -> Self {
@@ -62,7 +67,7 @@ impl<'f, 'a> Form<'f, 'a> {
         let (path, Some(part)) = (self.page, self.part(self.page)) else { return };
         if !matches!(part.shape, Shape::Record(_)) {
             self.line(ui, path, part, &self.name(path), 0, None);
-            ui.label(eframe::egui::RichText::new(about(part)).small().weak());
+            ui.label(eframe::egui::RichText::new(words::plain(about(part))).small().weak());
             ui.add_space(theme::GAP);
         }
         self.contents(ui, path, part, 0);
@@ -71,6 +76,11 @@ impl<'f, 'a> Form<'f, 'a> {
     /// Some of the page's rows, named after their asset.
     pub fn only(self, ui: &mut Ui, owner: &str, fields: &[&'static str]) {
         Form { owner: format!("{owner} "), ..self }.rows(ui, fields);
+    }
+
+    pub fn cell(self, ui: &mut Ui, owner: &str, field: &'static str) {
+        let (mut form, path) = (Form { owner: format!("{owner} "), is_cell: true, ..self }, self.page.field(field));
+        form.part(&path).into_iter().for_each(|part| form.control(ui, &path, part, &form.name(&path)));
     }
 
     pub fn rows(mut self, ui: &mut Ui, fields: &[&'static str]) {
@@ -83,10 +93,70 @@ impl<'f, 'a> Form<'f, 'a> {
 
     fn contents(&mut self, ui: &mut Ui, path: &Path, part: Part<'f>, level: usize) {
         figures::for_part(ui, self.cx, path, part, self.root);
+        if let Some(groups) = groups::of(part) {
+            return groups.iter().for_each(|group| self.group(ui, path, part, group, level));
+        }
         let skip = usize::from(matches!(part.shape, Shape::Shorthand(_)));
         for (step, child) in part.children().into_iter().skip(skip) {
             self.row(ui, &path.then(step.clone()), child, &self.label(part, &step), level);
         }
+    }
+
+    /// A heading and its rows. It starts folded unless it is a usual one, or has something to show.
+    fn group(&mut self, ui: &mut Ui, path: &Path, record: Part<'f>, group: &Group, level: usize) {
+        let members = group.fields.iter().filter_map(|field| Some((*field, path.field(field), record.get(field)?)));
+        let members: Vec<_> = members.collect();
+        let is_notable = |(_, path, part): &(&str, Path, Part<'_>)| {
+            let holds_focus = self.cx.selection.focus.as_ref().is_some_and(|focus| focus.is_within(path));
+            holds_focus || !is_default(*part) || self.is_mixed(path, Value::clone)
+        };
+        let id = eframe::egui::Id::unique(("group", group.title));
+        let open = ui.data(|d| d.get_temp(id)).unwrap_or_else(|| group.is_usual || members.iter().any(is_notable));
+        let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW));
+        let response = ui.interact(rect, ui.make_persistent_id(("group", path, group.title)), Sense::click());
+        response.widget_info(|| WidgetInfo::selected(Role::Button, true, open, format!("{} section", group.title)));
+        ui.painter().rect_filled(rect.shrink2(vec2(0.0, 1.0)), theme::RADIUS, theme::CARD);
+        let left = rect.left() + level as f32 * INDENT;
+        if open { Icon::Open } else { Icon::Closed }.paint(
+            ui.painter(),
+            pos2(left + 9.0, rect.center().y),
+            theme::WEAK,
+        );
+        fitted(
+            ui.painter(),
+            rect.with_min_x(left + 20.0),
+            Align2::LEFT_CENTER,
+            group.title,
+            theme::small(),
+            theme::TEXT,
+        );
+        if response.clicked() {
+            ui.data_mut(|d| d.insert_temp(id, !open));
+        }
+        response.context_menu(|ui| {
+            let values = members.iter().map(|(_, path, part)| (path.clone(), part.value));
+            let kind: String = members.iter().filter_map(|(.., part)| part.field).map(kind_of).collect();
+            self.copy_and_paste(ui, "section", &kind, values.collect());
+        });
+        for (field, path, part) in members.iter().filter(|_| open) {
+            self.row(ui, path, *part, &words::field(field), level);
+        }
+    }
+
+    /// Two items of a menu. What is copied can be pasted wherever it has the same `kind`, in every selected asset.
+    fn copy_and_paste(&mut self, ui: &mut Ui, noun: &str, kind: &str, values: Vec<(Path, &Value)>) {
+        let kind = format!("{noun} {kind}");
+        if ui.button(format!("Copy {noun}")).clicked() {
+            clipboard::copy(ui, &kind, &Vec::from_iter(values.iter().map(|(_, value)| Value::clone(value))));
+        }
+        let Some(copied) = clipboard::paste_item::<Vec<Value>>(ui, &kind, &format!("Paste {noun}")) else { return };
+        let mut edits = Vec::new();
+        for ((path, _), value) in values.iter().zip(copied) {
+            let steps = &path.0[self.depth..];
+            let others = self.others.into_iter().flat_map(|others| others.places(self.root.value, steps));
+            edits.extend(others.chain([path.clone()]).map(|place| Edit::Set(place, value.clone())));
+        }
+        self.cx.act(Action::Arrange { label: format!("pasting a {noun}"), edits, drag: None });
     }
 
     fn label(&self, holder: Part<'_>, step: &Step) -> String {
@@ -191,9 +261,9 @@ impl<'f, 'a> Form<'f, 'a> {
         }
         response.context_menu(|ui| self.row_menu(ui, path, part, holder));
         response.on_hover_ui(|ui| {
-            problem.map(|problem| ui.colored_label(colour, &problem.message));
+            problem.map(|problem| ui.colored_label(colour, words::plain(&problem.message)));
             ui.strong(label);
-            ui.label(part.field.map_or(about(part), |field| field.doc).replace('`', ""));
+            ui.label(words::plain(part.field.map_or(about(part), |field| field.doc)));
             if let Some((field, (min, max))) = part.field.and_then(|field| Some((field, field.range?))) {
                 ui.weak(format!("From {min} to {max} {}", field.unit));
             }
@@ -227,7 +297,29 @@ impl<'f, 'a> Form<'f, 'a> {
                 if ui.add_enabled(can_reset, eframe::egui::Button::new("Reset to default")).clicked() {
                     self.cx.edit(Edit::Remove(path.clone()));
                 }
+                if let Some(field) = part.field.filter(|_| path != self.page) {
+                    self.copy_and_paste(ui, "value", &kind_of(field), vec![(path.clone(), part.value)]);
+                }
             }
+        }
+    }
+}
+
+fn kind_of(field: &Field) -> String {
+    format!("{}: {}, ", field.name, type_of((field.shape)()))
+}
+
+/// A text that is the same for two shapes only if a value of one fits the other.
+fn type_of(shape: Shape) -> String {
+    match shape {
+        Shape::Optional(inner) => format!("optional {}", type_of(inner())),
+        Shape::List(item) => format!("list of {}", type_of(item())),
+        Shape::Tuple(count, item) => format!("{count} of {}", type_of(item())),
+        Shape::Map(key, item) => format!("{} to {}", type_of(key()), type_of(item())),
+        Shape::Record(record) | Shape::Shorthand(record) => record.name.into(),
+        Shape::Choice(choice) => choice.name.into(),
+        Shape::Bool | Shape::Integer | Shape::Number | Shape::Range | Shape::Text | Shape::Ref(_) => {
+            format!("{shape:?}")
         }
     }
 }

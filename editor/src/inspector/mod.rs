@@ -1,23 +1,32 @@
 //! A form for any asset, made from the schema's description of it. A new field needs no code here.
 
 mod controls;
+mod file;
 mod form;
+mod groups;
+mod line;
+mod notes;
 mod others;
+mod pages;
 mod refit;
 mod suggest;
 mod treatment;
 
 use audiograph_schema::describe::Path;
-use audiograph_schema::{Kind, Parameter};
+use audiograph_schema::{Effect, Kind, Parameter};
 use eframe::egui::{Label, RichText, ScrollArea, Ui};
 use form::Form;
+pub use line::add_speaker;
+pub use notes::tags;
 use others::Others;
+use pages::pages;
 
-use crate::app::Command;
+use crate::command::Command;
 use crate::context::{Action, Cx};
-use crate::model::{Part, PathExt, Subject, words};
-use crate::panels::{audition, clip};
+use crate::model::{Part, Subject, words};
+use crate::parts::audition;
 use crate::theme;
+use crate::view::View;
 use crate::widgets::controls::{caption, empty_state, shortened, trailing};
 use crate::widgets::icon::Icon;
 
@@ -27,17 +36,20 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
         return;
     };
     if let Some(key) = cx.selection.line().filter(|key| !cx.document.script().rows(key).is_empty()) {
-        return crate::panels::dialogue::line::show(ui, cx, key);
+        return line::show(ui, cx, key);
     }
     let value = cx.document.value(subject);
     let root = value.as_ref().map(|value| Part::new(value, subject.shape(), None));
     let pages = root.map(|root| pages(root, &subject.path(), cx.selection.focus.as_ref())).unwrap_or_default();
     let others = Others::of(ui, cx, subject);
     heading(ui, cx, subject, others.count());
+    if subject.key().is_some() && pages.len() <= 1 {
+        notes::show(ui, cx);
+    }
     ui.separator();
     let (Some(root), Some(page)) = (root, pages.last()) else {
         match subject.key() {
-            Some(key) if key.kind == Kind::Clip => clip::facts(ui, cx, &key.name),
+            Some(key) if key.kind == Kind::Clip => file::show(ui, cx, &key.name),
             _ => drop(empty_state(
                 ui,
                 "No file defines this",
@@ -55,6 +67,10 @@ pub fn show(ui: &mut Ui, cx: &mut Cx) {
         ui.set_max_width(ui.available_width() - 6.0);
         if let Some(key) = subject.key().filter(|key| key.kind == Kind::Parameter) {
             live_value(ui, cx, &key.name);
+        }
+        let is_effect = root.at(&page.0[subject.path().0.len()..]).is_some_and(|part| part.type_name() == Effect::TYPE);
+        if is_effect && ui.link("Open it large").clicked() {
+            cx.command(Command::Show(View::Effect));
         }
         Form::new(ui, cx, root, subject.path().0.len(), page).with(&others).page(ui);
         if others.count() == 0 {
@@ -85,16 +101,17 @@ pub fn fields(ui: &mut Ui, cx: &mut Cx, subject: &Subject, fields: &[&'static st
     );
 }
 
-/// Nodes and effects have a page each, so that the form never nests deeply.
-fn is_page(part: Part<'_>) -> bool {
-    matches!(part.type_name(), "Node" | "Effect" | "Segment" | "Transition" | "Track" | "Region" | "Jump")
-}
-
-/// The pages from the asset down to the one that holds `focus`.
-fn pages(root: Part<'_>, path: &Path, focus: Option<&Path>) -> Vec<Path> {
-    let steps = focus.filter(|focus| focus.is_within(path)).map_or(&[][..], |focus| &focus.0[path.0.len()..]);
-    let inner = (1..=steps.len()).filter(|&length| root.at(&steps[..length]).is_some_and(is_page));
-    std::iter::once(0).chain(inner).map(|length| path.join(&steps[..length])).collect()
+/// The control for one field of the selection's main asset, by itself. The other selected assets follow it.
+pub fn cell(ui: &mut Ui, cx: &mut Cx, subject: &Subject, field: &'static str) {
+    let (Some(value), path) = (cx.document.value(subject), subject.path()) else { return };
+    let (root, others, first) =
+        (Part::new(&value, subject.shape(), None), Others::of(ui, cx, subject), cx.actions.len());
+    Form::new(ui, cx, root, path.0.len(), &path).with(&others).cell(ui, &subject.to_string(), field);
+    for action in &mut cx.actions[first..] {
+        if let Action::Edit(edits) = action {
+            edits.extend(others.follow(ui, root, &path, edits, cx.document.assets()));
+        }
+    }
 }
 
 fn heading(ui: &mut Ui, cx: &mut Cx, subject: &Subject, others: usize) {
@@ -103,7 +120,7 @@ fn heading(ui: &mut Ui, cx: &mut Cx, subject: &Subject, others: usize) {
         trailing(ui, |ui| {
             if subject.key().is_some() {
                 let more = Icon::More.button(ui, "More actions");
-                eframe::egui::Popup::menu(&more).show(|ui| crate::app::menu_items(ui, cx, Command::ON_ASSETS));
+                eframe::egui::Popup::menu(&more).show(|ui| crate::parts::menus::menu_items(ui, cx, Command::ON_ASSETS));
             }
             if let Some((file, _)) = cx.document.locate(&subject.path()) {
                 let link = Label::new(RichText::new(file.as_str()).small().color(theme::FAINT)).truncate();

@@ -1,18 +1,23 @@
 //! The other selected assets, which take the same changes as the one on show.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 
 use audiograph_schema::Assets;
 use audiograph_schema::describe::{Path, Shape, Step, Value};
 use eframe::egui::{Id, Key, Ui};
 
 use crate::context::Cx;
+use crate::job::lock;
 use crate::model::{Edit, Part, PathExt, Subject, nodes, starter};
 use crate::widgets::controls::before_drag;
 use crate::widgets::number::Measure;
 
 #[derive(Clone)]
-pub struct Others(Arc<[(Subject, Value)]>);
+pub struct Others(Arc<[(Subject, Value)]>, Arc<Mutex<Differences>>);
+
+/// What has been found for each place, and for each way of looking at its value.
+type Differences = HashMap<(Vec<Step>, &'static str), bool>;
 
 impl Others {
     pub fn of(ui: &Ui, cx: &Cx, main: &Subject) -> Self {
@@ -22,7 +27,10 @@ impl Others {
             return known;
         }
         let others = cx.selection.subjects.iter().filter(|other| *other != main && other.kind() == main.kind());
-        let others = Self(others.map(|it| (it.clone(), cx.document.value(it).unwrap_or(Value::Unset))).collect());
+        let others = Self(
+            others.map(|it| (it.clone(), cx.document.value(it).unwrap_or(Value::Unset))).collect(),
+            Arc::default(),
+        );
         ui.data_mut(|d| d.insert_temp(id, (now, others.clone())));
         others
     }
@@ -32,8 +40,16 @@ impl Others {
     }
 
     pub fn differ<T: PartialEq>(&self, main: &Value, steps: &[Step], shown: impl Fn(&Value) -> T) -> bool {
-        let mut alike = self.0.iter().filter(|(_, other)| is_alike(main, other, steps));
-        alike.any(|(_, other)| other.at(steps).map(&shown) != main.at(steps).map(&shown))
+        *lock(&self.1).entry((steps.to_vec(), std::any::type_name::<T>())).or_insert_with(|| {
+            let own = main.at(steps).map(&shown);
+            self.0.iter().any(|(_, other)| other.at(steps).map(&shown) != own && is_alike(main, other, steps))
+        })
+    }
+
+    /// The places in the others that answer to `steps` in the main asset.
+    pub fn places<'a>(&'a self, main: &'a Value, steps: &'a [Step]) -> impl Iterator<Item = Path> {
+        let alike = self.0.iter().filter(|(_, other)| is_alike(main, other, steps) && other.at(steps).is_some());
+        alike.map(|(subject, _)| subject.path().join(steps))
     }
 
     /// What `edits` of the asset `main`, which is at `home`, mean for each of the others.

@@ -1,7 +1,7 @@
 //! What has to change with a field for its asset to go on making sense.
 
 use audiograph_schema::describe::{Path, Step, Value};
-use audiograph_schema::{Assets, Blend, Builtin, Condition, Curve, Kind, Node, NumberParameter, Parameter};
+use audiograph_schema::{Assets, Blend, Builtin, Condition, Curve, Event, Kind, Node, NumberParameter, Parameter};
 
 use crate::arrangement::tree;
 use crate::model::{Edit, Part, PathExt, Subject, diff, starter, typed};
@@ -12,9 +12,9 @@ use crate::widgets::number::round_to;
 pub fn set(holder: Option<Part<'_>>, path: &Path, value: Value, assets: &Assets) -> Vec<Edit> {
     let edit = Edit::Set(path.clone(), value);
     let refitted = holder.and_then(|holder| match (holder.type_name(), holder.variant(), path.0.last()?) {
-        ("Curve", _, Step::Field("parameter" | "to")) => curve(holder, &edit, assets),
-        ("Node", "Blend", Step::Field("parameter")) => blend(holder, &edit, assets),
-        ("Condition", _, Step::Field("parameter")) => condition(holder, &edit, assets),
+        (Curve::TYPE, _, Step::Field(Curve::PARAMETER | Curve::TO)) => curve(holder, &edit, assets),
+        (Node::TYPE, Node::BLEND, Step::Field(Blend::PARAMETER)) => blend(holder, &edit, assets),
+        (Condition::TYPE, _, Step::Field(Condition::PARAMETER)) => condition(holder, &edit, assets),
         _ => None,
     });
     refitted.unwrap_or(vec![edit])
@@ -78,14 +78,14 @@ pub fn blends_of_range(edit: &Edit, assets: &Assets) -> Vec<Edit> {
     let from = (f64::from(usual.min), f64::from(usual.max));
     let to = match (edit, *end) {
         _ if key.kind != Kind::Parameter || !assets.parameters.get(&key.name).is_some_and(|it| is_fresh(it)) => None,
-        (&Edit::Set(_, Value::Number(min)), "min") => Some((min, from.1)),
-        (&Edit::Set(_, Value::Number(max)), "max") => Some((from.0, max)),
+        (&Edit::Set(_, Value::Number(min)), NumberParameter::MIN) => Some((min, from.1)),
+        (&Edit::Set(_, Value::Number(max)), NumberParameter::MAX) => Some((from.0, max)),
         _ => None,
     };
     let Some(to) = to.filter(|(min, max)| min < max) else { return Vec::new() };
     let plays = assets.events.iter().filter_map(|(name, event)| Some((name, event.play.as_ref()?)));
     let mut next = Vec::from_iter(
-        plays.map(|(name, play)| (Subject::asset(Kind::Event, name.clone()).path().field("play"), play)),
+        plays.map(|(name, play)| (Subject::asset(Kind::Event, name.clone()).path().field(Event::PLAY), play)),
     );
     let mut edits = Vec::new();
     while let Some((path, node)) = next.pop() {

@@ -1,7 +1,10 @@
 //! Names that a plain text field probably wants: labels, effects, settings, events and files.
 
 use audiograph_schema::describe::{Path, Step, Value};
-use audiograph_schema::{ANY_LABEL, Effect, Kind, Parameter, Setting};
+use audiograph_schema::{
+    ANY_LABEL, BankRule, BusChange, Condition, Curve, Effect, EffectSetting, Event, Kind, LabelParameter, Music,
+    Parameter, PresetUse, Setting, Snapshot, Switch, Transition,
+};
 
 use super::form::Form;
 use crate::model::{Edit, Part, PathExt, Subject, starter, typed};
@@ -15,30 +18,37 @@ impl Form<'_, '_> {
         let kind = Subject::of(path).and_then(|(subject, _)| subject.kind());
         // Those beside the curve whose `to` has this field.
         let own_effects = || {
-            let list = self.part(&path.parent().parent().parent().parent().field("effects"));
+            let list = self.part(&path.parent().parent().parent().parent().field(Event::EFFECTS));
             self.expanded(&list.and_then(|list| typed::<Vec<Effect>>(list.value)).unwrap_or_default())
         };
         match (&path.0[self.depth..], for_key) {
-            ([.., Field("cases" | "labels")], true) | ([.., Field("label")], false) => {
-                self.labels(sibling("parameter"))
+            ([.., Field(Switch::CASES | Curve::LABELS)], true) | ([.., Field(Condition::LABEL)], false) => {
+                self.labels(sibling(Switch::PARAMETER))
             }
-            ([Field("default")], false) if kind == Some(Kind::Parameter) => texts(sibling("of")),
-            ([.., Field("to"), Field("name")], false) => effect_names(&own_effects()),
-            ([.., Field("to"), Field("setting")], false) => {
-                settings(&own_effects(), sibling("name").map_or("", |name| name.text()))
+            ([Field(LabelParameter::DEFAULT)], false) if kind == Some(Kind::Parameter) => {
+                texts(sibling(LabelParameter::OF))
             }
-            ([Field("buses"), Key(bus), Field("effects")], true) => effect_names(&self.cx.document.bus(bus).effects),
-            ([Field("buses"), Key(bus), Field("effects"), Key(effect)], true) => {
+            ([.., Field(Curve::TO), Field(EffectSetting::NAME)], false) => effect_names(&own_effects()),
+            ([.., Field(Curve::TO), Field(EffectSetting::SETTING)], false) => {
+                settings(&own_effects(), sibling(EffectSetting::NAME).map_or("", |name| name.text()))
+            }
+            ([Field(Snapshot::BUSES), Key(bus), Field(BusChange::EFFECTS)], true) => {
+                effect_names(&self.cx.document.bus(bus).effects)
+            }
+            ([Field(Snapshot::BUSES), Key(bus), Field(BusChange::EFFECTS), Key(effect)], true) => {
                 settings(&self.expanded(&self.cx.document.bus(bus).effects), effect)
             }
-            ([.., Field("settings")], true) => {
+            ([.., Field(PresetUse::SETTINGS)], true) => {
                 let known = self.preset_settings(&path.parent()).into_iter().map(|setting| setting.name.to_string());
-                known.filter(|name| name != "bypass").collect()
+                known.filter(|name| name != PresetUse::BYPASS).collect()
             }
-            ([Field("events"), _], false) if kind == Some(Kind::Bank) => patterns(self.cx.assets().events.keys()),
-            ([.., Field("sections")], true) => self.labels(sibling("parameter")),
-            ([.., Field("transitions"), _, Field("from" | "to")], false) => {
-                [vec![ANY_LABEL.into()], texts(self.part(&path.parent().parent().parent().field("sections")))].concat()
+            ([Field(BankRule::EVENTS), _], false) if kind == Some(Kind::Bank) => {
+                patterns(self.cx.assets().events.keys())
+            }
+            ([.., Field(Music::SECTIONS)], true) => self.labels(sibling(Switch::PARAMETER)),
+            ([.., Field(Music::TRANSITIONS), _, Field(Transition::FROM | Transition::TO)], false) => {
+                [vec![ANY_LABEL.into()], texts(self.part(&path.parent().parent().parent().field(Music::SECTIONS)))]
+                    .concat()
             }
             _ => Vec::new(),
         }
@@ -46,10 +56,10 @@ impl Form<'_, '_> {
 
     /// For a new case whose label its parameter lacks, the edit that adds the label there.
     pub fn new_label(&self, entry: &Path, is_first: bool) -> Option<Edit> {
-        let [.., Step::Field("cases" | "sections"), Step::Key(label)] = &entry.0[..] else { return None };
-        let parameter = self.part(&entry.parent().parent().field("parameter"))?;
+        let [.., Step::Field(Switch::CASES | Music::SECTIONS), Step::Key(label)] = &entry.0[..] else { return None };
+        let parameter = self.part(&entry.parent().parent().field(Switch::PARAMETER))?;
         let (known, label) = (self.labels(Some(parameter)), label.to_string());
-        let list = Subject::asset(Kind::Parameter, parameter.text()).path().field("of");
+        let list = Subject::asset(Kind::Parameter, parameter.text()).path().field(LabelParameter::OF);
         match &known[..] {
             _ if known.is_empty() || known.contains(&label) => None,
             [only] if is_first && only == starter::FIRST_LABEL => Some(Edit::text(list.index(0), &label)),
@@ -77,12 +87,17 @@ impl Form<'_, '_> {
 
     /// The value that a setting has so far, from which that of a snapshot or of a preset's use starts.
     pub fn current_setting(&self, entry: &Path) -> Option<Value> {
-        if let [.., Step::Field("settings"), Step::Key(name)] = &entry.0[..] {
+        if let [.., Step::Field(PresetUse::SETTINGS), Step::Key(name)] = &entry.0[..] {
             let settings = self.preset_settings(&entry.parent().parent());
             return settings.iter().find(|found| found.name == *name).map(|found| Value::from_f32(found.value));
         }
-        let [Step::Field("buses"), Step::Key(bus), Step::Field("effects"), Step::Key(effect), Step::Key(setting)] =
-            &entry.0[self.depth..]
+        let [
+            Step::Field(Snapshot::BUSES),
+            Step::Key(bus),
+            Step::Field(BusChange::EFFECTS),
+            Step::Key(effect),
+            Step::Key(setting),
+        ] = &entry.0[self.depth..]
         else {
             return None;
         };

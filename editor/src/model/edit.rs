@@ -53,7 +53,8 @@ impl Edit {
         let Some((subject, steps)) = Subject::of(self.path()) else { return "edit".into() };
         let field = steps.iter().rev().find(|step| matches!(step, Step::Field(_)));
         match (self, field) {
-            (_, Some(field)) => format!("{} of {subject}", words::step(field).to_lowercase()),
+            (_, Some(Step::Field(audiograph_schema::Event::PLAY))) => format!("changing what {subject} plays"),
+            (_, Some(field)) => format!("changing the {} of {subject}", words::step(field).to_lowercase()),
             (Self::Remove(_), None) => format!("deleting {subject}"),
             (_, None) => format!("changing {subject}"),
         }

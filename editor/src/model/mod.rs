@@ -11,4 +11,4 @@ pub mod words;
 
 pub use edit::Edit;
 pub use part::{Part, PathExt, typed};
-pub use subject::Subject;
+pub use subject::{Subject, kinds};

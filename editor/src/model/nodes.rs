@@ -1,14 +1,10 @@
 //! An event's nodes as a tree. Containers are found by their shape, so a new kind of node needs nothing here.
 
+pub use super::starter::empty_node as empty;
 use audiograph_schema::describe::{Choice, Describe, Path, Shape, Step, Value};
-use audiograph_schema::{Assets, Node, Parameter, Range, Region, Silence};
+use audiograph_schema::{Assets, BlendLayer, Node, Parameter, Region, Switch, Track, With};
 
 use super::{Edit, Part, PathExt, Subject, starter, words};
-
-/// Stands where a node is needed and none has been chosen yet. It plays nothing.
-pub fn empty() -> Value {
-    Node::Silence(Silence { ms: Range::fixed(0.0) }).to_value()
-}
 
 pub fn is_empty(node: &Value) -> bool {
     *node == Value::Unset || *node == empty()
@@ -35,12 +31,12 @@ pub fn children<'a>(node: Part<'a>, path: &Path) -> Vec<(Path, Part<'a>)> {
 
 /// Whether this kind of node plays one item of its list.
 pub fn picks_one(kind: &str) -> bool {
-    matches!(kind, "Random" | "Shuffle" | "Step")
+    matches!(kind, Node::RANDOM | Node::SHUFFLE | Node::STEP)
 }
 
 /// Whether this kind of node has a list of nodes, which is the only place for a `Clips`.
 pub fn has_list(kind: &str) -> bool {
-    picks_one(kind) || matches!(kind, "Layer" | "Sequence")
+    picks_one(kind) || matches!(kind, Node::LAYER | Node::SEQUENCE)
 }
 
 /// The node in whose list the node at `path` is. `root` is its event.
@@ -52,7 +48,7 @@ pub fn list_holder<'a>(root: Part<'a>, path: &Path) -> Option<Part<'a>> {
 
 /// The node at `path`, fit to stand anywhere. A `Clips` is many nodes, so it takes along the way in which they play.
 pub fn standing_alone(root: Part<'_>, path: &Path, node: Part<'_>, assets: &Assets) -> Value {
-    let holder = list_holder(root, path).filter(|_| node.variant() == "Clips");
+    let holder = list_holder(root, path).filter(|_| node.variant() == Node::CLIPS);
     holder.and_then(|it| container(it.variant(), vec![node.value.clone()], assets)).unwrap_or(node.value.clone())
 }
 
@@ -71,27 +67,27 @@ pub fn add_to(node: Part<'_>, path: &Path, new: Value, assets: &Assets) -> Optio
 
 /// The edit that makes `new` one more item of the node's list, layers or cases.
 pub fn append(node: Part<'_>, path: &Path, new: Value, assets: &Assets) -> Option<Edit> {
-    let parameter = node.get("parameter").map_or("", |parameter| parameter.text());
+    let parameter = node.get(Switch::PARAMETER).map_or("", |parameter| parameter.text());
     for (step, holder) in node.children() {
         let Some(item) = holder.item_shape().map(|shape| Part::new(&Value::Unset, shape, None)) else { continue };
         let (place, count) = (path.then(step), holder.children().len());
         match holder.shape {
             Shape::List(_) if item.is_node() => return Some(Edit::Insert(place.index(count), new)),
-            Shape::List(_) if item.type_name() == "BlendLayer" => {
+            Shape::List(_) if item.type_name() == BlendLayer::TYPE => {
                 let (from, to) = next_region(holder, starter::span(parameter, assets));
                 let mut layer = starter::value(item.shape, None, assets);
                 // A layer holds no more digits than these, and a source should not show more.
                 let [from, to] = [from, to].map(|end| Value::from_f32(end as f32));
-                for (field, value) in [("node", new), ("from", from), ("to", to)] {
+                for (field, value) in [(BlendLayer::NODE, new), (BlendLayer::FROM, from), (BlendLayer::TO, to)] {
                     starter::put(&mut layer, field, value);
                 }
                 return Some(Edit::Insert(place.index(count), layer));
             }
-            Shape::List(_) if item.type_name() == "Track" => {
+            Shape::List(_) if item.type_name() == Track::TYPE => {
                 let (mut track, mut region) =
                     (starter::value(item.shape, None, assets), starter::value(Region::shape(), None, assets));
-                starter::put(&mut region, "play", new);
-                starter::put(&mut track, "regions", Value::List(vec![region]));
+                starter::put(&mut region, Region::PLAY, new);
+                starter::put(&mut track, Track::REGIONS, Value::List(vec![region]));
                 return Some(Edit::Insert(place.index(count), track));
             }
             Shape::Map(..) if item.is_node() => {
@@ -112,7 +108,7 @@ pub fn append(node: Part<'_>, path: &Path, new: Value, assets: &Assets) -> Optio
 fn next_region(layers: Part<'_>, (min, max, _): (f64, f64, &str)) -> (f64, f64) {
     let ends =
         |field| -> Vec<f64> { layers.children().iter().filter_map(|l| l.1.get(field)?.value.as_number()).collect() };
-    let (starts, ends) = (ends("from"), ends("to"));
+    let (starts, ends) = (ends(BlendLayer::FROM), ends(BlendLayer::TO));
     let (Some(&start), Some(&end)) = (starts.last(), ends.last()) else { return (min, min + (max - min) * 0.5) };
     let before = ends.len().checked_sub(2).map_or(start, |index| ends[index]);
     let from = (end - (max - min) * 0.2).max(start).max(before);
@@ -132,7 +128,7 @@ pub fn container(kind: &str, nodes: Vec<Value>, assets: &Assets) -> Option<Value
 pub fn converted(node: Part<'_>, kind: &str, assets: &Assets) -> Value {
     let held = children(node, &Path::default()).into_iter().map(|(_, child)| child.value.clone());
     let held: Vec<_> = held.filter(|child| !is_empty(child)).collect();
-    let has_pattern = held.iter().any(|child| part(child).variant() == "Clips");
+    let has_pattern = held.iter().any(|child| part(child).variant() == Node::CLIPS);
     let taken_over =
         (!held.is_empty() && (!has_pattern || has_list(kind))).then(|| container(kind, held, assets)).flatten();
     let wrapped = || (!is_empty(node.value)).then(|| container(kind, vec![node.value.clone()], assets)).flatten();
@@ -149,7 +145,7 @@ pub fn removal(root: Part<'_>, depth: usize, path: &Path) -> Edit {
     let optional = root.at(&path.0[depth..]).is_some_and(|node| node.optional) && path.0.len() > depth + 1;
     if is_item(path) || optional {
         Edit::Remove(path.clone())
-    } else if holder(path).is_some_and(|holder| matches!(holder.type_name(), "BlendLayer" | "Region")) {
+    } else if holder(path).is_some_and(|holder| matches!(holder.type_name(), BlendLayer::TYPE | Region::TYPE)) {
         Edit::Remove(path.parent())
     } else {
         Edit::Set(path.clone(), empty())
@@ -180,7 +176,7 @@ pub fn detail(node: Part<'_>) -> String {
             Value::Text(text) if field.is_file => return Some(words::file_name(text).to_owned()),
             Value::Text(text) => return Some(text.clone()),
             Value::Bool(true) => return Some(words::step(&step).to_lowercase()),
-            Value::List(curves) if field.name == "curves" => return Some(words::count(curves.len(), "curve")),
+            Value::List(curves) if field.name == With::CURVES => return Some(words::count(curves.len(), "curve")),
             Value::Number(_) => part.value.to_string(),
             Value::Tuple(ends) => ends.iter().map(Value::to_string).collect::<Vec<_>>().join(" to "),
             _ => return None,

@@ -1,5 +1,5 @@
-use audiograph_schema::Name;
 use audiograph_schema::describe::{Field, Path, Shape, Step, Value};
+use audiograph_schema::{Name, Node};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
@@ -32,7 +32,7 @@ impl<'a> Part<'a> {
     }
 
     pub fn is_node(&self) -> bool {
-        self.type_name() == "Node"
+        self.type_name() == Node::TYPE
     }
 
     pub fn variant(&self) -> &'static str {

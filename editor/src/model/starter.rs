@@ -2,16 +2,23 @@
 
 use audiograph_schema::describe::{Choice, Describe, Field, Shape, Step, Value};
 use audiograph_schema::{
-    Assets, Builtin, Condition, Curve, Ease, FadeShape, Jump, Kind, MASTER, MusicSection, Parameter, Property, Segment,
+    Assets, Builtin, Compressor, Condition, Curve, Delay, Duck, Ease, Effect, Event, FadeShape, Jump, Kind,
+    LabelParameter, Limit, Locale, MASTER, MusicSection, Node, Parameter, Project, Property, Range, Repeat, Scatter,
+    Segment, Silence, Switch, Vorbis, With,
 };
 
-use super::{Part, curves, nodes};
+use super::{Part, curves};
 
 /// What a new parameter's only label is called until the designer names one.
 pub const FIRST_LABEL: &str = "default";
 
 /// What an asset is called that a new node needs, until the designer names another.
 pub const STAND_IN: &str = "unnamed";
+
+/// Stands where a node is needed and none has been chosen yet. It plays nothing.
+pub fn empty_node() -> Value {
+    Node::Silence(Silence { ms: Range::fixed(0.0) }).to_value()
+}
 
 pub fn value(shape: Shape, field: Option<&Field>, assets: &Assets) -> Value {
     match shape {
@@ -21,24 +28,26 @@ pub fn value(shape: Shape, field: Option<&Field>, assets: &Assets) -> Value {
         Shape::Ref(kind) => Value::Text(reference(kind, assets)),
         Shape::Optional(inner) => value(inner(), field, assets),
         Shape::List(item) if matches!(item(), Shape::Tuple(2, _)) => points([(0.0, 0.0), (50.0, -36.0)]),
-        Shape::List(item) if matches!(item(), Shape::Text) && field.is_some_and(|field| field.name == "of") => {
+        Shape::List(item)
+            if matches!(item(), Shape::Text) && field.is_some_and(|field| field.name == LabelParameter::OF) =>
+        {
             Value::List(vec![Value::Text(FIRST_LABEL.into())])
         }
         Shape::List(_) => Value::List(Vec::new()),
-        Shape::Tuple(..) if field.is_some_and(|field| field.name == "loop_ms") => (0.0, 1000.0).to_value(),
+        Shape::Tuple(..) if field.is_some_and(|field| field.name == With::LOOP_MS) => (0.0, 1000.0).to_value(),
         Shape::Tuple(count, item) => Value::Tuple(vec![value(item(), field, assets); count]),
         Shape::Map(..) => Value::Map(Vec::new()),
-        Shape::Record(record) if record.name == "Curve" => {
+        Shape::Record(record) if record.name == Curve::TYPE => {
             curve(&first_parameter(assets, false).unwrap_or("@distance".into()), Property::VolumeDb, assets).to_value()
         }
-        Shape::Record(record) if record.name == "Jump" => jump(1000.0, 0.0).to_value(),
-        Shape::Record(record) if record.name == "Condition" => condition(assets).to_value(),
+        Shape::Record(record) if record.name == Jump::TYPE => jump(1000.0, 0.0).to_value(),
+        Shape::Record(record) if record.name == Condition::TYPE => condition(assets).to_value(),
         Shape::Record(record) | Shape::Shorthand(record) => {
             let start =
                 |field: &Field| field.default.map_or_else(|| value((field.shape)(), Some(field), assets), |d| d());
             Value::Record(record.fields.iter().map(|field| (field.name, start(field))).collect())
         }
-        Shape::Choice(choice) if choice.name == "Node" => nodes::empty(),
+        Shape::Choice(choice) if choice.name == Node::TYPE => empty_node(),
         Shape::Choice(choice) => variant(choice, choice.variants[0].name, assets),
     }
 }
@@ -48,12 +57,15 @@ pub fn variant(choice: &'static Choice, name: &str, assets: &Assets) -> Value {
     let payload = variant.payload.as_ref().map(|field| value((field.shape)(), Some(field), assets));
     let mut value = Value::Variant(variant.name, payload.map(Box::new));
     let parameter = match variant.name {
-        "Switch" | "Select" => Some(first_parameter(assets, true)),
-        "Blend" | "Set" => Some(first_parameter(assets, false)),
+        Node::SWITCH | Node::SELECT => Some(first_parameter(assets, true)),
+        Node::BLEND | Node::SET => Some(first_parameter(assets, false)),
         _ => None,
     };
     if let Some(parameter) = parameter {
-        put(&mut value, "parameter", Value::Text(parameter.unwrap_or_default()));
+        put(&mut value, Switch::PARAMETER, Value::Text(parameter.unwrap_or_default()));
+    }
+    if variant.name == Node::SCATTER {
+        put(&mut value, Scatter::EVERY_MS, (1000.0, 4000.0).to_value());
     }
     value
 }
@@ -91,19 +103,37 @@ pub fn put(record: &mut Value, name: &str, value: Value) {
 pub fn asset(kind: Kind, assets: &Assets) -> Value {
     let mut asset = value(kind.shape(), None, assets);
     if kind == Kind::Event {
-        put(&mut asset, "play", nodes::empty());
+        put(&mut asset, Event::PLAY, empty_node());
+    }
+    if kind == Kind::Duck {
+        put(&mut asset, Duck::TRIGGER, Value::Text(likely_trigger(assets).into()));
     }
     // With no fallback, a new locale could become the first, and take over the columns that name none.
     if kind == Kind::Locale && !assets.locales.is_empty() {
-        put(&mut asset, "fallback", Value::Text(assets.first_locale().to_string()));
+        put(&mut asset, Locale::FALLBACK, Value::Text(assets.first_locale().to_string()));
     }
     asset
+}
+
+/// A bus of speech if there is one, and never a return, such as a reverb's.
+fn likely_trigger(assets: &Assets) -> &str {
+    let is_sent_to = |name: &str| {
+        assets.buses.values().any(|bus| bus.sends.contains_key(name))
+            || assets.events.values().any(|event| event.sends.contains_key(name))
+    };
+    let rings = |effect: &Effect| matches!(*effect.expanded(assets), Effect::Reverb(_) | Effect::Convolution(_));
+    let buses = assets.buses.iter().filter(|(name, bus)| !bus.effects.iter().any(rings) && !is_sent_to(name));
+    let is_speech = |name: &str| ["dialog", "voice", "speech"].iter().any(|word| name.to_lowercase().contains(word));
+    let names = buses.map(|(name, _)| name.as_str()).filter(|name| *name != MASTER);
+    names.min_by_key(|name| !is_speech(name)).unwrap_or(MASTER)
 }
 
 /// A new asset that suits the kind of node which is to name it.
 pub fn asset_for(kind: Kind, node: &str, assets: &Assets) -> Value {
     match kind.shape() {
-        Shape::Choice(choice) if matches!(node, "Switch" | "Select" | "Music") => variant(choice, "Label", assets),
+        Shape::Choice(choice) if matches!(node, Node::SWITCH | Node::SELECT | Node::MUSIC) => {
+            variant(choice, Parameter::LABEL, assets)
+        }
         _ => asset(kind, assets),
     }
 }
@@ -111,7 +141,7 @@ pub fn asset_for(kind: Kind, node: &str, assets: &Assets) -> Value {
 /// A section of music with one empty segment.
 pub fn section(assets: &Assets) -> Value {
     let mut section = value(MusicSection::shape(), None, assets);
-    put(&mut section, "segments", Value::List(vec![value(Segment::shape(), None, assets)]));
+    put(&mut section, MusicSection::SEGMENTS, Value::List(vec![value(Segment::shape(), None, assets)]));
     section
 }
 
@@ -150,6 +180,10 @@ pub fn curve(parameter: &str, to: Property, assets: &Assets) -> Curve {
         Property::Pan => (-1.0, 1.0),
         _ => (0.0, 1.0),
     };
+    // What is further away is quieter and duller.
+    let falls =
+        matches!(to, Property::VolumeDb | Property::LowPassHz) && Builtin::parse(parameter) == Some(Builtin::Distance);
+    let (low, high) = if falls { (high, low) } else { (low, high) };
     let (min, max, _) = span(parameter, assets);
     let line = vec![(min as f32, low), (max as f32, high)];
     let Some(Parameter::Label(labels)) = assets.parameters.get(parameter).map(|found| &**found) else {
@@ -205,13 +239,16 @@ fn reference(kind: Kind, assets: &Assets) -> String {
 fn number(field: Option<&Field>) -> f64 {
     let Some(field) = field else { return 0.0 };
     let usual = match (field.name, field.unit) {
-        ("priority", _) => 50.0,
-        ("low_pass_hz", _) => 8000.0,
-        ("high_pass_hz", _) => 100.0,
-        ("sample_rate", _) => 48_000.0,
-        ("threshold_db", _) => -18.0,
-        ("bars" | "beats_per_bar" | "ratio" | "max" | "times" | "quality", _) => 4.0,
-        ("feedback", _) => 0.3,
+        (Event::PRIORITY, _) => 50.0,
+        (Event::LOW_PASS_HZ, _) => 8000.0,
+        (Event::HIGH_PASS_HZ, _) => 100.0,
+        (Project::SAMPLE_RATE, _) => 48_000.0,
+        (Compressor::THRESHOLD_DB, _) => -18.0,
+        (
+            Segment::BARS | Segment::BEATS_PER_BAR | Compressor::RATIO | Limit::MAX | Repeat::TIMES | Vorbis::QUALITY,
+            _,
+        ) => 4.0,
+        (Delay::FEEDBACK, _) => 0.3,
         (_, "Hz") => 1000.0,
         (_, "ms") => 250.0,
         (_, "s") => 2.0,

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use audiograph_schema::describe::{Describe, Path, Shape, Step};
-use audiograph_schema::{AssetKey, ImportRule, Kind, Name, Project, check};
+use audiograph_schema::{AssetKey, Assets, ImportRule, Kind, Name, Project, check};
 
 /// Something that can be selected and inspected as a whole.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,8 +20,8 @@ impl Subject {
     /// The subject that `path` leads into, and the steps within it.
     pub fn of(path: &Path) -> Option<(Self, &[Step])> {
         match path.0.as_slice() {
-            [Step::Field("project"), rest @ ..] => Some((Self::Project, rest)),
-            [Step::Field("imports"), rest @ ..] => Some((Self::Imports, rest)),
+            [Step::Field(Assets::PROJECT), rest @ ..] => Some((Self::Project, rest)),
+            [Step::Field(Assets::IMPORTS), rest @ ..] => Some((Self::Imports, rest)),
             [Step::Field(section), Step::Key(name), rest @ ..] => {
                 let kind = Kind::SECTIONS.iter().chain([&Kind::Clip]).find(|kind| kind.section() == *section)?;
                 Some((Self::asset(*kind, name.clone()), rest))
@@ -32,8 +32,8 @@ impl Subject {
 
     pub fn path(&self) -> Path {
         match self {
-            Self::Project => Path(vec![Step::Field("project")]),
-            Self::Imports => Path(vec![Step::Field("imports")]),
+            Self::Project => Path(vec![Step::Field(Assets::PROJECT)]),
+            Self::Imports => Path(vec![Step::Field(Assets::IMPORTS)]),
             Self::Asset(key) => check::path_of(key),
         }
     }
@@ -63,4 +63,23 @@ impl fmt::Display for Subject {
             Self::Asset(key) => &key.name,
         })
     }
+}
+
+/// What a designer reaches for most comes first.
+const FIRST: [Kind; 9] = [
+    Kind::Event,
+    Kind::Bus,
+    Kind::Duck,
+    Kind::Snapshot,
+    Kind::Attenuation,
+    Kind::Parameter,
+    Kind::Preset,
+    Kind::Zone,
+    Kind::LineTable,
+];
+
+/// The kinds of asset that are listed. A note is shown with what it is about.
+pub fn kinds() -> impl Iterator<Item = Kind> {
+    let others = Kind::SECTIONS.iter().copied().filter(|kind| !FIRST.contains(kind) && *kind != Kind::Note);
+    FIRST.into_iter().chain(others).chain([Kind::Clip])
 }

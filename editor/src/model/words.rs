@@ -2,7 +2,7 @@
 
 use audiograph_schema::describe::{Path, Step, Value};
 
-use audiograph_schema::{AssetKey, Name};
+use audiograph_schema::{AssetKey, Attenuation, Event, Name, Silence, With};
 
 use super::Subject;
 
@@ -16,18 +16,28 @@ pub fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+pub fn without_unit(field: &str) -> &str {
+    UNITS.iter().find_map(|unit| field.strip_suffix(unit)).unwrap_or(field)
+}
+
+/// The schema's or the compiler's text, without its marks for code.
+pub fn plain(text: &str) -> String {
+    text.replace("`With`", "Adjust").replace("`like`", "Based on").replace('`', "")
+}
+
 /// `fade_in_ms` as "Fade in".
 pub fn field(name: &str) -> String {
     // Without their units, these would say too little, or the same as a neighbour.
     let name = match name {
-        "min_m" => "min_distance",
-        "max_m" => "max_distance",
-        "occlusion_ms" => "occlusion_time",
-        "ms" => "length",
-        "loop_ms" => "loop_points",
+        Attenuation::MIN_M => "min_distance",
+        Attenuation::MAX_M => "max_distance",
+        Attenuation::OCCLUSION_MS => "occlusion_time",
+        Silence::MS => "length",
+        Event::LIKE => "based_on",
+        With::LOOP_MS => "loop_points",
         other => other,
     };
-    let name = UNITS.iter().find_map(|unit| name.strip_suffix(unit)).unwrap_or(name);
+    let name = without_unit(name);
     let word = |word: &str| match word {
         "db" => "level".to_owned(),
         "hrtfs" => "HRTFs".to_owned(),
@@ -48,6 +58,7 @@ pub fn variant(name: &str) -> String {
     }
     match snake.as_str() {
         "lfo" | "adpcm" => snake.to_uppercase(),
+        "with" => "Adjust".into(),
         "pcm16" => "PCM 16".into(),
         "surround51" => "5.1".into(),
         "surround71" => "7.1".into(),

@@ -6,11 +6,12 @@ use audiograph_schema::telemetry::Silence;
 use audiograph_schema::{Attenuation, Ease, Kind, Name, Rolloff};
 use eframe::egui::{RichText, ScrollArea, Ui, vec2};
 
-use super::audition;
-use crate::app::Command;
+use super::Panel;
+use crate::command::Command;
 use crate::context::Cx;
 use crate::figures::points;
 use crate::model::{Edit, Part, PathExt, Subject, typed, words};
+use crate::parts::audition;
 use crate::sound::attenuation_of;
 use crate::theme;
 use crate::widgets::controls::{caption, empty_state, trailing};
@@ -21,44 +22,56 @@ const FLOOR_DB: f64 = -60.0;
 /// The room that a dot's name needs, in points. Names that would hide each other are left out.
 const NAME_WIDTH: f32 = 110.0;
 
-pub fn show(ui: &mut Ui, cx: &mut Cx) {
-    let Some(name) = cx.current(Kind::Attenuation) else {
-        let advice = "An attenuation says how a sound changes with distance. An event needs one to have a position.";
-        if empty_state(ui, "No attenuations yet", advice, Some("Add an attenuation")) {
-            cx.command(Command::New(Kind::Attenuation));
-        }
-        return;
-    };
-    let (attenuation, path) =
-        (&cx.assets().attenuations[&name], Subject::asset(Kind::Attenuation, name.clone()).path());
-    let is_heard_through =
-        |event: &&Name| attenuation_of(cx.assets(), event).is_some_and(|own| std::ptr::eq(own, &**attenuation));
-    let tried = cx.selection.last(Kind::Event).filter(is_heard_through);
-    ui.horizontal(|ui| {
-        super::chooser(ui, cx, Kind::Attenuation, &name);
-        if !matches!(attenuation.rolloff, Rolloff::Curve(_))
-            && ui.button("Draw by hand").on_hover_text("Turns the rolloff into points").clicked()
-        {
-            cx.edit(Edit::Set(path.field("rolloff"), as_points(attenuation).to_value()));
-        }
-        trailing(ui, |ui| {
-            for (text, colour) in [("playing now", theme::SIGNAL), ("sends", theme::WEAK), ("direct", theme::ACCENT)] {
-                ui.label(RichText::new(format!("— {text}")).small().color(colour));
+#[derive(Default)]
+pub struct Attenuations;
+
+impl Panel for Attenuations {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let Some(name) = cx.current(Kind::Attenuation) else {
+            let advice =
+                "An attenuation says how a sound changes with distance. An event needs one to have a position.";
+            if empty_state(ui, "No attenuations yet", advice, Some("Add an attenuation")) {
+                cx.command(Command::New(Kind::Attenuation));
             }
-        });
-    });
-    if let Some(event) = tried {
+            return;
+        };
+        let (attenuation, path) =
+            (&cx.assets().attenuations[&name], Subject::asset(Kind::Attenuation, name.clone()).path());
+        let is_heard_through =
+            |event: &&Name| attenuation_of(cx.assets(), event).is_some_and(|own| std::ptr::eq(own, &**attenuation));
+        let tried = cx.selection.last(Kind::Event).filter(is_heard_through);
         ui.horizontal(|ui| {
-            audition::transport(ui, cx, Subject::asset(Kind::Event, event.clone()));
-            ui.label(event.as_str());
-            audition::sliders(ui, cx, event, None);
+            crate::parts::chooser(ui, cx, Kind::Attenuation, &name);
+            if !matches!(attenuation.rolloff, Rolloff::Curve(_))
+                && ui.button("Draw by hand").on_hover_text("Turns the rolloff into points").clicked()
+            {
+                cx.edit(Edit::Set(path.field(Attenuation::ROLLOFF), as_points(attenuation).to_value()));
+            }
+            trailing(ui, |ui| {
+                for (text, colour) in
+                    [("playing now", theme::SIGNAL), ("sends", theme::WEAK), ("direct", theme::ACCENT)]
+                {
+                    ui.label(RichText::new(format!("— {text}")).small().color(colour));
+                }
+            });
+        });
+        if let Some(event) = tried {
+            ui.horizontal(|ui| {
+                audition::transport(ui, cx, Subject::asset(Kind::Event, event.clone()));
+                ui.label(event.as_str());
+                audition::sliders(ui, cx, event, None);
+            });
+        }
+        let height = (ui.available_height() * 0.62).max(200.0);
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            level(ui, cx, &name, attenuation, &path, height);
+            others(ui, cx, &name, attenuation, &path);
         });
     }
-    let height = (ui.available_height() * 0.62).max(200.0);
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        level(ui, cx, &name, attenuation, &path, height);
-        others(ui, cx, &name, attenuation, &path);
-    });
+
+    fn home_of(&self) -> &'static [Kind] {
+        &[Kind::Attenuation]
+    }
 }
 
 fn voices<'a>(cx: &Cx<'a>, name: &Name) -> Vec<(f32, &'a Name)> {
@@ -97,15 +110,17 @@ fn level(ui: &mut Ui, cx: &mut Cx, name: &Name, attenuation: &Attenuation, path:
     let (min, max) = (f64::from(attenuation.min_m), f64::from(attenuation.max_m));
     match &attenuation.rolloff {
         Rolloff::Classic => return,
-        Rolloff::Curve(curve) => points::handles(ui, cx, &plot, "Rolloff", &path.field("rolloff").index(0), curve),
+        Rolloff::Curve(curve) => {
+            points::handles(ui, cx, &plot, "Rolloff", &path.field(Attenuation::ROLLOFF).index(0), curve)
+        }
         _ => {
             if let (_, Some((x, _))) = plot.handle(ui, "Full level inside", min, 0.0) {
-                cx.edit(Edit::number(path.field("min_m"), x.clamp(0.1, (max * 0.99).max(0.1))));
+                cx.edit(Edit::number(path.field(Attenuation::MIN_M), x.clamp(0.1, (max * 0.99).max(0.1))));
             }
         }
     }
     if let (_, Some((x, _))) = plot.handle(ui, "Silent beyond", max, FLOOR_DB) {
-        cx.edit(Edit::number(path.field("max_m"), x.max(min + 0.1)));
+        cx.edit(Edit::number(path.field(Attenuation::MAX_M), x.max(min + 0.1)));
     }
 }
 
@@ -119,7 +134,8 @@ fn others(ui: &mut Ui, cx: &mut Cx, name: &Name, attenuation: &Attenuation, path
             for (ui, (step, list)) in columns.iter_mut().zip(row) {
                 let (path, curve) = (path.then(step.clone()), typed::<Vec<(f32, f32)>>(list.value).unwrap_or_default());
                 ui.horizontal(|ui| {
-                    caption(ui, &words::step(step)).on_hover_text(list.field.map_or("", |field| field.doc));
+                    caption(ui, &words::step(step))
+                        .on_hover_text(words::plain(list.field.map_or("", |field| field.doc)));
                     if curve.is_empty()
                         && ui.small_button("Add").accessible_name(format!("Add {} curve", words::step(step))).clicked()
                     {

@@ -6,8 +6,9 @@ use audiograph_compiler::pack::{Bytes, PackedBank};
 use audiograph_schema::{Kind, Name};
 use eframe::egui::{Align, Align2, Label, Layout, Rect, RichText, Sense, Ui, vec2};
 
-use crate::app::Command;
+use super::Panel;
 use crate::builder::Packed;
+use crate::command::Command;
 use crate::context::{Action, Cx};
 use crate::document::Outcome;
 use crate::job::Job;
@@ -29,17 +30,8 @@ pub struct Banks {
     chosen: usize,
 }
 
-impl Banks {
-    /// Takes a finished packing, and returns where it was written, if it was.
-    pub fn finish(&mut self) -> Option<Outcome<Option<PathBuf>>> {
-        Some(Job::finish(&mut self.job)?.map(|packed| self.packed.insert(packed).written.clone()))
-    }
-
-    pub fn progress(&self) -> Option<(f32, String)> {
-        self.job.as_ref()?.progress()
-    }
-
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+impl Panel for Banks {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         self.platform.take_if(|name| !cx.assets().platforms.contains_key(name));
         self.toolbar(ui, cx);
         let wanted = self.platform.clone().map(|name| (name, cx.built.revision));
@@ -59,7 +51,7 @@ impl Banks {
             .iter()
             .filter(|found| found.is_error())
             .take(3)
-            .for_each(|error| drop(ui.colored_label(theme::ERROR, &error.message)));
+            .for_each(|error| drop(ui.colored_label(theme::ERROR, crate::model::words::plain(&error.message))));
         let height = (theme::ROW * (packing.banks.len() + 1) as f32 + 10.0).min(ui.available_height() / 2.0);
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
         let columns = [
@@ -92,6 +84,21 @@ impl Banks {
             },
         );
         packing.banks.get(self.chosen).into_iter().for_each(|bank| parts(ui, cx, bank));
+    }
+
+    fn home_of(&self) -> &'static [Kind] {
+        &[Kind::Bank, Kind::Platform]
+    }
+}
+
+impl Banks {
+    /// Takes a finished packing, and returns where it was written, if it was.
+    pub fn finish(&mut self) -> Option<Outcome<Option<PathBuf>>> {
+        Some(Job::finish(&mut self.job)?.map(|packed| self.packed.insert(packed).written.clone()))
+    }
+
+    pub fn progress(&self) -> Option<(f32, String)> {
+        self.job.as_ref()?.progress()
     }
 
     fn toolbar(&mut self, ui: &mut Ui, cx: &mut Cx) {

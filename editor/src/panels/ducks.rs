@@ -3,7 +3,8 @@
 use audiograph_schema::{Duck, Kind, Name};
 use eframe::egui::{Align, Layout, RichText, ScrollArea, Ui, vec2};
 
-use crate::app::Command;
+use super::Panel;
+use crate::command::Command;
 use crate::context::Cx;
 use crate::inspector;
 use crate::model::Subject;
@@ -13,27 +14,37 @@ use crate::widgets::controls::{empty_state, region, trailing};
 use crate::widgets::plot::{Axis, Plot};
 
 const SECONDS: f64 = 10.0;
-const FIELDS: [&str; 6] = ["trigger", "targets", "amount_db", "attack_ms", "hold_ms", "release_ms"];
+const FIELDS: [&str; 6] =
+    [Duck::TRIGGER, Duck::TARGETS, Duck::AMOUNT_DB, Duck::ATTACK_MS, Duck::HOLD_MS, Duck::RELEASE_MS];
 
-pub fn show(ui: &mut Ui, cx: &mut Cx) {
-    if cx.assets().ducks.is_empty() {
-        let advice = "A duck lowers some buses while another sounds, such as the music under dialogue.";
-        if empty_state(ui, "No ducks yet", advice, Some("Add a duck")) {
-            cx.command(Command::New(Kind::Duck));
-        }
-        return;
-    }
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        for (name, duck) in &cx.assets().ducks {
-            let card = theme::card_frame().fill(theme::PANEL).show(ui, |ui| card(ui, cx, name, duck));
-            if cx.selection.has(Kind::Duck, name) && super::is_news(ui, cx) {
-                card.response.scroll_to_me(None);
+#[derive(Default)]
+pub struct Ducks;
+
+impl Panel for Ducks {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        if cx.assets().ducks.is_empty() {
+            let advice = "A duck lowers some buses while another sounds, such as the music under dialogue.";
+            if empty_state(ui, "No ducks yet", advice, Some("Add a duck")) {
+                cx.command(Command::New(Kind::Duck));
             }
+            return;
         }
-        if ui.button("Add a duck").clicked() {
-            cx.command(Command::New(Kind::Duck));
-        }
-    });
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            for (name, duck) in &cx.assets().ducks {
+                let card = theme::card_frame().fill(theme::PANEL).show(ui, |ui| card(ui, cx, name, duck));
+                if cx.selection.has(Kind::Duck, name) && crate::parts::is_news(ui, cx) {
+                    card.response.scroll_to_me(None);
+                }
+            }
+            if ui.button("Add a duck").clicked() {
+                cx.command(Command::New(Kind::Duck));
+            }
+        });
+    }
+
+    fn home_of(&self) -> &'static [Kind] {
+        &[Kind::Duck]
+    }
 }
 
 fn card(ui: &mut Ui, cx: &mut Cx, name: &Name, duck: &Duck) {

@@ -7,6 +7,7 @@ use audiograph_schema::{AssetKey, Kind, check};
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{Button, ScrollArea, TextFormat, Ui};
 
+use super::Panel;
 use crate::context::{Action, Cx};
 use crate::model::{Subject, words};
 use crate::theme;
@@ -15,43 +16,53 @@ use crate::widgets::table::{Column, table};
 
 const MOST_SHOWN: usize = 200;
 
-pub fn show(ui: &mut Ui, cx: &mut Cx) {
-    let all = &cx.built.diagnostics;
-    if all.is_empty() {
-        empty_state(ui, "No problems", "Mistakes in the project appear here as you make them.", None);
-        return;
+#[derive(Default)]
+pub struct Problems;
+
+impl Panel for Problems {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let all = &cx.built.diagnostics;
+        if all.is_empty() {
+            empty_state(ui, "No problems", "Mistakes in the project appear here as you make them.", None);
+            return;
+        }
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            for (file, _) in cx.document.unmerged() {
+                if primary(ui, &format!("Keep both sides of {file}…")).clicked() {
+                    cx.act(Action::Merge(file.clone()));
+                }
+            }
+            for found in all.iter().take(MOST_SHOWN) {
+                let place =
+                    found.place.as_ref().map_or(String::new(), |place| format!("{}:{}", place.file, place.line));
+                let colour = if found.is_error() { theme::ERROR } else { theme::WARNING };
+                let mut text = LayoutJob::default();
+                for (part, colour) in [
+                    (found.message.as_str(), colour),
+                    (found.hint.as_deref().unwrap_or_default(), theme::TEXT),
+                    (&place, theme::WEAK),
+                ] {
+                    let gap = if text.is_empty() || part.is_empty() { "" } else { "   " };
+                    text.append(
+                        &format!("{gap}{}", words::plain(part)),
+                        0.0,
+                        TextFormat::simple(theme::body(), colour),
+                    );
+                }
+                let row = Button::new(text)
+                    .right_text("")
+                    .wrap()
+                    .frame_when_inactive(false)
+                    .min_size([ui.available_width() - 8.0, 0.0].into());
+                if ui.add(row).clicked() {
+                    cx.actions.extend(destination(cx, found));
+                }
+            }
+            if all.len() > MOST_SHOWN {
+                ui.weak(format!("And {} more.", all.len() - MOST_SHOWN));
+            }
+        });
     }
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        for (file, _) in cx.document.unmerged() {
-            if primary(ui, &format!("Keep both sides of {file}…")).clicked() {
-                cx.act(Action::Merge(file.clone()));
-            }
-        }
-        for found in all.iter().take(MOST_SHOWN) {
-            let place = found.place.as_ref().map_or(String::new(), |place| format!("{}:{}", place.file, place.line));
-            let colour = if found.is_error() { theme::ERROR } else { theme::WARNING };
-            let mut text = LayoutJob::default();
-            for (part, colour) in [
-                (found.message.as_str(), colour),
-                (found.hint.as_deref().unwrap_or_default(), theme::TEXT),
-                (&place, theme::WEAK),
-            ] {
-                let gap = if text.is_empty() || part.is_empty() { "" } else { "   " };
-                text.append(&format!("{gap}{}", part.replace('`', "")), 0.0, TextFormat::simple(theme::body(), colour));
-            }
-            let row = Button::new(text)
-                .right_text("")
-                .wrap()
-                .frame_when_inactive(false)
-                .min_size([ui.available_width() - 8.0, 0.0].into());
-            if ui.add(row).clicked() {
-                cx.actions.extend(destination(cx, found));
-            }
-        }
-        if all.len() > MOST_SHOWN {
-            ui.weak(format!("And {} more.", all.len() - MOST_SHOWN));
-        }
-    });
 }
 
 /// The field in the inspector, or the text itself where there is no asset to show.
@@ -78,18 +89,8 @@ pub struct Uses {
     revision: Option<(u64, u64)>,
 }
 
-impl Uses {
-    pub fn find(&mut self, of: Vec<AssetKey>) {
-        *self = Uses { of, ..Uses::default() };
-    }
-
-    pub fn follow(&mut self, kind: Kind, renames: &Renames) {
-        for key in self.of.iter_mut().filter(|key| key.kind == kind) {
-            key.name = renames.get(&key.name).unwrap_or(&key.name).clone();
-        }
-    }
-
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+impl Panel for Uses {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         if self.of.is_empty() {
             empty_state(ui, "Find uses", "Select an asset or an audio file, and press Ctrl+U.", None);
             return;
@@ -114,5 +115,17 @@ impl Uses {
                 cx.act(Action::Reveal(path.clone()));
             }
         });
+    }
+}
+
+impl Uses {
+    pub fn find(&mut self, of: Vec<AssetKey>) {
+        *self = Uses { of, ..Uses::default() };
+    }
+
+    pub fn follow(&mut self, kind: Kind, renames: &Renames) {
+        for key in self.of.iter_mut().filter(|key| key.kind == kind) {
+            key.name = renames.get(&key.name).unwrap_or(&key.name).clone();
+        }
     }
 }

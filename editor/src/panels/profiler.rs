@@ -1,14 +1,16 @@
 //! A timeline of the live game or of a journal. Any stretch of it can be heard again, as it was or as it would be now.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
 
+use audiograph_schema::telemetry::Silence;
 use audiograph_schema::{Kind, Name, Parameter};
 use eframe::egui::{
     Align, Align2, Color32, Layout, Pos2, Rect, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2,
 };
 
-use crate::app::Command;
+use super::Panel;
+use crate::command::Command;
 use crate::context::{Action, Cx};
 use crate::model::{starter, words};
 use crate::sound::{Cue, Sound, Stretch, Trace, Track, silence_of};
@@ -37,21 +39,8 @@ pub struct Profiler {
     kept_up_s: f64,
 }
 
-impl Profiler {
-    /// What Play asks for.
-    pub fn cue(&self, sound: &Sound) -> Cue {
-        let whole = &sound.trace().span;
-        let usual = if self.of.is_some() { whole.start } else { (whole.end - MOMENT_S).max(whole.start) };
-        let marked = self.marked.clone().unwrap_or(usual..usual);
-        let span = if marked.is_empty() { marked.start..whole.end } else { marked.clone() };
-        Cue::Review(Stretch {
-            span: span.start..span.end.min(whole.end),
-            looped: !marked.is_empty(),
-            through_edits: self.through_edits,
-        })
-    }
-
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+impl Panel for Profiler {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let (trace, journal) = (cx.sound.trace(), cx.sound.review.journal().map(|(title, _)| title.to_owned()));
         if self.of != journal {
             *self = Profiler { of: journal, through_edits: self.through_edits, ..Profiler::default() };
@@ -91,7 +80,10 @@ impl Profiler {
             .show(rows, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 let mut heading = "Posts";
-                caption(ui, heading);
+                ui.horizontal(|ui| {
+                    caption(ui, heading);
+                    legend(ui);
+                });
                 posts(ui, cx, trace, &lanes);
                 for track in trace.tracks.keys() {
                     let group = match track {
@@ -123,6 +115,25 @@ impl Profiler {
         if let Some(at) = cx.sound.review.position_s() {
             lanes.painter.vline(lanes.at(at), lanes.rect.y_range(), theme::thick(theme::BRIGHT));
         }
+    }
+
+    fn play_or_stop(&mut self, cx: &Cx) -> Option<Cue> {
+        (!cx.sound.review.is_active()).then(|| self.cue(cx.sound))
+    }
+}
+
+impl Profiler {
+    /// What Play asks for.
+    fn cue(&self, sound: &Sound) -> Cue {
+        let whole = &sound.trace().span;
+        let usual = if self.of.is_some() { whole.start } else { (whole.end - MOMENT_S).max(whole.start) };
+        let marked = self.marked.clone().unwrap_or(usual..usual);
+        let span = if marked.is_empty() { marked.start..whole.end } else { marked.clone() };
+        Cue::Review(Stretch {
+            span: span.start..span.end.min(whole.end),
+            looped: !marked.is_empty(),
+            through_edits: self.through_edits,
+        })
     }
 
     /// A click marks a moment and a drag a stretch. Either holds a live view still.
@@ -173,7 +184,7 @@ impl Profiler {
             }
             trailing(ui, |ui| {
                 cx.actions.extend(ui.button("Open journal").clicked().then_some(Action::Command(Command::OpenJournal)));
-                if Command::SaveJournal.is_enabled(cx) && ui.button("Save journal").clicked() {
+                if cx.can(Command::SaveJournal) && ui.button("Save journal").clicked() {
                     cx.command(Command::SaveJournal);
                 }
                 if cx.sound.sessions.iter().next().is_some() {
@@ -235,16 +246,41 @@ fn row(
     })
 }
 
+/// What can become of a post, in the order in which they are drawn.
+const OUTCOMES: [(&str, Color32); 3] =
+    [("heard", theme::SIGNAL), ("silent by a rule", theme::WEAK), ("something is wrong", theme::ERROR)];
+
+fn colour_of(silence: Option<&Silence>) -> Color32 {
+    use Silence::*;
+    match silence {
+        None => theme::SIGNAL,
+        Some(
+            UnknownEvent | BankNotLoaded(_) | NoSwitchCase(_) | NoAudio | UnknownLine | NoLineGiven | Starved
+            | PoolFull,
+        ) => theme::ERROR,
+        Some(_) => theme::WEAK,
+    }
+}
+
+fn legend(ui: &mut Ui) {
+    ui.add_space(NAMES_WIDTH - 50.0);
+    for (meaning, colour) in OUTCOMES {
+        crate::widgets::icon::Icon::Dot.show(ui, colour);
+        ui.label(RichText::new(meaning).small().weak());
+    }
+}
+
 fn posts(ui: &mut Ui, cx: &mut Cx, trace: &Trace, lanes: &Lanes) {
     let span = |index: usize| {
         trace.seconds(trace.posts()[index].frame)
             ..trace.posts()[index].end.map_or(trace.span.end, |end| trace.seconds(end))
     };
-    let mut events: BTreeMap<&Name, Vec<usize>> = BTreeMap::new();
-    for index in
-        (0..trace.posts().len()).filter(|&index| span(index).start <= lanes.x.max && span(index).end >= lanes.x.min)
-    {
-        events.entry(&trace.posts()[index].event).or_default().push(index);
+    // In order of first post, and whether or not any is in view, so that no row moves as time passes.
+    let (mut events, mut places) = (Vec::<(&Name, Vec<usize>)>::new(), HashMap::new());
+    for (index, post) in trace.posts().iter().enumerate() {
+        let place = *places.entry(&post.event).or_insert(events.len());
+        events.extend((place == events.len()).then(|| (&post.event, Vec::new())));
+        events[place].1.extend((span(index).start <= lanes.x.max && span(index).end >= lanes.x.min).then_some(index));
     }
     for (event, indices) in events {
         let Some(rect) = row(ui, cx, lanes, 17.0, (Some(Kind::Event), event), &format!("×{}", indices.len())) else {
@@ -252,10 +288,9 @@ fn posts(ui: &mut Ui, cx: &mut Cx, trace: &Trace, lanes: &Lanes) {
         };
         let (painter, mut covered) = (ui.painter_at(rect.intersect(ui.clip_rect())), f32::MIN);
         // Silenced posts go on top, since they are the ones that are looked for.
-        let (silenced, heard): (Vec<_>, Vec<_>) =
-            indices.into_iter().partition(|&index| silence_of(&trace.posts()[index]).is_some());
-        for (indices, colour) in [(heard, theme::SIGNAL), (silenced, theme::ERROR)] {
-            for (count, index) in indices.into_iter().enumerate() {
+        for (_, colour) in OUTCOMES {
+            let alike = indices.iter().copied().filter(|&index| colour_of(silence_of(&trace.posts()[index])) == colour);
+            for (count, index) in alike.enumerate() {
                 let (left, post) = (lanes.at(span(index).start), &trace.posts()[index]);
                 if count > 0 && left < covered + 2.0 {
                     continue;
@@ -312,7 +347,7 @@ fn series(ui: &mut Ui, cx: &mut Cx, trace: &Trace, track: &Track, lanes: &Lanes,
             let (min, max, _) = starter::span(name, cx.assets());
             ((Some(Kind::Parameter), name), "", theme::ACCENT, Some((min as f32, max as f32)))
         }
-        Track::Underruns => ((None, &total), "", theme::ERROR, None),
+        Track::Underruns if trace.last_change(track).is_some() => ((None, &total), "", theme::ERROR, None),
         _ => ((None, &total), if *track == Track::Cpu { "%" } else { "" }, theme::WEAK, None),
     };
     let now = trace.value_at(track, moment);
@@ -324,7 +359,7 @@ fn series(ui: &mut Ui, cx: &mut Cx, trace: &Trace, track: &Track, lanes: &Lanes,
     } else {
         format!("{}{unit}", plain(round_to(now.into(), if unit.is_empty() { 0.01 } else { 0.1 })))
     };
-    let Some(rect) = row(ui, cx, lanes, 22.0, owner, &value) else { return };
+    let Some(rect) = row(ui, cx, lanes, 28.0, owner, &value) else { return };
     let values: Vec<_> = trace
         .columns(track, lanes.x.min..lanes.x.max, rect.width() as usize / 2)
         .filter(|(time, _)| *time <= trace.span.end)
@@ -340,4 +375,10 @@ fn series(ui: &mut Ui, cx: &mut Cx, trace: &Trace, track: &Track, lanes: &Lanes,
         colour.gamma_multiply(0.25),
     );
     ui.painter().line(points, theme::stroke(colour.gamma_multiply(0.8)));
+    if !matches!(parameter.map(|found| &**found), Some(Parameter::Label(_))) {
+        for (end, corner) in [(max, Align2::LEFT_TOP), (min, Align2::LEFT_BOTTOM)] {
+            let text = format!("{}{unit}", plain(round_to(end.into(), 0.1)));
+            fitted(ui.painter(), rect.expand2(vec2(-3.0, 1.0)), corner, &text, theme::scale(), theme::WEAK);
+        }
+    }
 }

@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 
 use audiograph_schema::describe::{Describe, Path};
-use audiograph_schema::{AuxSend, Effect, Kind, MASTER, Name};
+use audiograph_schema::{AuxSend, Bus, Compressor, Effect, Kind, MASTER, Name};
 use eframe::egui::epaint::CubicBezierShape;
 use eframe::egui::{
     Align2, Color32, Pos2, Rect, Response, RichText, Role, ScrollArea, Sense, Shape, StrokeKind, Ui, Vec2, WidgetInfo,
     pos2, vec2,
 };
 
-use super::mixer;
+use super::Panel;
 use crate::context::{Action, Cx};
 use crate::model::{Edit, Part, PathExt, Subject};
+use crate::parts::buses;
 use crate::theme;
 use crate::widgets::controls::{fitted, focus_ring};
 use crate::widgets::meter::level_bar;
@@ -49,53 +50,68 @@ struct Wire {
 /// The bus that a wire is being drawn from.
 struct Drawn(Name);
 
-pub fn show(ui: &mut Ui, cx: &mut Cx) {
-    ui.horizontal(|ui| {
-        for (text, flow) in
-            [("parent", Flow::Parent), ("send", Flow::Send), ("sidechain", Flow::Sidechain), ("duck", Flow::Duck)]
-        {
-            ui.label(RichText::new(format!("— {text}")).small().color(flow.colour()));
-        }
-        ui.add(
-            eframe::egui::Label::new(
-                RichText::new("Drag one bus onto another to feed it; with Shift, to send to it.").small().weak(),
-            )
-            .truncate(),
-        );
-    });
-    let (cells, extent) = cells(&mixer::tree(cx));
-    let room = ui.available_size() - vec2(110.0, 24.0) - NODE;
-    let pitch = (room / (extent - Vec2::splat(1.0)).max(Vec2::splat(1.0)))
-        .clamp(vec2(NODE.x + 44.0, NODE.y + 10.0), vec2(330.0, 96.0));
-    ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-        let (_, canvas) = ui.allocate_space((extent - Vec2::splat(1.0)) * pitch + NODE + vec2(100.0, 12.0));
-        let place = |cell: Vec2| {
-            Rect::from_min_size(canvas.min + vec2(90.0, 6.0) + vec2(extent.x - 1.0 - cell.x, cell.y) * pitch, NODE)
-        };
-        let rects: BTreeMap<_, _> = cells.into_iter().map(|(name, cell)| (name, place(cell))).collect();
-        let wires = wires(cx);
-        let labels: Vec<_> = wires
-            .iter()
-            .filter_map(|wire| Some((wire, draw(ui, cx, wire, *rects.get(&wire.from)?, *rects.get(&wire.to)?))))
-            .collect();
-        rects.iter().for_each(|(name, &rect)| node(ui, cx, name, rect));
-        let mut taken: Vec<Rect> = rects.values().copied().collect();
-        for (wire, curve) in labels.into_iter().filter(|(wire, _)| wire.flow != Flow::Parent) {
-            let galley = ui.painter().layout_no_wrap(wire.label.clone(), theme::small(), wire.flow.colour());
-            let spots = [0.5, 0.35, 0.65, 0.2, 0.8]
-                .map(|along| Rect::from_center_size(curve.sample(along), galley.size() + vec2(8.0, 2.0)));
-            let rect =
-                spots.into_iter().find(|spot| taken.iter().all(|other| !other.intersects(*spot))).unwrap_or(spots[0]);
-            taken.push(rect);
-            let name = format!("{} to {}: {}", wire.from, wire.to, wire.label);
-            let response =
-                ui.interact(rect, ui.make_persistent_id((&name, &wire.path)), Sense::click()).on_hover_text(&name);
-            response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &name));
-            ui.painter().rect_filled(rect, theme::RADIUS, if response.hovered() { theme::HOVER } else { theme::PANEL });
-            ui.painter().galley(rect.min + vec2(4.0, 1.0), galley, theme::TEXT);
-            cx.actions.extend(response.clicked().then(|| Action::Inspect(wire.path.clone())));
-        }
-    });
+#[derive(Default)]
+pub struct Routing;
+
+impl Panel for Routing {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        ui.horizontal(|ui| {
+            for (text, flow) in
+                [("parent", Flow::Parent), ("send", Flow::Send), ("sidechain", Flow::Sidechain), ("duck", Flow::Duck)]
+            {
+                ui.label(RichText::new(format!("— {text}")).small().color(flow.colour()));
+            }
+            ui.add(
+                eframe::egui::Label::new(
+                    RichText::new("Drag one bus onto another to feed it; with Shift, to send to it.").small().weak(),
+                )
+                .truncate(),
+            );
+        });
+        let (cells, extent) = cells(&buses::tree(cx));
+        let room = ui.available_size() - vec2(110.0, 24.0) - NODE;
+        let pitch = (room / (extent - Vec2::splat(1.0)).max(Vec2::splat(1.0)))
+            .clamp(vec2(NODE.x + 44.0, NODE.y + 10.0), vec2(330.0, 96.0));
+        ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+            let (_, canvas) = ui.allocate_space((extent - Vec2::splat(1.0)) * pitch + NODE + vec2(100.0, 12.0));
+            let place = |cell: Vec2| {
+                Rect::from_min_size(canvas.min + vec2(90.0, 6.0) + vec2(extent.x - 1.0 - cell.x, cell.y) * pitch, NODE)
+            };
+            let rects: BTreeMap<_, _> = cells.into_iter().map(|(name, cell)| (name, place(cell))).collect();
+            let wires = wires(cx);
+            let labels: Vec<_> = wires
+                .iter()
+                .filter_map(|wire| Some((wire, draw(ui, cx, wire, *rects.get(&wire.from)?, *rects.get(&wire.to)?))))
+                .collect();
+            rects.iter().for_each(|(name, &rect)| node(ui, cx, name, rect));
+            let mut taken: Vec<Rect> = rects.values().copied().collect();
+            for (wire, curve) in labels.into_iter().filter(|(wire, _)| wire.flow != Flow::Parent) {
+                let galley = ui.painter().layout_no_wrap(wire.label.clone(), theme::small(), wire.flow.colour());
+                let spots = [0.5, 0.35, 0.65, 0.2, 0.8]
+                    .map(|along| Rect::from_center_size(curve.sample(along), galley.size() + vec2(8.0, 2.0)));
+                let rect = spots
+                    .into_iter()
+                    .find(|spot| taken.iter().all(|other| !other.intersects(*spot)))
+                    .unwrap_or(spots[0]);
+                taken.push(rect);
+                let name = format!("{} to {}: {}", wire.from, wire.to, wire.label);
+                let response =
+                    ui.interact(rect, ui.make_persistent_id((&name, &wire.path)), Sense::click()).on_hover_text(&name);
+                response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &name));
+                ui.painter().rect_filled(
+                    rect,
+                    theme::RADIUS,
+                    if response.hovered() { theme::HOVER } else { theme::PANEL },
+                );
+                ui.painter().galley(rect.min + vec2(4.0, 1.0), galley, theme::TEXT);
+                cx.actions.extend(response.clicked().then(|| Action::Inspect(wire.path.clone())));
+            }
+        });
+    }
+
+    fn stays_for(&self) -> &'static [Kind] {
+        &[Kind::Bus, Kind::Duck]
+    }
 }
 
 /// Each bus's column and row, and how many of each there are. A bus sits midway between those that feed it.
@@ -118,20 +134,20 @@ fn wires(cx: &Cx) -> Vec<Wire> {
     for (name, bus) in &cx.assets().buses {
         let path = Subject::asset(Kind::Bus, name.clone()).path();
         if name.as_str() != MASTER {
-            add(name, bus.parent_name(), Flow::Parent, String::new(), path.field("parent"));
+            add(name, bus.parent_name(), Flow::Parent, String::new(), path.field(Bus::PARENT));
         }
         for (to, send) in &bus.sends {
-            add(name, to, Flow::Send, format!("{} dB", send.db), path.field("sends").key(to.name.clone()));
+            add(name, to, Flow::Send, format!("{} dB", send.db), path.field(Bus::SENDS).key(to.name.clone()));
         }
         for (index, effect) in bus.effects.iter().map(Effect::to_value).enumerate() {
             let effect = Part::new(&effect, Effect::shape(), None);
-            if let Some(key) = effect.get("sidechain").filter(|key| !key.text().is_empty()) {
+            if let Some(key) = effect.get(Compressor::SIDECHAIN).filter(|key| !key.text().is_empty()) {
                 add(
                     key.text(),
                     name,
                     Flow::Sidechain,
                     effect.variant().to_lowercase(),
-                    path.field("effects").index(index),
+                    path.field(Bus::EFFECTS).index(index),
                 );
             }
         }
@@ -240,10 +256,10 @@ fn rewire(ui: &Ui, cx: &mut Cx, name: &Name, response: &Response) {
         );
     }
     match response.dnd_release_payload::<Drawn>().filter(|from| from.0 != *name) {
-        Some(from) if !sends => cx.edit(mixer::reparent(&from.0, name)),
+        Some(from) if !sends => cx.edit(buses::reparent(&from.0, name)),
         Some(from) if !cx.document.bus(&from.0).sends.contains_key(name.as_str()) => {
             cx.edit(Edit::Set(
-                Subject::asset(Kind::Bus, from.0.clone()).path().field("sends").key(name.clone()),
+                Subject::asset(Kind::Bus, from.0.clone()).path().field(Bus::SENDS).key(name.clone()),
                 AuxSend::default().to_value(),
             ));
         }

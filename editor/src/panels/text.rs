@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
+use audiograph_compiler::{Class, classify};
 use audiograph_schema::Name;
+use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{Align, Align2, Rect, ScrollArea, TextEdit, Ui, pos2};
 
+use super::Panel;
 use crate::context::{Action, Cx};
 use crate::theme;
 use crate::widgets::controls::empty_state;
@@ -22,17 +25,8 @@ pub struct Text {
     is_typing: bool,
 }
 
-impl Text {
-    pub fn open(&mut self, file: Name, line: usize) {
-        *self = Text { file, line, is_new: true, ..Text::default() };
-    }
-
-    /// A run of typing is one undo step.
-    pub fn is_typing(&mut self) -> bool {
-        std::mem::take(&mut self.is_typing)
-    }
-
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+impl Panel for Text {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let Some(whole) = cx.document.text(&self.file) else {
             empty_state(ui, "This file cannot be shown", "It is gone, or it is not text.", None);
             return;
@@ -48,9 +42,8 @@ impl Text {
         let mut text = whole[shown.clone()].to_owned();
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             let margin = eframe::egui::Margin { left: 48, right: 4, top: 4, bottom: 4 };
-            let mut unwrapped = |ui: &Ui, text: &dyn eframe::egui::TextBuffer, _| {
-                ui.painter().layout_no_wrap(text.as_str().to_owned(), theme::figures(), theme::TEXT)
-            };
+            let mut unwrapped =
+                |ui: &Ui, text: &dyn eframe::egui::TextBuffer, _| ui.painter().layout_job(coloured(text.as_str()));
             let edit = TextEdit::multiline(&mut text)
                 .code_editor()
                 .margin(margin)
@@ -98,7 +91,59 @@ impl Text {
     }
 }
 
+impl Text {
+    pub fn open(&mut self, file: Name, line: usize) {
+        *self = Text { file, line, is_new: true, ..Text::default() };
+    }
+
+    /// A run of typing is one undo step.
+    pub fn is_typing(&mut self) -> bool {
+        std::mem::take(&mut self.is_typing)
+    }
+}
+
+fn coloured(text: &str) -> LayoutJob {
+    let (mut job, mut done) = (LayoutJob::default(), 0);
+    let mut append =
+        |span: Range<usize>, colour| job.append(&text[span], 0.0, TextFormat::simple(theme::figures(), colour));
+    for (span, class) in classify(text) {
+        // Text with mistakes may be read in two ways, and the first counts.
+        if span.start < done {
+            continue;
+        }
+        append(done..span.start, theme::WEAK);
+        done = span.end;
+        append(
+            span,
+            match class {
+                Class::Comment => theme::FAINT,
+                Class::Text => theme::SIGNAL,
+                Class::Number => theme::AUTOMATION,
+                Class::Choice => theme::ACCENT,
+                Class::Field => theme::TEXT,
+            },
+        );
+    }
+    append(done..text.len(), theme::WEAK);
+    job
+}
+
 fn bytes_of(text: &str, lines: Range<usize>) -> Range<usize> {
     let start = |line: usize| text.split_inclusive('\n').take(line).map(str::len).sum();
     start(lines.start)..start(lines.end.max(lines.start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colouring_keeps_every_character_even_of_a_broken_source() {
+        for text in ["", "(a: Clip(\"é // x\"), b: -6) // \"why", "\"open /* é", "#![enable(x)] /* a /* b */ “c” 1é §"]
+        {
+            assert_eq!(coloured(text).text, text);
+        }
+        let classes = classify("a: B(\"//\", 1) // \"c\"").into_iter().map(|(_, class)| class);
+        assert!(classes.eq([Class::Field, Class::Choice, Class::Text, Class::Number, Class::Comment]));
+    }
 }

@@ -1,13 +1,14 @@
 //! What is playing now, where and how loud; and what was posted lately.
 
 use audiograph_schema::command::Instance;
-use audiograph_schema::telemetry::{InstanceReport, Silence};
+use audiograph_schema::telemetry::{ClipReport, InstanceReport, Silence};
 use audiograph_schema::{Kind, Name};
 use eframe::egui::{Align, Layout, Rect, TextEdit, Ui, vec2};
 
-use super::explain;
+use super::Panel;
 use crate::context::{Action, Cx};
 use crate::model::words;
+use crate::parts::explain;
 use crate::sound::silence_of;
 use crate::theme;
 use crate::widgets::controls::{empty_state, matches, region};
@@ -41,8 +42,8 @@ struct Line<'a> {
     silence: Option<&'a Silence>,
 }
 
-impl Voices {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+impl Panel for Voices {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let whole = ui.available_rect_before_wrap();
         self.filters(ui, Rect::from_min_max(whole.right_top() - vec2(300.0, 28.0), whole.right_top() - vec2(0.0, 4.0)));
         let explained = cx.selection.explained.filter(|&post| post < cx.sound.trace().posts().len());
@@ -56,11 +57,13 @@ impl Voices {
             );
         }
     }
+}
 
+impl Voices {
     /// These sit at the end of the drawer's row of tabs.
     fn filters(&mut self, ui: &mut Ui, rect: Rect) {
         let ui = &mut region(ui, rect, "filters", Layout::right_to_left(Align::Center));
-        ui.add(TextEdit::singleline(&mut self.query).hint_text("Filter").desired_width(100.0))
+        ui.add(TextEdit::singleline(&mut self.query).hint_text(theme::hint("Filter")).desired_width(100.0))
             .accessible_name("Filter voices");
         ui.spacing_mut().item_spacing.x = 2.0;
         for (filter, about) in [
@@ -154,7 +157,7 @@ impl Voices {
                     &report
                         .iter()
                         .flat_map(|report| &report.clips)
-                        .map(|clip| words::file_name(&clip.clip))
+                        .map(|clip| title(cx, clip))
                         .collect::<Vec<_>>()
                         .join(", "),
                     theme::WEAK,
@@ -167,5 +170,16 @@ impl Voices {
                 cx.select(Kind::Event, event.clone());
             }
         });
+    }
+}
+
+/// A file's name, or the key of a line, which plays from a reel of many.
+fn title<'a>(cx: &Cx<'a>, playing: &'a ClipReport) -> &'a str {
+    match cx.built.content.clips.get(&playing.clip).and_then(|clip| clip.reel.as_ref()) {
+        Some(reel) => {
+            let begun = reel.lines().filter(|line| line.start <= playing.frame);
+            begun.max_by_key(|line| line.start).map_or("a line", |line| line.key)
+        }
+        None => words::file_name(&playing.clip),
     }
 }

@@ -18,6 +18,8 @@ pub enum Playback {
     /// The system's default device.
     #[default]
     Device,
+    /// The device with this id, or the default for as long as that one is missing.
+    Chosen(String),
     /// Nowhere, in real time.
     Silent,
     /// Each renderer is sent here, for the receiver to pull samples from.
@@ -25,6 +27,15 @@ pub enum Playback {
 }
 
 impl Playback {
+    /// The sound card that it plays on, if it uses one.
+    pub(super) fn device(&self) -> Option<Choice> {
+        match self {
+            Playback::Device => Some(Choice::Default),
+            Playback::Chosen(id) => Some(Choice::Id(id.clone())),
+            Playback::Silent | Playback::Handed(_) => None,
+        }
+    }
+
     /// An engine that has `content`, and the samples of its clips.
     pub(super) fn engine(
         &self,
@@ -38,9 +49,9 @@ impl Playback {
         prepare(&mut engine);
         match self {
             Playback::Handed(receiver) => _ = receiver.send(renderer),
-            Playback::Device => engine.start_output(renderer, OutputOptions::default()).map_err(failed)?,
-            Playback::Silent => {
-                engine.start_output(renderer, OutputOptions::default().device(Choice::Silent)).map_err(failed)?
+            Playback::Device | Playback::Chosen(_) | Playback::Silent => {
+                let choice = self.device().unwrap_or(Choice::Silent);
+                engine.start_output(renderer, OutputOptions::default().device(choice)).map_err(failed)?
             }
         }
         Ok(engine)

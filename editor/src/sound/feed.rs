@@ -34,7 +34,8 @@ impl Feed {
 
     pub fn publish(&self, build: Arc<Build>) {
         let mut state = self.lock();
-        state.build = Some(build);
+        // Freeing a large build takes a moment, which the edit need not wait for.
+        let _old = state.build.replace(build);
         state.send();
     }
 
@@ -84,7 +85,11 @@ impl State {
     fn send(&mut self) {
         let Some(mut content) = self.content() else { return };
         self.originals = self.listening.apply(&mut content);
-        self.links.iter().filter_map(Weak::upgrade).for_each(|link| self.send_to(&link, content.clone()));
+        // Those that are heard come first, since each copy takes a moment.
+        let mut links = Vec::from_iter(self.links.iter().filter_map(Weak::upgrade));
+        links.sort_by_cached_key(|link| !matches!(link.status(), Status::Connected { .. }));
+        let copies = std::iter::repeat_n(content, links.len());
+        links.iter().zip(copies).for_each(|(link, content)| self.send_to(link, content));
     }
 
     /// The latest build, with the helpers.

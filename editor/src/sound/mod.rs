@@ -1,5 +1,6 @@
 //! Everything that can be heard: the attached game, or else the editor's own engine.
 
+mod analyser;
 mod audition;
 mod bounce;
 mod deck;
@@ -21,6 +22,7 @@ mod transport;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use analyser::Analyser;
 use audiograph_runtime::Engine;
 use audiograph_schema::{AssetKey, Content, Kind, Name, Project};
 use audiograph_tools::link::{Game, Link, Search, Status, Tag};
@@ -104,6 +106,7 @@ struct Local {
 pub struct Sound {
     pub monitor: Monitor,
     pub desk: Desk,
+    analyser: Analyser,
     pub review: Review,
     pub sessions: Sessions,
     /// How the link to a game stands. `None` while the editor does not look for one.
@@ -133,6 +136,7 @@ impl Sound {
         let mut sound = Sound {
             monitor: Monitor::default(),
             desk: Desk::default(),
+            analyser: Analyser::default(),
             review: Review::new(&playback, wake),
             sessions: Sessions::default(),
             status: None,
@@ -164,6 +168,18 @@ impl Sound {
         self.game.iter().for_each(|game| self.introduce(game));
     }
 
+    /// Moves the editor's own sound to another card, or with none to the system's default. A game keeps its own.
+    pub fn choose_device(&mut self, id: Option<String>) {
+        if self.playback.device().is_some() {
+            self.playback = id.map_or(Playback::Device, Playback::Chosen);
+            self.review.playback = self.playback.clone();
+            self.local
+                .iter()
+                .zip(self.playback.device())
+                .for_each(|(local, choice)| local.engine.output().choose(choice));
+        }
+    }
+
     fn links(&self) -> impl Iterator<Item = &Arc<Link>> {
         self.game.iter().chain(self.local.iter().map(|local| &local.link))
     }
@@ -171,7 +187,7 @@ impl Sound {
     /// Gives a new link the desk's settings and the latest build.
     fn introduce(&self, link: &Arc<Link>) {
         self.desk.solos.iter().for_each(|bus| link.solo(bus, true));
-        self.desk.metered.iter().for_each(|bus| link.meter(bus, true));
+        self.desk.metered.iter().chain(self.analyser.bus()).for_each(|bus| link.meter(bus, true));
         self.feed.add(link);
     }
 
@@ -192,6 +208,12 @@ impl Sound {
     pub fn progress(&self) -> Option<(f32, String)> {
         let preparing = self.preparing.as_ref().and_then(Job::progress);
         self.loading.as_ref().and_then(Job::progress).or(preparing).or(self.review.progress())
+    }
+
+    /// Pairs of a frequency and a level. The first call sets off the measuring and gives none.
+    pub fn spectrum(&self, bus: &Name) -> &[(f32, f32)] {
+        self.analyser.ask_for(bus);
+        self.monitor.frame.meters.iter().find(|meter| meter.bus == *bus).map_or(&[], |meter| &meter.spectrum)
     }
 
     /// What the profiler shows: an opened journal, or else the live mix.
@@ -215,12 +237,10 @@ impl Sound {
         let device = self.local.as_ref().filter(|_| !self.is_attached()).map(|local| local.engine.output().status());
         match (self.link()?.status(), device) {
             (Status::Connected { problem: Some(problem), .. }, _) => Some(problem),
-            (_, Some(status @ audiograph_runtime::output::Status::NoDevice(_)))
-                if matches!(self.playback, Playback::Device) =>
-            {
+            (_, Some(status @ audiograph_runtime::output::Status::NoDevice(_))) if self.playback.device().is_some() => {
                 Some(status.to_string())
             }
-            (_, None) if self.monitor.lacks_device && matches!(self.playback, Playback::Device) => {
+            (_, None) if self.monitor.lacks_device && self.playback.device().is_some() => {
                 Some("the game has no output device".into())
             }
             _ => None,
@@ -236,6 +256,10 @@ impl Sound {
             .for_each(|other| drop(other.frames()));
         self.monitor.update(self.feed.restore(frames));
         self.advance_sweep(&built.content);
+        // The loudness meter's own bus is measured anyway, and must not start afresh.
+        for (bus, on) in self.analyser.changes().iter().filter(|(bus, _)| Some(bus) != self.desk.metered.as_ref()) {
+            self.links().for_each(|link| link.meter(bus, *on));
+        }
         self.review.update(built)?;
         self.file.take_if(|(_, deck)| deck.position_s().is_none());
         if let Some(loaded) = Job::finish(&mut self.loading) {
@@ -339,7 +363,7 @@ impl Sound {
             Cue::Meter(bus) => {
                 let old = self.desk.metered.replace(bus.clone());
                 for link in self.links() {
-                    old.iter().for_each(|old| link.meter(old, false));
+                    old.iter().filter(|old| Some(*old) != self.analyser.bus()).for_each(|old| link.meter(old, false));
                     link.meter(&bus, true);
                 }
             }

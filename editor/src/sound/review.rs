@@ -53,7 +53,7 @@ impl Wound {
 }
 
 pub struct Review {
-    playback: Playback,
+    pub(super) playback: Playback,
     wake: Wake,
     /// The title and the trace of an opened journal, or of a game that has gone.
     journal: Option<(String, Arc<Trace>)>,

@@ -59,7 +59,7 @@ pub fn focus_ring(ui: &Ui, response: &Response) {
 
 pub fn tab(ui: &mut Ui, title: &str, selected: bool) -> Response {
     let galley = ui.painter().layout_no_wrap(title.to_owned(), theme::body(), Color32::PLACEHOLDER);
-    let (rect, response) = ui.allocate_exact_size(vec2(galley.size().x + 14.0, 26.0), Sense::click());
+    let (rect, response) = ui.allocate_exact_size(vec2(galley.size().x + 11.0, 26.0), Sense::click());
     response.widget_info(|| WidgetInfo::selected(Role::Tab, true, selected, title));
     let colour = if selected || response.hovered() { theme::BRIGHT } else { theme::WEAK };
     ui.painter().galley(rect.center() - galley.size() / 2.0, galley, colour);
@@ -110,6 +110,20 @@ pub fn trailing<R>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> R) -> R {
 pub fn matches(query: &str, text: &str) -> bool {
     let text = text.to_lowercase();
     query.split_whitespace().all(|word| text.contains(&word.to_lowercase()))
+}
+
+/// How well `name` answers `query`, from 0: it is the query, it starts with it, a word of it does, or none of these.
+/// A name's last part counts as the name, with or without its extension.
+pub fn rank(query: &str, name: &str) -> usize {
+    let (query, name) = (query.trim().to_lowercase(), name.to_lowercase());
+    let leaf = words::file_name(&name);
+    let starts_word = |(at, _): (usize, &str)| !name[..at].ends_with(char::is_alphanumeric);
+    let grades = [
+        [&*name, leaf, leaf.rsplit_once('.').map_or(leaf, |(stem, _)| stem)].contains(&&*query),
+        name.starts_with(&query) || leaf.starts_with(&query),
+        name.match_indices(&query).any(starts_word),
+    ];
+    grades.iter().position(|holds| *holds).unwrap_or(grades.len())
 }
 
 /// A drop-down's closed face.
@@ -171,7 +185,7 @@ fn pick_list(ui: &mut Ui, button: &Response, free: bool, mut choices: Vec<Choice
     let pressed = |key| ui.input_mut(|i| i.consume_key(egui::Modifiers::NONE, key));
     let (down, up) = (pressed(Key::ArrowDown), pressed(Key::ArrowUp));
     let hint = if free { "Search, or type a new one" } else { "Search" };
-    let field = TextEdit::singleline(&mut query).hint_text(hint).desired_width(f32::INFINITY);
+    let field = TextEdit::singleline(&mut query).hint_text(theme::hint(hint)).desired_width(f32::INFINITY);
     let field = ui.add(field).accessible_name("Search choices");
     let entered = field.lost_focus() && ui.input(|i| i.key_pressed(Key::Enter));
     if ui.memory(|m| m.focused().is_none_or(|focus| focus == button.id)) && !entered {
@@ -179,6 +193,9 @@ fn pick_list(ui: &mut Ui, button: &Response, free: bool, mut choices: Vec<Choice
     }
     let height = ((choices.len() + usize::from(free)).max(1) as f32 * (20.0 + ui.spacing().item_spacing.y)).min(300.0);
     choices.retain(|choice| matches(&query, &choice.name));
+    if !query.trim().is_empty() {
+        choices.sort_by_cached_key(|choice| rank(&query, &choice.name));
+    }
     let exact = choices.iter().position(|choice| choice.name.eq_ignore_ascii_case(query.trim()));
     let typed = Some(query.trim().to_owned()).filter(|typed| free && !typed.is_empty() && exact.is_none());
     // What Enter takes. The new name comes before the first row.
@@ -225,13 +242,13 @@ fn choice_row(ui: &mut Ui, choice: &Choice, is_lit: bool) -> Response {
     let (note, title) = file.unwrap_or((choice.about, &choice.name));
     let mut text = LayoutJob::default();
     text.append(title, 0.0, egui::TextFormat::simple(theme::body(), if is_lit { theme::BRIGHT } else { theme::TEXT }));
-    text.append(&note.replace('`', ""), 10.0, egui::TextFormat::simple(theme::small(), theme::WEAK));
+    text.append(&words::plain(note), 10.0, egui::TextFormat::simple(theme::small(), theme::WEAK));
     ui.add(Button::selectable(is_lit, text).truncate()).accessible_name(&choice.name)
 }
 
 /// A text field that gives its text once, when the designer has finished typing.
 pub fn committed_text(ui: &mut Ui, name: &str, text: &str, hint: &str, width: f32) -> Option<String> {
-    committed(ui, name, text, |typed| TextEdit::singleline(typed).hint_text(hint).desired_width(width))
+    committed(ui, name, text, |typed| TextEdit::singleline(typed).hint_text(theme::hint(hint)).desired_width(width))
 }
 
 /// The same for text that wraps. Enter finishes it, and Shift+Enter breaks the line.
@@ -242,7 +259,11 @@ pub fn committed_paragraph(ui: &mut Ui, name: &str, text: &str, hint: &str) -> O
     }
     let break_line = egui::KeyboardShortcut::new(egui::Modifiers::SHIFT, Key::Enter);
     committed(ui, name, text, |typed| {
-        TextEdit::multiline(typed).hint_text(hint).desired_rows(2).desired_width(f32::INFINITY).return_key(break_line)
+        TextEdit::multiline(typed)
+            .hint_text(theme::hint(hint))
+            .desired_rows(2)
+            .desired_width(f32::INFINITY)
+            .return_key(break_line)
     })
 }
 

@@ -22,6 +22,8 @@ pub enum Icon {
     Minus,
     Fit,
     Sweep,
+    Star,
+    Split,
 }
 
 impl Icon {
@@ -73,6 +75,19 @@ impl Icon {
                 line(&[(2.5, -4.0), (5.5, -4.0), (5.5, 4.0), (2.5, 4.0)]);
             }
             Icon::Sweep => line(&[(-6.0, 3.5), (-2.0, -3.5), (2.0, 3.5), (6.0, -3.5)]),
+            Icon::Star => {
+                let corner = |step: usize| {
+                    let (across, up) = (step as f32 * std::f32::consts::PI / 5.0).sin_cos();
+                    centre + vec2(across, -up) * if step.is_multiple_of(2) { 6.0 } else { 2.7 }
+                };
+                for tip in [2, 4, 6, 8, 10] {
+                    let kite = vec![centre, corner(tip - 1), corner(tip), corner(tip + 1)];
+                    painter.add(Shape::convex_polygon(kite, colour, Stroke::NONE));
+                }
+            }
+            Icon::Split => {
+                line(&[(0.0, -4.5), (-6.0, -4.5), (-6.0, 4.5), (6.0, 4.5), (6.0, -4.5), (0.0, -4.5), (0.0, 4.5)]);
+            }
             Icon::Dot => _ = painter.circle_filled(centre, 3.5, colour),
             Icon::More => [-4.5, 0.0, 4.5].into_iter().for_each(|x| _ = painter.circle_filled(at(x, 0.0), 1.3, colour)),
         }

@@ -6,7 +6,7 @@ use egui_extras::{TableBuilder, TableRow};
 use super::controls::{fitted, focus_ring};
 use crate::theme;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Column<'a> {
     /// Words, with this share of the width that figures leave.
     Text(&'a str, f32),
@@ -46,6 +46,13 @@ impl Row<'_, '_, '_> {
         self.cell(text, |painter, rect| _ = fitted(painter, rect, column.align(), text, font, colour));
     }
 
+    /// Leaves the next cell for a control, which has to be added after the table in order to lie over the row.
+    pub fn blank(&mut self, spoken: &str) -> Rect {
+        let mut place = Rect::NOTHING;
+        self.cell(spoken, |_, rect| place = rect.expand2([theme::GAP - 2.0, 0.0].into()));
+        place
+    }
+
     /// Call before the cells.
     pub fn select(&mut self, selected: bool) {
         self.cells.set_selected(selected);
@@ -82,6 +89,24 @@ fn widths(columns: &[Column], total: f32) -> impl Iterator<Item = f32> {
     })
 }
 
+fn heading(ui: &Ui, column: Column, index: usize, sort: Option<&mut Option<Sort>>) {
+    let (Column::Text(title, _) | Column::Figure(title, _)) = column;
+    let (mut text, mut colour) = (title.to_owned(), theme::WEAK);
+    if let Some(sort) = sort {
+        let own = sort.filter(|sort| sort.column == index);
+        let response = ui.interact(ui.max_rect(), ui.make_persistent_id(("sort", index)), Sense::click());
+        response.widget_info(|| WidgetInfo::labeled(Role::ColumnHeader, true, format!("Sort by {title}")));
+        if response.clicked() {
+            *sort = Some(Sort { column: index, is_falling: own.is_some_and(|own| !own.is_falling) });
+            ui.request_repaint();
+        }
+        text.extend(own.map(|own| if own.is_falling { "↓" } else { "↑" }));
+        colour = if own.is_some() || response.hovered() { theme::BRIGHT } else { colour };
+        focus_ring(ui, &response);
+    }
+    fitted(ui.painter(), ui.max_rect(), column.align(), &text, theme::small(), colour);
+}
+
 pub fn table(ui: &mut Ui, name: &str, columns: &[Column], rows: usize, fill: impl FnMut(usize, &mut Row)) {
     table_at(ui, name, columns, rows, None, fill);
 }
@@ -93,6 +118,26 @@ pub fn table_at(
     columns: &[Column],
     rows: usize,
     reveal: Option<usize>,
+    fill: impl FnMut(usize, &mut Row),
+) {
+    sorted_table(ui, name, columns, rows, reveal, None, fill);
+}
+
+/// The column by which a table's rows are in order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sort {
+    pub column: usize,
+    pub is_falling: bool,
+}
+
+/// The same. With `sort`, a click on a heading chooses that column, and another turns it round.
+pub fn sorted_table(
+    ui: &mut Ui,
+    name: &str,
+    columns: &[Column],
+    rows: usize,
+    reveal: Option<usize>,
+    mut sort: Option<&mut Option<Sort>>,
     mut fill: impl FnMut(usize, &mut Row),
 ) {
     // A table takes its parent's id, and its cells would then clash with the controls beside it.
@@ -104,10 +149,8 @@ pub fn table_at(
             widths.fold(table, |table, width| table.column(egui_extras::Column::exact(width - 2.0 * theme::GAP)));
         let table = reveal.into_iter().fold(table, |table, row| table.scroll_to_row(row, None));
         let table = table.header(theme::ROW, |mut cells| {
-            for &column @ (Column::Text(title, _) | Column::Figure(title, _)) in columns {
-                cells.col(|ui| {
-                    _ = fitted(ui.painter(), ui.max_rect(), column.align(), title, theme::small(), theme::WEAK)
-                });
+            for (index, &column) in columns.iter().enumerate() {
+                cells.col(|ui| heading(ui, column, index, sort.as_deref_mut()));
             }
         });
         table.body(|mut body| {

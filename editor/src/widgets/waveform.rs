@@ -51,6 +51,10 @@ impl Waveform {
         self.frames
     }
 
+    pub fn seconds(&self) -> f64 {
+        self.frames as f64 / f64::from(self.sample_rate)
+    }
+
     pub fn channels(&self) -> usize {
         self.levels.len()
     }

@@ -213,6 +213,22 @@ impl Designer {
         self.window.query_all_by(|node| node.role() != Role::TextRun).filter_map(text).collect()
     }
 
+    fn named(&self, role: Role) -> Vec<String> {
+        let mut nodes = Vec::from_iter(self.window.query_all_by_role(role));
+        nodes.sort_by(|a, b| a.rect().top().total_cmp(&b.rect().top()));
+        nodes.iter().filter_map(|node| node.accesskit_node().label()).collect()
+    }
+
+    /// The rows of the tables on show, from the top, each with commas between its cells.
+    pub fn rows(&self) -> Vec<String> {
+        self.named(Role::Row)
+    }
+
+    /// The browser's rows, from the top.
+    pub fn browser(&self) -> Vec<String> {
+        self.named(Role::TreeItem)
+    }
+
     /// What the controls hold.
     pub fn values(&self) -> Vec<String> {
         self.window.query_all_by(|node| node.role() != Role::TextRun).filter_map(|node| node.value()).collect()
@@ -284,6 +300,14 @@ impl Designer {
         self.click_at(at, PointerButton::Primary, Modifiers::COMMAND, 1)
     }
 
+    /// Opens the inspector's sections that are folded.
+    pub fn unfold(&mut self) -> &mut Self {
+        let folded = self.window.query_all_by(|node| node.toggled() == Some(egui::accesskit::Toggled::False));
+        let names: Vec<_> = folded.filter_map(|node| node.accesskit_node().label()).collect();
+        names.iter().filter(|name| name.ends_with(" section")).for_each(|name| _ = self.click(name));
+        self
+    }
+
     pub fn undo(&mut self) -> &mut Self {
         self.press(Modifiers::COMMAND, Key::Z)
     }
@@ -311,6 +335,15 @@ impl Designer {
     #[track_caller]
     pub fn set(&mut self, name: &str, text: &str) -> &mut Self {
         self.click(name).enter(text)
+    }
+
+    /// Replaces a field's text, and does not press Enter.
+    #[track_caller]
+    pub fn write(&mut self, name: &str, text: &str) -> &mut Self {
+        self.click(name).window.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.window.event(Event::Text(text.into()));
+        self.window.run_steps(3);
+        self
     }
 
     /// Runs a command, or selects an asset, through the palette.

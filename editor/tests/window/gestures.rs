@@ -53,7 +53,7 @@ fn a_pattern_that_is_written_in_a_layer_is_wrapped_by_itself_and_spelled_out_to_
     );
     designer.undo();
     for kind in ["Loop", "With", "Random", "Sequence", "Timeline", "Switch", "Blend", "Repeat", "Chance"] {
-        designer.right_click("Node Clips*").click("Wrap in*").click(kind);
+        designer.right_click("Node Clips*").click("Wrap in*").click(&kind.replace("With", "Adjust"));
         assert_plays(&studio, &mut designer, &format!(r#"Layer([Clip("low.wav"), {kind}("#));
         designer.undo();
     }

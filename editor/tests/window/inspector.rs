@@ -10,14 +10,15 @@ use crate::support::Designer;
 /// Checks that each field has its row, and each control its name.
 fn check_rows(designer: &mut Designer, shape: Shape) {
     let Shape::Record(record) = shape else { return };
+    designer.unfold();
     let squeezed = |text: &str| text.to_lowercase().replace([' ', '_'], "");
     let rows: Vec<_> = designer.labels().iter().filter_map(|label| label.strip_suffix(" row").map(squeezed)).collect();
     for field in record.fields {
         assert!(
-            rows.iter().any(|row| row.starts_with(if field.name == "ms" {
-                "length"
-            } else {
-                field.name.split('_').next().unwrap()
+            rows.iter().any(|row| row.starts_with(match field.name {
+                "ms" => "length",
+                "like" => "basedon",
+                name => name.split('_').next().unwrap(),
             })),
             "{} has no row for {} among {rows:?}",
             record.name,
@@ -32,7 +33,8 @@ fn check_variants(designer: &mut Designer, shape: Shape) {
     for variant in choice.variants {
         let words =
             variant.name.chars().flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain([letter]));
-        designer.set("Kind", words.collect::<String>().trim()).sees(variant.doc);
+        let title = if variant.name == "With" { "Adjust".into() } else { words.collect::<String>() };
+        designer.set("Kind", title.trim()).sees(&variant.doc.replace("`With`", "Adjust").replace('`', ""));
         variant.payload.iter().for_each(|payload| check_rows(designer, (payload.shape)()));
         designer.press(Modifiers::COMMAND, Key::Z);
     }
@@ -50,7 +52,8 @@ fn every_asset_node_and_effect_is_drawn() {
     check_variants(&mut designer, Node::shape());
     designer.view("Mixer").click("wet effect 1: Gate");
     check_variants(&mut designer, Effect::shape());
-    for &kind in Kind::SECTIONS {
+    // A note is not made by itself. The tests of notes set each of its fields.
+    for &kind in Kind::SECTIONS.iter().filter(|kind| **kind != Kind::Note) {
         designer.create(kind.noun(), "fresh");
         check_rows(&mut designer, kind.shape());
     }

@@ -9,13 +9,18 @@ mod inspector;
 mod jobs;
 mod merging;
 mod mixing;
+mod notes;
+mod pictures;
 mod profiling;
 mod safety;
 mod several;
 mod shaping;
+mod structure;
 #[path = "../support/mod.rs"]
 mod support;
+mod tables;
 mod timeline;
+mod workspace;
 
 use audiograph_tests::signals::tone;
 use support::{CENTRED_DB, Studio};

@@ -5,7 +5,7 @@ use audiograph_schema::describe::Path;
 use audiograph_schema::{AssetKey, Kind};
 use eframe::egui::{Label, ScrollArea, Ui};
 
-use super::{buttons, modal};
+use super::frame::{buttons, modal};
 use crate::app::workspace::Workspace;
 use crate::document::TRASH;
 use crate::model::words;

@@ -4,7 +4,7 @@ use audiograph_compiler::edit::{Union, conflict_sides};
 use audiograph_schema::Name;
 use eframe::egui::{Id, RichText, ScrollArea, Ui};
 
-use super::{buttons, modal};
+use super::frame::{buttons, modal};
 use crate::app::workspace::Workspace;
 use crate::document::{Keep, differing_lines};
 use crate::model::{Subject, words};

@@ -144,7 +144,7 @@ impl Chooser {
         let Question { title, verb, advice, name, browse } = self.goal.question();
         let length = self.typed.chars().count();
         let from = if name.is_empty() { 0 } else { length.saturating_sub(name.chars().count()) };
-        super::field(ui, "Path", &mut self.typed, "", std::mem::take(&mut self.is_new).then_some(from..length));
+        super::frame::field(ui, "Path", &mut self.typed, "", std::mem::take(&mut self.is_new).then_some(from..length));
         ui.horizontal(|ui| {
             for &(button, pick) in browse {
                 if ui.add_enabled(self.browsing.is_none(), eframe::egui::Button::new(button)).clicked() {
@@ -169,6 +169,6 @@ impl Chooser {
                 ui.radio_value(&mut self.purpose, Purpose::FilesOnly, "nothing yet");
             });
         }
-        super::buttons(ui, verb, !self.typed.trim().is_empty(), |_| {}).then(|| vec![self.typed_path()])
+        super::frame::buttons(ui, verb, !self.typed.trim().is_empty(), |_| {}).then(|| vec![self.typed_path()])
     }
 }

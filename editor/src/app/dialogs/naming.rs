@@ -4,7 +4,7 @@ use audiograph_compiler::edit::Renames;
 use audiograph_schema::{AssetKey, Kind, Name};
 use eframe::egui::{Button, ScrollArea, Ui};
 
-use super::{Dialog, buttons, field, modal};
+use super::frame::{buttons, field, modal};
 use crate::app::workspace::Workspace;
 use crate::context::Action;
 use crate::document::{Document, LineEdit, Outcome};
@@ -25,20 +25,7 @@ pub enum Naming {
     /// In this table, if one is selected.
     NewLine(Option<Name>),
     RenameLine(Name),
-}
-
-impl Dialog {
-    pub fn name(naming: Naming, text: String) -> Self {
-        Dialog::Name { naming, text, is_new: true }
-    }
-
-    pub fn rename(kind: Kind, names: Vec<Name>) -> Self {
-        let first = names.first().map_or("", Name::as_str);
-        let mut folders = first.rmatch_indices('/').map(|(at, _)| &first[..=at]);
-        let shared = folders.find(|folder| names.iter().all(|name| name.starts_with(folder)));
-        let old = if names.len() == 1 { first } else { shared.unwrap_or_default() }.to_owned();
-        Dialog::name(Naming::Rename { kind, names: names.clone(), old: old.clone() }, old.trim_end_matches('/').into())
-    }
+    OutsideEditor,
 }
 
 fn renames(kind: Kind, names: &[Name], old: &str, typed: &str) -> Renames {
@@ -68,7 +55,7 @@ fn verdict(workspace: &Workspace, naming: &Naming, typed: &str) -> Outcome {
         Naming::RenameLine(old) if old.as_str() == typed => Err(String::new()),
         Naming::NewLine(_) | Naming::RenameLine(_) => document.check_key(typed),
         Naming::File(_) if typed.is_empty() => Err(String::new()),
-        Naming::File(_) => Ok(()),
+        Naming::File(_) | Naming::OutsideEditor => Ok(()),
     }
 }
 
@@ -93,6 +80,12 @@ pub fn show(
             (format!("Move {} to a file", words::count(keys.len(), "asset")), "Move", "A file's name, new or not", "")
         }
         Naming::NewLine(_) => ("New line".into(), "Create it", "Its key, such as ranger_greeting", ""),
+        Naming::OutsideEditor => (
+            "The outside editor".into(),
+            "Use it",
+            "A program's name or path, such as audacity",
+            "With none, the system chooses. What it saves is heard at once.",
+        ),
         Naming::RenameLine(_) => ("Rename line".into(), "Rename", "", follows),
     };
     modal(ui, &title, 420.0, |ui| {
@@ -128,6 +121,7 @@ fn named(workspace: &mut Workspace, naming: &Naming, typed: &str, actions: &mut 
         }
         Naming::Rename { kind, names, old } => Action::Rename(*kind, renames(*kind, names, old, typed)),
         Naming::File(keys) => return keys.iter().try_for_each(|key| workspace.document.move_to_file(key, typed)),
+        Naming::OutsideEditor => Action::OutsideEditor(typed.into()),
         Naming::NewLine(table) => Action::Line(typed.into(), LineEdit::Add(table.clone())),
         Naming::RenameLine(old) => Action::Line(old.clone(), LineEdit::Rename(typed.into())),
     });

@@ -3,11 +3,11 @@
 use audiograph_schema::{Kind, Name};
 use eframe::egui::{Button, Key, Modifiers, Ui};
 
-use crate::app::Command;
+use crate::command::Command;
 use crate::context::{Action, Cx};
-use crate::model::Subject;
-use crate::panels::browser::outline;
-use crate::widgets::controls::matches;
+use crate::model::{Subject, kinds};
+use crate::search::{Query, names};
+use crate::widgets::controls::{matches, rank};
 
 const ROWS: usize = 12;
 
@@ -30,7 +30,13 @@ impl Palette {
         let pressed = |key| ui.input_mut(|i| i.consume_key(Modifiers::NONE, key));
         let (down, up, enter) = (pressed(Key::ArrowDown), pressed(Key::ArrowUp), pressed(Key::Enter));
         let (is_new, before) = (self.hits.is_none(), self.query.clone());
-        super::field(ui, "Command", &mut self.query, "Type a command or an asset's name", is_new.then_some(0..0));
+        super::frame::field(
+            ui,
+            "Command",
+            &mut self.query,
+            "Type a command or an asset's name",
+            is_new.then_some(0..0),
+        );
         if is_new || self.query != before {
             (self.hits, self.chosen) = (Some(search(cx, &self.query)), 0);
         }
@@ -64,25 +70,21 @@ impl Palette {
 
 fn search(cx: &Cx, query: &str) -> Vec<(String, Hit)> {
     let commands =
-        Command::all().filter(|command| command.is_enabled(cx)).map(|command| (command.title(), Hit::Command(command)));
-    let assets = outline::kinds()
-        .flat_map(|kind| outline::names(cx, kind).into_iter().map(move |name| Subject::asset(kind, name)));
+        Command::all().filter(|command| cx.can(*command)).map(|command| (command.title(), Hit::Command(command)));
+    let assets = kinds().flat_map(|kind| names(cx, kind).into_iter().map(move |name| Subject::asset(kind, name)));
     let assets =
         assets.chain([Subject::Project, Subject::Imports]).map(|subject| (subject.to_string(), Hit::Asset(subject)));
     let script = cx.document.script();
     let lines = script.keys.iter().map(|key| (key.to_string(), Hit::Line(key.clone())));
-    let noun = |hit: &Hit| match hit {
-        Hit::Asset(Subject::Asset(key)) => key.kind.noun(),
-        Hit::Line(_) => "line",
-        _ => "",
+    let terms = Query::new(query);
+    let is_hit = |(title, hit): &(String, Hit)| match hit {
+        Hit::Asset(Subject::Asset(key)) => terms.matches(cx, key, &key.kind.noun().to_lowercase()),
+        Hit::Line(_) => matches(query, &format!("{title} line")),
+        Hit::Asset(_) | Hit::Command(_) => matches(query, title),
     };
-    let mut hits: Vec<_> = commands
-        .chain(assets)
-        .chain(lines)
-        .filter(|(title, hit)| matches(query, &format!("{title} {}", noun(hit))))
-        .collect();
+    let mut hits: Vec<_> = commands.chain(assets).chain(lines).filter(is_hit).collect();
     if !query.is_empty() {
-        hits.sort_by_key(|(title, _)| title.len());
+        hits.sort_by_cached_key(|(title, _)| (rank(query, title), title.len()));
     }
     hits.truncate(ROWS);
     hits

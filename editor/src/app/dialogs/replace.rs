@@ -2,7 +2,7 @@
 
 use eframe::egui::Ui;
 
-use super::{buttons, modal};
+use super::frame::{buttons, modal};
 use crate::app::workspace::Workspace;
 use crate::document::TRASH;
 use crate::model::words;

@@ -1,21 +1,21 @@
 //! Every asset, as a tree that can be searched.
 
-mod drops;
-pub mod outline;
+mod outline;
 
 use std::collections::BTreeMap;
 
 use audiograph_schema::Kind;
-use drops::drop_into;
-pub use drops::{Dragged, assign, dropped_file};
 use eframe::egui::{
     Align2, Id, Key, Modifiers, Rect, Response, Role, ScrollArea, Sense, TextEdit, Ui, WidgetInfo, pos2, vec2,
 };
 use outline::{Entry, Group, Row};
 
-use crate::app::{Command, menu_items};
+use super::Panel;
+use crate::command::Command;
 use crate::context::{Action, Cx};
 use crate::model::Subject;
+use crate::parts::drops::{Dragged, assign, drop_into};
+use crate::parts::menus::menu_items;
 use crate::sound::Cue;
 use crate::theme;
 use crate::widgets::controls::{fitted, shortened};
@@ -31,15 +31,20 @@ pub struct Browser {
     folds: BTreeMap<Group, bool>,
     rows: Vec<Row>,
     /// What the rows were made from.
-    made_from: Option<(u64, u64)>,
+    made_from: Option<[u64; 4]>,
     shown_selection: u64,
 }
 
-impl Browser {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let field =
-            TextEdit::singleline(&mut self.query).id(search_id()).hint_text("Search").desired_width(f32::INFINITY);
-        let field = ui.add(field).accessible_name("Search assets");
+impl Panel for Browser {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let field = TextEdit::singleline(&mut self.query)
+            .id(search_id())
+            .hint_text(theme::hint("Search"))
+            .desired_width(f32::INFINITY);
+        let field = ui
+            .add(field)
+            .accessible_name("Search assets")
+            .on_hover_text("Names, notes and properties, as in: door bus:sfx tag:todo");
         let moved = std::mem::replace(&mut self.shown_selection, cx.selection.revision) != cx.selection.revision;
         let chosen = cx.selection.main();
         // A whole folder can be selected while it is shut.
@@ -49,7 +54,13 @@ impl Browser {
             self.folds.extend(prefixes.map(|prefix| ((key.kind, prefix.to_owned()), true)));
             self.made_from = None;
         }
-        let from = Some((cx.document.outline_revision(), cx.built.outline_revision));
+        // A search also follows notes, fields and figures, but holds still under a drag.
+        let details = match self.made_from {
+            _ if !self.is_searching() => [0, 0],
+            Some([.., document, figures]) if ui.ctx().dragged_id().is_some() => [document, figures],
+            _ => [cx.document.revision() + cx.built.revision, cx.built.measures.revision()],
+        };
+        let from = Some([cx.document.outline_revision(), cx.built.outline_revision, details[0], details[1]]);
         if std::mem::replace(&mut self.made_from, from) != from || field.changed() {
             self.rows = outline::rows(cx, &self.query, &self.folds);
         }
@@ -72,6 +83,27 @@ impl Browser {
             },
         );
     }
+}
+
+impl Browser {
+    pub fn is_searching(&self) -> bool {
+        !self.query.trim().is_empty()
+    }
+
+    /// What Select all takes: all that the search found of the selection's kind, or else the selection's whole folder.
+    pub fn all(&self, cx: &Cx) -> Vec<Subject> {
+        let main = cx.selection.main().and_then(Subject::key);
+        if self.is_searching() {
+            let found = || self.rows.iter().filter_map(Row::subject);
+            let kind = main.map(|key| key.kind).filter(|kind| found().any(|it| it.kind() == Some(*kind)));
+            let kind = kind.or_else(|| found().find_map(Subject::kind));
+            return found().filter(|subject| subject.kind() == kind).cloned().collect();
+        }
+        let Some(key) = main else { return Vec::new() };
+        let folder = &key.name[..key.name.rfind('/').map_or(0, |slash| slash + 1)];
+        let inside = crate::search::names(cx, key.kind).into_iter().filter(|name| name.starts_with(folder));
+        inside.map(|name| Subject::asset(key.kind, name)).collect()
+    }
 
     fn position(&self, subject: Option<&Subject>) -> Option<usize> {
         self.rows.iter().position(|row| subject.is_some() && row.subject() == subject)
@@ -84,8 +116,8 @@ impl Browser {
             return;
         }
         let pressed = |key| ui.input_mut(|i| i.consume_key(Modifiers::NONE, key));
-        // The Dialogue view has the arrows while a line is selected.
-        if cx.selection.line().is_some() && !search.has_focus() && !search.lost_focus() {
+        // The Dialogue view has the arrows while a line is selected, and the table while it is in use.
+        if (cx.selection.line().is_some() || cx.selection.is_in_table) && !search.has_focus() && !search.lost_focus() {
             return;
         }
         let at = self.position(cx.selection.main());
@@ -115,7 +147,7 @@ impl Browser {
         };
         let sense = if row.subject().is_some() { Sense::CLICK | Sense::DRAG } else { Sense::click() };
         let response = ui.interact(rect, ui.make_persistent_id(&name), sense);
-        let selected = row.subject().is_some_and(|subject| cx.selection.subjects.contains(subject));
+        let selected = row.subject().is_some_and(|subject| cx.selection.contains(subject));
         response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, selected, &name));
         if selected || response.contains_pointer() || response.has_focus() {
             ui.painter().rect_filled(rect, theme::RADIUS, if selected { theme::SELECTED } else { theme::CARD });
@@ -190,6 +222,8 @@ impl Browser {
                 }
                 if key.is_some_and(|key| cx.sound.monitor.is_sounding(key)) {
                     ui.painter().circle_filled(mark, 3.0, theme::SIGNAL);
+                } else if let Some(note) = key.and_then(|key| cx.assets().note(key)) {
+                    crate::parts::badge(ui.painter(), mark, note);
                 }
                 key.into_iter().for_each(|key| assign(ui, cx, &response, key));
                 if offers_play
@@ -212,16 +246,10 @@ impl Browser {
         }
         if response.clicked() || response.secondary_clicked() && (!selected || cx.selection.focus.is_some()) {
             let held = ui.input(|i| i.modifiers);
-            let mut subjects = match self.position(cx.selection.main()) {
-                Some(from) if held.shift => {
-                    self.rows[from.min(index)..=from.max(index)].iter().filter_map(Row::subject).cloned().collect()
-                }
-                _ if held.command => cx.selection.subjects.clone(),
-                _ => Vec::new(),
-            };
-            subjects.retain(|other| other != subject);
-            subjects.extend((!(held.command && selected)).then(|| subject.clone()));
-            cx.act(Action::Select(subjects));
+            let between = |from: usize| self.rows[from.min(index)..=from.max(index)].iter().filter_map(Row::subject);
+            let range =
+                self.position(cx.selection.main()).filter(|_| held.shift).map(|it| between(it).cloned().collect());
+            cx.act(Action::Select(cx.selection.after_click(subject, held.command, range)));
         }
         if subject.key().is_some() {
             response.context_menu(|ui| menu_items(ui, cx, Command::ON_ASSETS));
@@ -232,7 +260,7 @@ impl Browser {
 /// A right click selects all that a folder holds, and offers what can be done to them.
 fn folder_menu(cx: &mut Cx, response: &Response, (kind, prefix): &Group) {
     if response.secondary_clicked() {
-        let inside = outline::names(cx, *kind).into_iter().filter(|name| name.starts_with(prefix));
+        let inside = crate::search::names(cx, *kind).into_iter().filter(|name| name.starts_with(prefix));
         cx.act(Action::Select(inside.map(|name| Subject::asset(*kind, name)).collect()));
     }
     response.context_menu(|ui| menu_items(ui, cx, Command::ON_ASSETS));

@@ -1,25 +1,14 @@
 //! The browser's rows: sections, folders made of the slashes in names, and assets.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use audiograph_schema::{Kind, Name};
 
 use crate::context::Cx;
-use crate::model::{Subject, words};
+use crate::model::{Subject, kinds, words};
+use crate::search::{Query, names};
 use crate::widgets::controls::matches;
 
-/// What a designer reaches for most comes first.
-const FIRST: [Kind; 9] = [
-    Kind::Event,
-    Kind::Bus,
-    Kind::Duck,
-    Kind::Snapshot,
-    Kind::Attenuation,
-    Kind::Parameter,
-    Kind::Preset,
-    Kind::Zone,
-    Kind::LineTable,
-];
 /// The folders of a section that is no longer than this start open.
 const SHORT: usize = 24;
 
@@ -43,45 +32,48 @@ impl Row {
     }
 }
 
-pub fn kinds() -> impl Iterator<Item = Kind> {
-    FIRST.into_iter().chain(Kind::SECTIONS.iter().copied().filter(|kind| !FIRST.contains(kind))).chain([Kind::Clip])
-}
-
-pub fn names(cx: &Cx, kind: Kind) -> Vec<Name> {
-    match kind {
-        Kind::Clip => cx.built.audio_files.to_vec(),
-        // A pattern makes events that no file spells out.
-        Kind::Event => {
-            let all: BTreeSet<_> = cx.assets().events.keys().chain(cx.built.content.assets.events.keys()).collect();
-            all.into_iter().cloned().collect()
-        }
-        _ => cx.document.names(kind),
-    }
-}
-
 pub fn rows(cx: &Cx, query: &str, folds: &BTreeMap<Group, bool>) -> Vec<Row> {
-    let searching = !query.trim().is_empty();
+    let mut rows = if query.trim().is_empty() { tree(cx, folds) } else { found(cx, &Query::new(query)) };
+    let settings =
+        [Subject::Imports, Subject::Project].into_iter().filter(|subject| matches(query, &subject.to_string()));
+    rows.extend(settings.map(|subject| Row { depth: 0, title: subject.to_string(), entry: Entry::Item(subject) }));
+    rows
+}
+
+fn title(kind: Kind) -> String {
+    if kind == Kind::Clip { "Audio files".into() } else { words::field(kind.section()) }
+}
+
+fn tree(cx: &Cx, folds: &BTreeMap<Group, bool>) -> Vec<Row> {
     let mut rows = Vec::new();
     for kind in kinds() {
-        let mut names = names(cx, kind);
-        names.retain(|name| !searching || matches(query, name));
-        if searching && names.is_empty() {
-            continue;
-        }
+        let names = names(cx, kind);
         let is_open = |prefix: &str| {
             let usual = if prefix.is_empty() {
                 matches!(kind, Kind::Event | Kind::Bus)
             } else {
                 names.len() <= SHORT || names.iter().all(|name| name.starts_with(prefix))
             };
-            searching || folds.get(&(kind, prefix.to_owned())).copied().unwrap_or(usual)
+            folds.get(&(kind, prefix.to_owned())).copied().unwrap_or(usual)
         };
-        let title = if kind == Kind::Clip { "Audio files".into() } else { words::field(kind.section()) };
-        group(&mut rows, (kind, String::new()), title, 0, &names, &is_open);
+        group(&mut rows, (kind, String::new()), title(kind), 0, &names, &is_open);
     }
-    let settings =
-        [Subject::Imports, Subject::Project].into_iter().filter(|subject| matches(query, &subject.to_string()));
-    rows.extend(settings.map(|subject| Row { depth: 0, title: subject.to_string(), entry: Entry::Item(subject) }));
+    rows
+}
+
+/// What a search finds has no folders, so that the best match can come first.
+fn found(cx: &Cx, query: &Query) -> Vec<Row> {
+    let mut sections: Vec<_> = kinds().map(|kind| (kind, query.find(cx, kind))).collect();
+    sections.retain(|(_, names)| !names.is_empty());
+    sections.sort_by_key(|(_, names)| query.rank(&names[0]));
+    let mut rows = Vec::new();
+    for (kind, names) in sections {
+        let entry = Entry::Group { group: (kind, String::new()), open: true, count: names.len() };
+        rows.push(Row { depth: 0, title: title(kind), entry });
+        let row =
+            |name: Name| Row { depth: 1, title: name.to_string(), entry: Entry::Item(Subject::asset(kind, name)) };
+        rows.extend(names.into_iter().map(row));
+    }
     rows
 }
 

@@ -1,17 +1,17 @@
 //! Every line of dialogue, with its state in each locale. A click speaks it, and opens it in the inspector.
 
-pub mod line;
-
 use std::sync::Arc;
 
 use audiograph_compiler::edit::Role;
 use audiograph_schema::{Kind, Name, Node};
 use eframe::egui::{Key, Modifiers, RichText, TextEdit, Ui};
 
-use crate::app::{Command, menu_items};
+use super::Panel;
+use crate::command::Command;
 use crate::context::{Action, Cx};
 use crate::document::Script;
 use crate::model::words;
+use crate::parts::menus::menu_items;
 use crate::sound::{Cue, Sound};
 use crate::theme;
 use crate::widgets::controls::{Choice, drop_down, empty_state, matches, pick, primary, trailing};
@@ -49,6 +49,47 @@ fn speaks_any_line(node: &Node) -> bool {
     matches!(node, Node::Line(speech) if speech.key.is_none()) || node.children().any(speaks_any_line)
 }
 
+impl Panel for Dialogue {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        if cx.assets().dialogue.is_empty() {
+            let advice = "Write lines here, or drop a spreadsheet on this window: CSV or TSV, with columns for the key, the speaker, the text and the audio file.";
+            if empty_state(ui, "No dialogue yet", advice, Some("Add a line")) {
+                cx.command(Command::NewLine);
+            }
+            return;
+        }
+        let script = cx.document.script();
+        if !script.locales().contains(&self.locale) {
+            self.locale = script.locales()[0].clone();
+        }
+        let is_current = self.read_from.as_ref().is_some_and(|(old, revision, locale)| {
+            Arc::ptr_eq(old, &script) && *revision == cx.built.revision && *locale == self.locale
+        });
+        let is_stale = !is_current && ui.ctx().dragged_id().is_none();
+        if is_stale {
+            self.read(cx, script.clone());
+        }
+        if self.toolbar(ui, cx, script.locales()) || is_stale {
+            let is_shown = |line: &Line| {
+                (!self.only_missing || line.is_incomplete())
+                    && (self.query.is_empty()
+                        || matches(&self.query, &[&*line.key, &line.speaker, &line.text].join(" ")))
+            };
+            self.shown = (0..self.lines.len()).filter(|&index| is_shown(&self.lines[index])).collect();
+        }
+        self.list(ui, cx, &script);
+    }
+
+    fn home_of(&self) -> &'static [Kind] {
+        &[Kind::LineTable, Kind::Locale]
+    }
+
+    fn play_or_stop(&mut self, cx: &Cx) -> Option<Cue> {
+        let line = cx.selection.line()?;
+        Some(if cx.sound.is_auditioning() { Cue::Stop } else { self.cue(line.clone(), None, cx.sound) })
+    }
+}
+
 impl Dialogue {
     /// What speaks a line in `locale`, which becomes the view's own. With none, a game speaks in its own language
     /// unless the view has been turned to another than the first.
@@ -80,36 +121,6 @@ impl Dialogue {
         self.read_from = Some((script, cx.built.revision, self.locale.clone()));
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        if cx.assets().dialogue.is_empty() {
-            let advice = "Write lines here, or drop a spreadsheet on this window: CSV or TSV, with columns for the key, the speaker, the text and the audio file.";
-            if empty_state(ui, "No dialogue yet", advice, Some("Add a line")) {
-                cx.command(Command::NewLine);
-            }
-            return;
-        }
-        let script = cx.document.script();
-        if !script.locales().contains(&self.locale) {
-            self.locale = script.locales()[0].clone();
-        }
-        let is_current = self.read_from.as_ref().is_some_and(|(old, revision, locale)| {
-            Arc::ptr_eq(old, &script) && *revision == cx.built.revision && *locale == self.locale
-        });
-        let is_stale = !is_current && ui.ctx().dragged_id().is_none();
-        if is_stale {
-            self.read(cx, script.clone());
-        }
-        if self.toolbar(ui, cx, script.locales()) || is_stale {
-            let is_shown = |line: &Line| {
-                (!self.only_missing || line.is_incomplete())
-                    && (self.query.is_empty()
-                        || matches(&self.query, &[&*line.key, &line.speaker, &line.text].join(" ")))
-            };
-            self.shown = (0..self.lines.len()).filter(|&index| is_shown(&self.lines[index])).collect();
-        }
-        self.list(ui, cx, &script);
-    }
-
     fn list(&self, ui: &mut Ui, cx: &mut Cx, script: &Script) {
         let selected = cx.selection.line();
         let at = selected.and_then(|key| self.shown.iter().position(|&index| self.lines[index].key == *key));
@@ -125,7 +136,7 @@ impl Dialogue {
         }
         let mut columns = vec![Column::Text("Key", 1.6), Column::Text("Speaker", 1.0), Column::Text("Text", 4.0)];
         columns.extend(script.locales().iter().map(|it| Column::Text(if it.is_empty() { "State" } else { it }, 1.4)));
-        let reveal = at.filter(|_| super::is_news(ui, cx));
+        let reveal = at.filter(|_| crate::parts::is_news(ui, cx));
         table_at(ui, "lines", &columns, self.shown.len(), reveal, |index, row| {
             let line = &self.lines[self.shown[index]];
             row.select(at == Some(index));
@@ -158,7 +169,8 @@ impl Dialogue {
             if primary(ui, "Add line").clicked() {
                 cx.command(Command::NewLine);
             }
-            let search = TextEdit::singleline(&mut self.query).hint_text("Search lines").desired_width(130.0);
+            let search =
+                TextEdit::singleline(&mut self.query).hint_text(theme::hint("Search lines")).desired_width(130.0);
             let search = ui.add(search).accessible_name("Search lines");
             let missing = ui.checkbox(&mut self.only_missing, "Incomplete only");
             trailing(ui, |ui| {
@@ -181,7 +193,7 @@ impl Dialogue {
                 .on_hover_text("The game posts it with a line's key")
                 .clicked()
             {
-                line::add_speaker(cx);
+                crate::inspector::add_speaker(cx);
             }
             let incomplete = self.lines.iter().filter(|line| line.is_incomplete()).count();
             let total = format!("{}, {incomplete} incomplete", words::count(self.lines.len(), "line"));

@@ -1,7 +1,7 @@
 //! The pane beneath the timeline: an event's blends, and its curves of anything but time.
 
-use audiograph_schema::Name;
 use audiograph_schema::describe::{Path, Step};
+use audiograph_schema::{Curve, Event, Name, Node, Timeline, Track};
 use eframe::egui::{Align, Layout, ScrollArea, Ui, vec2};
 
 use super::blend;
@@ -18,9 +18,9 @@ const NARROWEST: f32 = 200.0;
 pub fn gather<'a>(root: Part<'a>, path: &Path) -> Vec<(Path, Part<'a>)> {
     let mut found = Vec::new();
     root.walk(path, &mut |path, part| {
-        let is_on_track = matches!(path.0[..], [.., Step::Field("tracks"), _, _, _]);
-        let is_automation = || is_on_track && part.get("parameter").is_some_and(|it| it.text() == "@time");
-        if is_blend(part) || part.type_name() == "Curve" && !is_automation() {
+        let is_on_track = matches!(path.0[..], [.., Step::Field(Timeline::TRACKS), _, _, _]);
+        let is_automation = || is_on_track && part.get(Curve::PARAMETER).is_some_and(|it| it.text() == "@time");
+        if is_blend(part) || part.type_name() == Curve::TYPE && !is_automation() {
             found.push((path.clone(), part));
         }
     });
@@ -29,7 +29,7 @@ pub fn gather<'a>(root: Part<'a>, path: &Path) -> Vec<(Path, Part<'a>)> {
 }
 
 pub fn is_blend(part: Part<'_>) -> bool {
-    part.is_node() && part.variant() == "Blend"
+    part.is_node() && part.variant() == Node::BLEND
 }
 
 pub fn show(ui: &mut Ui, cx: &mut Cx, event: &Name, root: Part<'_>, path: &Path, all: &[(Path, Part<'_>)]) {
@@ -51,11 +51,11 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, event: &Name, root: Part<'_>, path: &Path,
                 let (_, rect) = ui.allocate_space(vec2(if index < blends { 2.0 * width } else { width }, height));
                 let ui = &mut region(ui, rect, place, Layout::top_down(Align::Min));
                 ui.spacing_mut().item_spacing.y = 0.0;
-                let parameter = part.get("parameter").map_or("", |name| name.text());
+                let parameter = part.get(Curve::PARAMETER).map_or("", |name| name.text());
                 let title =
                     if index < blends { format!("Blend along {parameter}") } else { points::curve_title(*part) };
                 if ui.link(owner(root, path, place) + &title).clicked() {
-                    cx.act(Action::Inspect(place.field("parameter")));
+                    cx.act(Action::Inspect(place.field(Curve::PARAMETER)));
                 }
                 match index.checked_sub(blends) {
                     Some(count) => {
@@ -72,19 +72,22 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, event: &Name, root: Part<'_>, path: &Path,
 fn owner(root: Part<'_>, home: &Path, place: &Path) -> String {
     let steps = &place.0[home.0.len()..];
     let mut holders = (0..steps.len()).rev().filter_map(|length| root.at(&steps[..length]));
-    let name =
-        holders.find(|it| it.type_name() == "Track").and_then(|track| track.get("name")).map_or("", |it| it.text());
+    let name = holders
+        .find(|it| it.type_name() == Track::TYPE)
+        .and_then(|track| track.get(Track::NAME))
+        .map_or("", |it| it.text());
     if name.is_empty() { String::new() } else { format!("{name}: ") }
 }
 
 fn add_button(ui: &mut Ui, cx: &mut Cx, root: Part<'_>, path: &Path) {
-    let Some((count, shape)) = root.get("curves").and_then(|list| Some((list.children().len(), list.item_shape()?)))
+    let Some((count, shape)) =
+        root.get(Event::CURVES).and_then(|list| Some((list.children().len(), list.item_shape()?)))
     else {
         return;
     };
     if ui.button("Add a curve").on_hover_text("Lets a parameter drive volume, pitch or a filter").clicked() {
-        let place = path.field("curves").index(count);
+        let place = path.field(Event::CURVES).index(count);
         cx.edit(Edit::Insert(place.clone(), starter::value(shape, None, cx.assets())));
-        cx.act(Action::Inspect(place.field("parameter")));
+        cx.act(Action::Inspect(place.field(Curve::PARAMETER)));
     }
 }

@@ -2,21 +2,22 @@
 
 mod blend;
 mod curves;
-pub mod focused;
 mod tree;
 
 use audiograph_schema::describe::Value;
-use audiograph_schema::{Kind, Name, Node};
-use eframe::egui::{Align, Layout, Rect, Response, ScrollArea, Ui};
+use audiograph_schema::{Event, Kind, Name, Node};
+use eframe::egui::{Align, Layout, ScrollArea, Ui};
 
-use super::audition;
-use super::timeline::{Host, Timeline, transport};
-use crate::app::{Command, View};
+use super::Panel;
+use crate::command::Command;
 use crate::context::Cx;
-use crate::import::variations;
-use crate::model::{Part, PathExt, Subject, nodes};
+use crate::model::{Part, PathExt, Subject};
+use crate::parts::audition;
+use crate::parts::{bounce_button, pane};
 use crate::theme;
-use crate::widgets::controls::{Choice, caption, empty_state, latch, pick, region, trailing};
+use crate::timeline::{Host, Timeline, transport};
+use crate::view::View;
+use crate::widgets::controls::{caption, empty_state, latch, region, trailing};
 
 const NODES_WIDTH: f32 = 270.0;
 /// A view that is this large has room for the nodes, and for the curves, without being asked.
@@ -31,10 +32,11 @@ pub struct Events {
     /// What the designer has chosen, if they have.
     shows_nodes: Option<bool>,
     shows_curves: Option<bool>,
+    timeline: Timeline,
 }
 
-impl Events {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, timeline: &mut Timeline) {
+impl Panel for Events {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let made = cx.selection.last(Kind::Event).filter(|&name| cx.built.content.assets.events.contains_key(name));
         let Some(name) = made.cloned().or(cx.current(Kind::Event)) else {
             let advice = "Drop audio files or folders on this window. Each becomes an event, and numbered takes become one that picks at random.";
@@ -57,7 +59,7 @@ impl Events {
         let playhead_ms = cx.sound.followed(&name).map(|it| f64::from(it.cursor_s.unwrap_or(it.age_s)) * 1000.0);
         ui.horizontal(|ui| {
             transport::show(ui, cx, &name, playhead_ms);
-            super::chooser(ui, cx, Kind::Event, &name);
+            crate::parts::chooser(ui, cx, Kind::Event, &name);
             trailing(ui, |ui| self.switches(ui, cx, &name, [has_nodes, has_curves]));
         });
         audition::sliders(ui, cx, &name, None);
@@ -90,14 +92,24 @@ impl Events {
                 cx.command(Command::Show(View::Music));
             }
         } else {
-            timeline.show(
+            self.timeline.show(
                 ui,
                 cx,
-                Host { event: &name, root: path.field("play"), lead_ms: Some(0.0), bars: None, playhead_ms },
+                Host { event: &name, root: path.field(Event::PLAY), lead_ms: Some(0.0), bars: None, playhead_ms },
             );
         }
     }
 
+    fn home_of(&self) -> &'static [Kind] {
+        &[Kind::Event]
+    }
+
+    fn timeline(&mut self) -> Option<&mut Timeline> {
+        Some(&mut self.timeline)
+    }
+}
+
+impl Events {
     /// From the right-hand end of the toolbar.
     fn switches(&mut self, ui: &mut Ui, cx: &mut Cx, event: &Name, [has_nodes, has_curves]: [bool; 2]) {
         ui.spacing_mut().item_spacing.x = 3.0;
@@ -108,34 +120,6 @@ impl Events {
             self.shows_curves = Some(!has_curves);
         }
         bounce_button(ui, cx);
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| super::explain::last_audition(ui, cx, event));
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| crate::parts::explain::last_audition(ui, cx, event));
     }
-}
-
-pub fn bounce_button(ui: &mut Ui, cx: &mut Cx) {
-    if ui.button("Bounce").on_hover_text("Writes the stretch, or else the whole event, as a WAV file").clicked() {
-        cx.command(Command::Bounce);
-    }
-}
-
-/// A panel that takes exactly `rect`.
-pub fn pane(ui: &mut Ui, rect: Rect, salt: &str) -> Ui {
-    ui.painter().rect_filled(rect, 4, theme::PANEL);
-    region(ui, rect.shrink(6.0), salt, Layout::top_down(Align::Min))
-}
-
-/// A pattern for each set of takes, and then every audio file.
-pub fn audio_choices(cx: &Cx) -> Vec<Choice> {
-    let files = &cx.built.audio_files;
-    let sets = variations::sets(files, files).into_iter().filter_map(|set| set.pattern);
-    sets.map(Choice::from).chain(files.iter().map(|file| file.as_str().into())).collect()
-}
-
-pub fn audio_node(choice: &str) -> Value {
-    if choice.contains('*') { variations::one_of(vec![variations::clips(choice)]) } else { nodes::clip(choice) }
-}
-
-/// Offers the project's audio under `button`, and gives a node that plays what was picked.
-pub fn pick_audio(cx: &Cx, button: &Response) -> Option<Value> {
-    pick(button, false, || audio_choices(cx)).map(|choice| audio_node(&choice))
 }

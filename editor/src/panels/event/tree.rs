@@ -1,21 +1,31 @@
 //! An event's nodes, rearranged by dragging, with the playing path lit.
 
 use audiograph_schema::describe::{Path, Shape, Step, Value};
-use audiograph_schema::{Kind, Name};
+use audiograph_schema::{BlendLayer, Event, Kind, Name, Node, Region, Track, With};
 use eframe::egui::{Align2, Rect, Response, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 
 use crate::arrangement::Library;
 use crate::context::{Action, Cx};
 use crate::import::variations;
 use crate::model::{Edit, Part, PathExt, Subject, nodes, starter, words};
-use crate::panels::browser::Dragged;
+use crate::parts::drops::Dragged;
 use crate::theme;
 use crate::widgets::clipboard::{copy_item, paste_item};
 use crate::widgets::controls::{Choice, fitted, focus_ring, pick, pressed};
 use crate::widgets::icon::Icon;
 
-const WRAPPERS: [&str; 10] =
-    ["Loop", "With", "Random", "Layer", "Sequence", "Timeline", "Switch", "Blend", "Repeat", "Chance"];
+const WRAPPERS: [&str; 10] = [
+    Node::LOOP,
+    Node::WITH,
+    Node::RANDOM,
+    Node::LAYER,
+    Node::SEQUENCE,
+    Node::TIMELINE,
+    Node::SWITCH,
+    Node::BLEND,
+    Node::REPEAT,
+    Node::CHANCE,
+];
 
 /// A node being dragged.
 struct Lifted(Path, Value);
@@ -32,9 +42,9 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, event: &Name, root: Part<'_>, path: &Path)
     let instances = cx.sound.monitor.frame.instances.iter().filter(|instance| instance.event == *event);
     let playing =
         instances.flat_map(|instance| &instance.clips).filter(|clip| clip.mixed).map(|clip| clip.node).collect();
-    let Some(play) = root.get("play") else { return };
+    let Some(play) = root.get(Event::PLAY) else { return };
     ui.spacing_mut().item_spacing.y = 1.0;
-    Tree { cx, root, depth: path.0.len(), playing }.node(ui, &path.field("play"), play, "", 0, 0);
+    Tree { cx, root, depth: path.0.len(), playing }.node(ui, &path.field(Event::PLAY), play, "", 0, 0);
 }
 
 impl<'t> Tree<'t, '_> {
@@ -42,7 +52,7 @@ impl<'t> Tree<'t, '_> {
     fn size(&self, node: Part<'_>) -> u32 {
         match (node.variant(), node.child(&Step::Index(0))) {
             ("", _) => 0,
-            ("Clips", Some(pattern)) => self.cx.built.matching(pattern.text()).len() as u32,
+            (Node::CLIPS, Some(pattern)) => self.cx.built.matching(pattern.text()).len() as u32,
             _ => {
                 1 + nodes::children(node, &Path::default()).into_iter().map(|(_, child)| self.size(child)).sum::<u32>()
             }
@@ -61,14 +71,16 @@ impl<'t> Tree<'t, '_> {
             let role = match inner.0.last() {
                 Some(Step::Key(label)) => label.to_string(),
                 // A segment of music goes by its section, and a region by its track.
-                Some(Step::Field("play")) => match &inner.0[path.0.len()..] {
+                Some(Step::Field(Region::PLAY)) => match &inner.0[path.0.len()..] {
                     [_, Step::Key(label), ..] => label.to_string(),
-                    [track @ .., Step::Field("regions"), _, _] => {
-                        node.at(track).and_then(|track| track.get("name")).map_or("", |name| name.text()).to_owned()
-                    }
+                    [track @ .., Step::Field(Track::REGIONS), _, _] => node
+                        .at(track)
+                        .and_then(|track| track.get(Track::NAME))
+                        .map_or("", |name| name.text())
+                        .to_owned(),
                     _ => "bridge".to_owned(),
                 },
-                Some(Step::Field(name)) if *name != "node" => (*name).to_owned(),
+                Some(Step::Field(name)) if *name != With::NODE => (*name).to_owned(),
                 _ => String::new(),
             };
             self.node(ui, &inner, child, &role, level + 1, next);
@@ -81,7 +93,7 @@ impl<'t> Tree<'t, '_> {
         let kind = if is_empty { "Empty".to_owned() } else { words::variant(node.variant()) };
         let detail = match (node.variant(), node.child(&Step::Index(0))) {
             _ if is_empty => "Click to choose what plays, or drop audio here".to_owned(),
-            ("Clips", Some(_)) => {
+            (Node::CLIPS, Some(_)) => {
                 format!("{} ({})", nodes::detail(node), words::count(self.size(node) as usize, "file"))
             }
             _ => nodes::detail(node),
@@ -135,7 +147,8 @@ impl<'t> Tree<'t, '_> {
         if response.clicked() && !is_empty {
             self.cx.act(Action::Inspect(path.clone()));
         }
-        if let ("Clip", Some(file), true) = (node.variant(), node.child(&Step::Index(0)), response.double_clicked()) {
+        if let (Node::CLIP, Some(file), true) = (node.variant(), node.child(&Step::Index(0)), response.double_clicked())
+        {
             self.cx.select(Kind::Clip, file.text());
         }
         if !is_empty {
@@ -156,10 +169,12 @@ impl<'t> Tree<'t, '_> {
         }
         let Some(place) = nodes::add_to(node, path, nodes::empty(), assets) else {
             let is_looped = (self.depth..path.0.len()).any(|end| {
-                self.root.at(&path.0[self.depth..end]).is_some_and(|it| matches!(it.variant(), "Loop" | "Music"))
+                self.root
+                    .at(&path.0[self.depth..end])
+                    .is_some_and(|it| matches!(it.variant(), Node::LOOP | Node::MUSIC))
             });
-            let looped = (node.variant() == "Clip" && !is_looped)
-                .then(|| nodes::container("Loop", vec![node.value.clone()], assets));
+            let looped = (node.variant() == Node::CLIP && !is_looped)
+                .then(|| nodes::container(Node::LOOP, vec![node.value.clone()], assets));
             if let Some(looped) = looped.flatten()
                 && Icon::Loop.button_at(ui, add, row.id.with("loop"), &format!("Loop {title}")).clicked()
             {
@@ -167,24 +182,24 @@ impl<'t> Tree<'t, '_> {
             }
             return;
         };
-        let kinds = nodes::kinds().variants.iter().filter(|variant| !variant.name.starts_with("Clip"));
+        let kinds = nodes::kinds().variants.iter().filter(|variant| !variant.name.starts_with(Node::CLIP));
         let button = Icon::Add.button_at(ui, add, row.id.with("add"), &format!("Add to {title}"));
         let button = if row.clicked() && nodes::is_empty(node.value) { pressed(button) } else { button };
         let picked = pick(&button, false, || {
             let kinds = kinds.clone().map(|variant| Choice { name: words::variant(variant.name), about: variant.doc });
-            kinds.chain(super::audio_choices(self.cx)).collect()
+            kinds.chain(crate::parts::audio::audio_choices(self.cx)).collect()
         });
         let Some(picked) = picked else { return };
         let new = match kinds.clone().find(|variant| words::variant(variant.name) == picked) {
             Some(variant) => starter::variant(nodes::kinds(), variant.name, assets),
             None if picked.contains('*') && nodes::picks_one(node.variant()) => variations::clips(&picked),
-            None => super::audio_node(&picked),
+            None => crate::parts::audio::audio_node(&picked),
         };
         let is_kind = !picked.contains('.');
         self.cx.actions.extend(nodes::add_to(node, path, new, assets).map(|edit| Action::Edit(vec![edit])));
         if is_kind {
-            let inner = if node.variant() == "Blend" && matches!(place, Edit::Insert(..)) {
-                place.path().field("node")
+            let inner = if node.variant() == Node::BLEND && matches!(place, Edit::Insert(..)) {
+                place.path().field(BlendLayer::NODE)
             } else {
                 place.path().clone()
             };
@@ -197,7 +212,7 @@ impl<'t> Tree<'t, '_> {
             for kind in WRAPPERS {
                 let inner = if nodes::has_list(kind) { node.value.clone() } else { self.alone(path, node) };
                 if let Some(wrapped) = nodes::container(kind, vec![inner], self.cx.assets())
-                    && ui.button(kind).clicked()
+                    && ui.button(words::variant(kind)).clicked()
                 {
                     self.cx.gesture(Edit::Set(path.clone(), wrapped));
                     self.cx.act(Action::Inspect(path.clone()));
@@ -205,7 +220,7 @@ impl<'t> Tree<'t, '_> {
             }
         });
         if let [(_, only)] = &nodes::children(node, path)[..]
-            && only.variant() != "Clips"
+            && only.variant() != Node::CLIPS
             && ui.button("Unwrap").clicked()
         {
             self.cx.gesture(Edit::Set(path.clone(), only.value.clone()));
@@ -214,15 +229,15 @@ impl<'t> Tree<'t, '_> {
             self.cx.gesture(Edit::Insert(path.clone(), node.value.clone()));
         }
         ui.separator();
-        copy_item(ui, "Node", &self.alone(path, node));
-        if let Some(new) = paste_item(ui, "Node", "Paste in its place") {
+        copy_item(ui, Node::TYPE, &self.alone(path, node));
+        if let Some(new) = paste_item(ui, Node::TYPE, "Paste in its place") {
             self.cx.gesture(Edit::Set(path.clone(), new));
         }
         let assets = self.cx.assets();
         if !nodes::is_empty(node.value)
             && nodes::add_to(node, path, nodes::empty(), assets).is_some()
             && let Some(edit) =
-                paste_item(ui, "Node", "Paste inside").and_then(|new| nodes::add_to(node, path, new, assets))
+                paste_item(ui, Node::TYPE, "Paste inside").and_then(|new| nodes::add_to(node, path, new, assets))
         {
             self.cx.gesture(edit);
         }
@@ -266,7 +281,7 @@ impl<'t> Tree<'t, '_> {
             // Audio dropped on a lone clip plays together with it.
             (None, _) if lifted.is_none() => {
                 ui.painter().rect_stroke(row.rect, theme::RADIUS, theme::thick(theme::ACCENT), StrokeKind::Inside);
-                let Some(layer) = nodes::container("Layer", vec![node.value.clone(), new], self.cx.assets()) else {
+                let Some(layer) = nodes::container(Node::LAYER, vec![node.value.clone(), new], self.cx.assets()) else {
                     return;
                 };
                 Edit::Set(path.clone(), layer)
@@ -283,7 +298,7 @@ impl<'t> Tree<'t, '_> {
     /// The node that plays what was dragged from the browser.
     fn node_for(&self, subjects: &[Subject]) -> Option<Value> {
         let node = |key: &audiograph_schema::AssetKey| {
-            let kinds = [(Kind::Clip, "Clip"), (Kind::Event, "Post"), (Kind::Snapshot, "Snapshot")];
+            let kinds = [(Kind::Clip, Node::CLIP), (Kind::Event, Node::POST), (Kind::Snapshot, Node::SNAPSHOT)];
             let (_, variant) = kinds.into_iter().find(|(kind, _)| *kind == key.kind)?;
             Some(Value::Variant(variant, Some(Box::new(Value::Text(key.name.to_string())))))
         };

@@ -1,17 +1,21 @@
 //! The bus tree as a desk of strips. With a snapshot chosen, the same strips edit what that snapshot changes.
 
+mod nesting;
 mod slots;
 mod strip;
+mod target;
 mod window;
 
-use audiograph_schema::describe::{Path, Value};
-use audiograph_schema::{AssetKey, BusChange, Kind, MASTER, Name};
+use super::Panel;
+use crate::parts::buses::{LEVEL, tree};
+use audiograph_schema::describe::Value;
+use audiograph_schema::{AssetKey, Bus, Kind, Name, Snapshot};
 use eframe::egui::{ScrollArea, Ui, vec2};
-pub use strip::{LEVEL, is_limited, reparent};
+use target::Target;
 
-use crate::app::Command;
-use crate::context::{Action, Cx};
-use crate::model::{Edit, PathExt, Subject};
+use crate::command::Command;
+use crate::context::Cx;
+use crate::model::{PathExt, Subject};
 use crate::sound::Cue;
 use crate::theme;
 use crate::widgets::controls::{Choice, before_drag, drop_down, latch, pick, trailing};
@@ -27,49 +31,8 @@ pub struct Mixer {
     shown_selection: u64,
 }
 
-/// What one strip's controls change: the bus itself, or a snapshot's change to it.
-pub struct Target {
-    bus: Name,
-    /// The bus's own path, or that of its entry in the snapshot.
-    path: Path,
-    change: Option<BusChange>,
-}
-
-impl Target {
-    fn own_path(&self) -> Path {
-        Subject::asset(Kind::Bus, self.bus.clone()).path()
-    }
-
-    fn volume_db(&self, cx: &Cx) -> f32 {
-        self.change.as_ref().map_or_else(|| cx.document.bus(&self.bus).volume_db, |change| change.volume_db)
-    }
-
-    fn set(&self, cx: &mut Cx, path: Path, value: Value) {
-        let is_new = self.change.is_some() && !cx.document.is_written(&self.path);
-        let entry = is_new.then(|| {
-            Edit::Set(self.path.clone(), audiograph_schema::describe::Describe::to_value(&BusChange::default()))
-        });
-        cx.act(Action::Edit(entry.into_iter().chain([Edit::Set(path, value)]).collect()));
-    }
-}
-
-/// The buses with their depths, each before those that feed it. Any that never reach master come last.
-pub fn tree(cx: &Cx) -> Vec<(Name, usize)> {
-    let buses = &cx.assets().buses;
-    let (mut order, mut stack) = (Vec::new(), vec![(Name::from(MASTER), 0)]);
-    while let Some((name, depth)) = stack.pop() {
-        let feeders =
-            buses.iter().rev().filter(|(own, bus)| bus.parent_name() == name.as_str() && own.as_str() != MASTER);
-        stack.extend(feeders.map(|(own, _)| (own.clone(), depth + 1)));
-        order.push((name, depth));
-    }
-    let strays: Vec<_> = buses.keys().filter(|&name| order.iter().all(|(placed, _)| placed != name)).cloned().collect();
-    order.extend(strays.into_iter().map(|name| (name, 1)));
-    order
-}
-
-impl Mixer {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+impl Panel for Mixer {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         self.snapshot.take_if(|name| !cx.assets().snapshots.contains_key(name));
         self.toolbar(ui, cx);
         let moved = std::mem::replace(&mut self.shown_selection, cx.selection.revision) != cx.selection.revision;
@@ -83,11 +46,14 @@ impl Mixer {
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 3.0;
-                for (bus, depth) in tree(cx) {
+                let buses = tree(cx);
+                let mut nesting = nesting::Nesting::new(&buses);
+                for (bus, depth) in buses {
                     let (_, rect) = ui.allocate_space(vec2(STRIP_WIDTH, height));
                     if moved && cx.selection.has(Kind::Bus, &bus) {
                         ui.scroll_to_rect(rect, None);
                     }
+                    let rect = nesting.show(ui, cx, &bus, depth, rect);
                     if ui.is_rect_visible(rect) {
                         let target = self.target(cx, bus);
                         if let Some(db) = strip::show(ui, cx, rect, &target, depth, rows) {
@@ -99,14 +65,20 @@ impl Mixer {
         });
     }
 
+    fn home_of(&self) -> &'static [Kind] {
+        &[Kind::Bus, Kind::Snapshot]
+    }
+}
+
+impl Mixer {
     /// If the fader that moved to `db` is selected, moves the other selected ones by as much.
     fn move_together(&self, ui: &Ui, cx: &mut Cx, moved: &Target, db: f32) {
         let is_other = |key: &&AssetKey| key.kind == Kind::Bus && key.name != moved.bus;
         let others = cx.selection.keys().filter(is_other).filter(|_| cx.selection.has(Kind::Bus, &moved.bus));
         for other in Vec::from_iter(others.map(|key| self.target(cx, key.name.clone()))) {
             let [from, own] = [moved, &other].map(|it| before_drag(ui, &it.path, f64::from(it.volume_db(cx))));
-            let level = strip::LEVEL.shifted(own, from, db.into());
-            other.set(cx, other.path.field("volume_db"), Value::Number(level));
+            let level = LEVEL.shifted(own, from, db.into());
+            other.set(cx, other.path.field(Bus::VOLUME_DB), Value::Number(level));
         }
     }
 
@@ -115,7 +87,7 @@ impl Mixer {
             return Target { path: Subject::asset(Kind::Bus, bus.clone()).path(), bus, change: None };
         };
         let change = cx.assets().snapshots[name].buses.get(bus.as_str()).cloned().unwrap_or_default();
-        let path = Subject::asset(Kind::Snapshot, name.clone()).path().field("buses").key(bus.clone());
+        let path = Subject::asset(Kind::Snapshot, name.clone()).path().field(Snapshot::BUSES).key(bus.clone());
         Target { bus, path, change: Some(change) }
     }
 
@@ -143,7 +115,8 @@ impl Mixer {
             }
             trailing(ui, |ui| {
                 for kind in [Kind::Snapshot, Kind::Bus] {
-                    if ui.button(format!("Add {}", kind.noun())).clicked() {
+                    // In a narrow pane they would lie over the list. The Create menu has them too.
+                    if ui.available_width() > 96.0 && ui.button(format!("Add {}", kind.noun())).clicked() {
                         cx.command(Command::New(kind));
                     }
                 }

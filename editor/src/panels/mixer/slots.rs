@@ -1,15 +1,17 @@
 //! A strip's inserts and sends.
 
 use audiograph_schema::describe::{Describe, Value};
-use audiograph_schema::{AuxSend, Bus, Kind, MASTER, Name};
+use audiograph_schema::{AuxSend, Bus, BusChange, Kind, MASTER, Name, SendSettings};
 use eframe::egui::{Align, Align2, Layout, Rect, Response, Role, Sense, Ui, WidgetInfo, vec2};
 
-use super::Target;
-use super::strip::LEVEL;
+use super::target::Target;
+use crate::command::Command;
 use crate::context::{Action, Cx};
 use crate::model::{Edit, PathExt, words};
-use crate::panels::effects::{self, slot};
+use crate::parts::buses::LEVEL;
+use crate::parts::effects::{self, slot};
 use crate::theme;
+use crate::view::View;
 use crate::widgets::controls::{Choice, fitted, pick, pressed, region};
 use crate::widgets::icon::Icon;
 use crate::widgets::number::{Measure, make_compact, number};
@@ -52,7 +54,7 @@ fn room(ui: &Ui, cx: &mut Cx, target: &Target, places: &[Rect], count: usize, fi
 
 pub fn effects(ui: &mut Ui, cx: &mut Cx, target: &Target, bus: &Bus, rows: usize) {
     let (add, places) = section(ui, target, "Effects", "effect", rows);
-    let list = target.own_path().field("effects");
+    let list = target.own_path().field(Bus::EFFECTS);
     if let Some(effect) = add.and_then(|add| effects::pick_effect(cx, &add)) {
         cx.edit(Edit::Insert(list.index(bus.effects.len()), effect));
         cx.act(Action::Inspect(list.index(bus.effects.len())));
@@ -86,10 +88,13 @@ pub fn effects(ui: &mut Ui, cx: &mut Cx, target: &Target, bus: &Bus, rows: usize
             response.dnd_set_drag_payload(Moved(target.bus.clone(), index));
             if response.clicked() {
                 cx.act(Action::Inspect(if target.change.is_some() {
-                    target.path.field("effects")
+                    target.path.field(BusChange::EFFECTS)
                 } else {
                     path.clone()
                 }));
+            }
+            if response.double_clicked() && target.change.is_none() {
+                cx.command(Command::Show(View::Effect));
             }
             response.context_menu(|ui| effects::menu(ui, cx, &path, effect));
         }
@@ -108,21 +113,22 @@ fn take_effect(ui: &Ui, cx: &mut Cx, target: &Target, rect: Rect, index: usize) 
         return;
     };
     let effects = &cx.document.bus(&bus).effects;
-    let (Some(effect), old) =
-        (effects.get(from), crate::model::Subject::asset(Kind::Bus, bus.clone()).path().field("effects").index(from))
-    else {
+    let (Some(effect), old) = (
+        effects.get(from),
+        crate::model::Subject::asset(Kind::Bus, bus.clone()).path().field(Bus::EFFECTS).index(from),
+    ) else {
         return;
     };
     cx.act(Action::Edit(if bus == target.bus {
         vec![Edit::Move(old, index.min(effects.len() - 1))]
     } else {
-        vec![Edit::Insert(target.own_path().field("effects").index(index), effect.to_value()), Edit::Remove(old)]
+        vec![Edit::Insert(target.own_path().field(Bus::EFFECTS).index(index), effect.to_value()), Edit::Remove(old)]
     }));
 }
 
 pub fn sends(ui: &mut Ui, cx: &mut Cx, target: &Target, bus: &Bus, rows: usize) {
     let (add, places) = section(ui, target, "Sends", "send", rows);
-    let sends = target.path.field("sends");
+    let sends = target.path.field(Bus::SENDS);
     let others = || {
         let is_free = |name: &&Name| {
             **name != target.bus && !bus.sends.contains_key(name.as_str()) && target.bus.as_str() != MASTER
@@ -151,7 +157,7 @@ pub fn sends(ui: &mut Ui, cx: &mut Cx, target: &Target, bus: &Bus, rows: usize) 
         make_compact(cell);
         let measure = Measure { unit: if db.fract() == 0.0 { "dB" } else { "" }, ..LEVEL };
         if let (_, Some(db)) = number(cell, &format!("{name} level"), db.into(), measure, right.width()) {
-            let path = if target.change.is_some() { path } else { path.field("db") };
+            let path = if target.change.is_some() { path } else { path.field(SendSettings::DB) };
             target.set(cx, path, Value::from_f32(LEVEL.tidy(db) as f32));
         }
     }

@@ -1,24 +1,25 @@
 //! One bus: its name, slots, fader, meter and switches.
 
 use audiograph_schema::describe::Value;
-use audiograph_schema::{Kind, MASTER, Name};
+use audiograph_schema::{Bus, Kind, MASTER, Name};
 use eframe::egui::{
     Align, Align2, Button, Layout, Rect, RichText, Role, Sense, StrokeKind, Ui, WidgetInfo, pos2, vec2,
 };
 
-use super::{Target, slots, window};
-use crate::app::{Command, menu_items};
+use super::target::Target;
+use super::{slots, window};
+use crate::command::Command;
 use crate::context::{Action, Cx};
 use crate::model::{Edit, PathExt, Subject};
+use crate::parts::buses::{LEVEL, is_limited, reparent};
+use crate::parts::menus::menu_items;
 use crate::sound::Cue;
 use crate::theme;
 use crate::widgets::clipboard::paste_item;
 use crate::widgets::controls::{fitted, latch, region};
 use crate::widgets::fader::Fader;
 use crate::widgets::meter::meter;
-use crate::widgets::number::{Measure, decibels, number};
-
-pub const LEVEL: Measure = Measure::new("dB", -120.0, 24.0);
+use crate::widgets::number::{decibels, number};
 
 /// A strip being dragged onto the bus that it should feed.
 struct Rerouted(Name);
@@ -83,7 +84,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, rect: Rect, target: &Target, depth: usize,
     let (field, typed) = number(ui, &format!("{name} volume"), volume_db.into(), LEVEL, ui.available_width());
     let level = moved.or(typed.map(|db| db as f32));
     if let Some(db) = level {
-        target.set(cx, target.path.field("volume_db"), Value::from_f32(db));
+        target.set(cx, target.path.field(Bus::VOLUME_DB), Value::from_f32(db));
     }
     ui.horizontal(|ui| {
         let width = (ui.available_width() - 3.0) / 2.0;
@@ -105,7 +106,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, rect: Rect, target: &Target, depth: usize,
             .place(readout, Button::new(text).small().fill(theme::ERROR))
             .accessible_name(format!("{name} is saved as muted"));
         if button.on_hover_text("The project mutes it, and so will the game. Click to go to the setting.").clicked() {
-            cx.act(Action::Inspect(target.path.field("mute")));
+            cx.act(Action::Inspect(target.path.field(Bus::MUTE)));
         }
     }
     level.filter(|_| field.dragged() || moved.is_some() && !handle.double_clicked())
@@ -124,6 +125,10 @@ fn heading(ui: &mut Ui, cx: &mut Cx, target: &Target, parent: &str) {
         theme::CONTROL
     };
     ui.painter().rect_filled(rect, theme::RADIUS, fill);
+    let note = cx.assets().note(&audiograph_schema::AssetKey::new(Kind::Bus, name.clone()));
+    if let Some(colour) = note.and_then(|note| note.colour) {
+        ui.painter().rect_filled(rect, theme::RADIUS, theme::track(colour).gamma_multiply(0.25));
+    }
     let is_changed = target.change.as_ref().is_some_and(|change| *change != Default::default());
     let (upper, lower) = rect.shrink2(vec2(4.0, 2.0)).split_top_bottom_at_fraction(0.55);
     fitted(
@@ -151,7 +156,7 @@ fn heading(ui: &mut Ui, cx: &mut Cx, target: &Target, parent: &str) {
             Action::Inspect(place)
         });
     }
-    crate::panels::browser::assign(ui, cx, &response, &audiograph_schema::AssetKey::new(Kind::Bus, name.clone()));
+    crate::parts::drops::assign(ui, cx, &response, &audiograph_schema::AssetKey::new(Kind::Bus, name.clone()));
     if name.as_str() != MASTER {
         response.dnd_set_drag_payload(Rerouted(name.clone()));
     }
@@ -166,20 +171,10 @@ fn heading(ui: &mut Ui, cx: &mut Cx, target: &Target, parent: &str) {
         ui.separator();
         if let Some(effect) = paste_item(ui, "Effect", "Paste effect") {
             cx.edit(Edit::Insert(
-                target.own_path().field("effects").index(cx.document.bus(name).effects.len()),
+                target.own_path().field(Bus::EFFECTS).index(cx.document.bus(name).effects.len()),
                 effect,
             ));
         }
     });
     response.on_hover_text(format!("{name}\nDrag onto another strip to feed it."));
-}
-
-/// Whether the project's limiter follows the master bus.
-pub fn is_limited(cx: &Cx) -> bool {
-    cx.assets().project.as_ref().is_none_or(|project| project.limiter)
-}
-
-pub fn reparent(bus: &Name, parent: &Name) -> Edit {
-    let path = Subject::asset(Kind::Bus, bus.clone()).path().field("parent");
-    if parent.as_str() == MASTER { Edit::Set(path, Value::Unset) } else { Edit::text(path, parent) }
 }

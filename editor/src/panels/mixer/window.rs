@@ -3,10 +3,10 @@
 use audiograph_schema::Bus;
 use eframe::egui::{Align2, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 
-use super::Target;
+use super::target::Target;
 use crate::context::{Action, Cx};
 use crate::model::PathExt;
-use crate::panels::explain::window_in_words;
+use crate::parts::explain::window_in_words;
 use crate::theme;
 use crate::widgets::controls::fitted;
 
@@ -35,6 +35,6 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, target: &Target, bus: &Bus) {
     ui.painter().rect_filled(between(over_db - hdr.window_db, over_db), 1, theme::ACCENT.gamma_multiply(0.6));
     ui.painter().rect_filled(between((over_db - hdr.window_db).max(0.0), over_db), 1, theme::WARNING);
     if response.on_hover_text(text).clicked() {
-        cx.act(Action::Inspect(target.own_path().field("hdr")));
+        cx.act(Action::Inspect(target.own_path().field(Bus::HDR)));
     }
 }

@@ -1,10 +1,10 @@
 //! The selected transition on a timeline: the old music fading out above, and the new fading in beneath.
 
 use audiograph_schema::describe::Path;
-use audiograph_schema::{ANY_LABEL, Name};
+use audiograph_schema::{ANY_LABEL, Music, Name, Transition};
 use eframe::egui::{Align2, Rect, Shape, Stroke, Ui, vec2};
 
-use super::Piece;
+use super::piece::Piece;
 use crate::context::Cx;
 use crate::model::{Edit, PathExt};
 use crate::theme;
@@ -17,7 +17,7 @@ const HEIGHT: f32 = 40.0;
 const SNAP: f32 = 4.0;
 
 pub fn show(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
-    let list = piece.path.field("transitions");
+    let list = piece.path.field(Music::TRANSITIONS);
     let is_selected =
         |index: &usize| cx.selection.focus.as_ref().is_some_and(|focus| focus.is_within(&list.index(*index)));
     let Some(index) = (0..piece.music.transitions.len()).find(is_selected) else {
@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
     let end_s = (2.0 * beat_s * f64::from(piece.music.beats_per_bar)).max(1.5 * in_s.max(out_s.unwrap_or(0.0)));
     caption(ui, "Fades, from the point of leaving");
     let lanes = Lanes::show(ui, "Fades", 2, HEIGHT, -end_s / 5.0..end_s, "s");
-    if super::super::is_news(ui, cx) {
+    if crate::parts::is_news(ui, cx) {
         lanes.response.scroll_to_me(None);
     }
     let old = lanes.span(0, lanes.x.min..out_s.unwrap_or(0.0));
@@ -58,6 +58,6 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
             cx.edit(Edit::number(field, (to_s.max(0.0) * 1000.0).round()));
         }
     };
-    grip("Fade out until", path.field("fade_out_ms"), out_s.unwrap_or(0.0), old.bottom() - 6.0);
-    grip("Fade in until", path.field("fade_in_ms"), in_s, new.top() + 6.0);
+    grip("Fade out until", path.field(Transition::FADE_OUT_MS), out_s.unwrap_or(0.0), old.bottom() - 6.0);
+    grip("Fade in until", path.field(Transition::FADE_IN_MS), in_s, new.top() + 6.0);
 }

@@ -1,10 +1,10 @@
 //! The rule that applies between each pair of sections. A click gives a pair a rule of its own.
 
 use audiograph_schema::describe::Describe;
-use audiograph_schema::{ANY_LABEL, Entry, Name, Transition};
+use audiograph_schema::{ANY_LABEL, Entry, Music, Name, Transition};
 use eframe::egui::{Button, Grid, Label, RichText, ScrollArea, Ui};
 
-use super::Piece;
+use super::piece::Piece;
 use crate::context::{Action, Cx};
 use crate::model::{Edit, PathExt, words};
 use crate::theme;
@@ -16,7 +16,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
         Label::new(RichText::new(if label.as_str() == ANY_LABEL { "any" } else { label }).weak()).truncate()
     };
     ScrollArea::horizontal().show(ui, |ui| {
-        Grid::new("transitions").spacing([4.0, 3.0]).show(ui, |ui| {
+        Grid::new(Music::TRANSITIONS).spacing([4.0, 3.0]).show(ui, |ui| {
             ui.label("");
             labels.iter().for_each(|to| drop(ui.add_sized([width, 18.0], title(to))));
             ui.end_row();
@@ -33,7 +33,7 @@ fn cell(ui: &mut Ui, cx: &mut Cx, piece: &Piece, from: &Name, to: &Name, width: 
     if from == to && from.as_str() != ANY_LABEL {
         return drop(ui.label(""));
     }
-    let (rules, list) = (&piece.music.transitions, piece.path.field("transitions"));
+    let (rules, list) = (&piece.music.transitions, piece.path.field(Music::TRANSITIONS));
     let covers = |end: &Name, label: &Name| end == label || end.as_str() == ANY_LABEL;
     let named = |rule: &Transition| [&rule.from, &rule.to].iter().filter(|end| end.as_str() != ANY_LABEL).count();
     let winner = rules

@@ -2,20 +2,23 @@
 
 mod fades;
 mod matrix;
+mod piece;
 mod segments;
 mod stems;
 
 use audiograph_schema::describe::{Describe, Path, Value};
-use audiograph_schema::{Kind, Music, Name, Node, Parameter};
+use audiograph_schema::{Event, Kind, LabelParameter, Music, Name, Node, Parameter};
 use eframe::egui::{Align, Layout, RichText, ScrollArea, Sense, Ui, vec2};
+use piece::Piece;
 
-use super::audition;
-use super::event::{bounce_button, pane};
-use super::timeline::{Timeline, transport};
+use super::Panel;
 use crate::context::{Action, Cx};
 use crate::model::{Edit, Part, PathExt, Subject, nodes, starter, typed};
+use crate::parts::audition;
+use crate::parts::{bounce_button, pane};
 use crate::sound::Cue;
 use crate::theme;
+use crate::timeline::{Timeline, transport};
 use crate::widgets::controls::{Choice, caption, drop_down, empty_state, latch, pick, region, trailing};
 
 /// With this much height, the transitions have room beneath the stems. With less, they take the stems' place.
@@ -27,24 +30,15 @@ pub struct Pieces {
     segment: Option<Path>,
     /// What the designer has chosen, if they have.
     shows_transitions: Option<bool>,
-}
-
-/// The piece on show.
-struct Piece<'p> {
-    event: &'p Name,
-    path: &'p Path,
-    part: Part<'p>,
-    music: &'p Music,
-    /// In the order of their parameter's labels.
-    sections: Vec<Name>,
+    timeline: Timeline,
 }
 
 fn has_music(node: &Node) -> bool {
     matches!(node, Node::Music(_)) || node.children().any(has_music)
 }
 
-impl Pieces {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx, timeline: &mut Timeline) {
+impl Panel for Pieces {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let events = &cx.assets().events;
         let is_music = |name: &&Name| events.get(*name).and_then(|event| event.play.as_ref()).is_some_and(has_music);
         let Some(event) = cx.selection.last(Kind::Event).filter(is_music).or_else(|| events.keys().find(is_music))
@@ -58,7 +52,7 @@ impl Pieces {
         let subject = Subject::asset(Kind::Event, event.clone());
         let (value, mut found) = (cx.document.value(&subject).unwrap_or(Value::Unset), None);
         Part::new(&value, subject.shape(), None).walk(&subject.path(), &mut |path, part| {
-            found = found.take().or((part.is_node() && part.variant() == "Music").then(|| (path.clone(), part)));
+            found = found.take().or((part.is_node() && part.variant() == Node::MUSIC).then(|| (path.clone(), part)));
         });
         let Some((path, part, Node::Music(music))) =
             found.and_then(|(path, part)| Some((path, part, typed(part.value)?)))
@@ -106,10 +100,23 @@ impl Pieces {
             });
         }
         if let Some(row) = shown.filter(|_| rest.is_positive()) {
-            stems::show(&mut region(ui, rest, "stems", Layout::top_down(Align::Min)), cx, timeline, &piece, &rows, row);
+            stems::show(
+                &mut region(ui, rest, "stems", Layout::top_down(Align::Min)),
+                cx,
+                &mut self.timeline,
+                &piece,
+                &rows,
+                row,
+            );
         }
     }
 
+    fn timeline(&mut self) -> Option<&mut Timeline> {
+        Some(&mut self.timeline)
+    }
+}
+
+impl Pieces {
     /// From the right-hand end of the toolbar.
     fn switches(&mut self, ui: &mut Ui, cx: &mut Cx, event: &Name, has_transitions: bool) {
         ui.spacing_mut().item_spacing.x = 3.0;
@@ -132,7 +139,7 @@ fn second_row(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
     }
     add_section(ui, cx, piece);
     if ui.button(format!("{} BPM", piece.music.bpm)).accessible_name("Tempo").clicked() {
-        cx.act(Action::Inspect(piece.path.field("bpm")));
+        cx.act(Action::Inspect(piece.path.field(Music::BPM)));
     }
     let room = ui.available_rect_before_wrap();
     position(&mut region(ui, room, "position", Layout::left_to_right(Align::Center)), cx, piece.event);
@@ -141,19 +148,19 @@ fn second_row(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
 fn add_piece(cx: &mut Cx) {
     let subject = Subject::asset(Kind::Event, cx.document.free_name(Kind::Event, "music"));
     let mut event = starter::asset(Kind::Event, cx.assets());
-    starter::put(&mut event, "play", starter::variant(nodes::kinds(), "Music", cx.assets()));
+    starter::put(&mut event, Event::PLAY, starter::variant(nodes::kinds(), Node::MUSIC, cx.assets()));
     if cx.assets().buses.contains_key("music") {
-        starter::put(&mut event, "bus", Value::Text("music".into()));
+        starter::put(&mut event, Event::BUS, Value::Text("music".into()));
     }
     cx.edit(Edit::Set(subject.path(), event));
-    cx.act(Action::Inspect(subject.path().field("play")));
+    cx.act(Action::Inspect(subject.path().field(Event::PLAY)));
 }
 
 /// A section needs a label, and a label needs a parameter, so whichever is missing is made too.
 fn add_section(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
     // A new piece has one empty section, only so that it builds.
     let stand_in = Value::Map(vec![(starter::FIRST_LABEL.into(), starter::section(cx.assets()))]);
-    let is_new = piece.part.get("sections").is_some_and(|sections| *sections.value == stand_in);
+    let is_new = piece.part.get(Music::SECTIONS).is_some_and(|sections| *sections.value == stand_in);
     let parameter = piece
         .music
         .parameter
@@ -182,11 +189,11 @@ fn add_section(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
             home,
             Parameter::Label(audiograph_schema::LabelParameter { of, default: None }).to_value(),
         ));
-        edits.push(Edit::text(piece.path.field("parameter"), &parameter));
+        edits.push(Edit::text(piece.path.field(Music::PARAMETER), &parameter));
     } else if labels.iter().all(|known| known.as_str() != label) {
-        edits.push(Edit::Insert(home.field("of").index(labels.len()), Value::Text(label.clone())));
+        edits.push(Edit::Insert(home.field(LabelParameter::OF).index(labels.len()), Value::Text(label.clone())));
     }
-    let sections = piece.path.field("sections");
+    let sections = piece.path.field(Music::SECTIONS);
     edits.push(Edit::Set(sections.key(label), starter::section(cx.assets())));
     edits.extend(is_new.then(|| Edit::Remove(sections.key(starter::FIRST_LABEL))));
     cx.act(Action::Edit(edits));

@@ -2,15 +2,15 @@
 
 use audiograph_schema::describe::{Describe, Path};
 use audiograph_schema::telemetry::MusicReport;
-use audiograph_schema::{Name, Node, Parameter, Segment};
+use audiograph_schema::{Music, MusicSection, Name, Node, Parameter, Segment, Transition};
 use eframe::egui::{Align, Align2, Button, Layout, Rect, RichText, Ui, pos2, vec2};
 
-use super::Piece;
+use super::piece::Piece;
 use crate::arrangement::{Length, Tempo, pieces};
 use crate::context::{Action, Cx};
 use crate::model::{Edit, PathExt, nodes, starter, words};
-use crate::panels::browser::dropped_file;
-use crate::panels::event::pick_audio;
+use crate::parts::audio::pick_audio;
+use crate::parts::drops::dropped_file;
 use crate::sound::Cue;
 use crate::theme;
 use crate::widgets::controls::region;
@@ -67,7 +67,7 @@ pub fn rows<'r>(cx: &Cx, piece: &'r Piece) -> Vec<Row<'r>> {
             (
                 Some((label, index)),
                 label.to_string(),
-                path.field("sections").key(label.clone()).field("segments").index(index),
+                path.field(Music::SECTIONS).key(label.clone()).field(MusicSection::SEGMENTS).index(index),
                 segment,
             )
         })
@@ -76,7 +76,7 @@ pub fn rows<'r>(cx: &Cx, piece: &'r Piece) -> Vec<Row<'r>> {
         Some((
             None,
             format!("{} → {}", rule.from, rule.to),
-            path.field("transitions").index(index).field("bridge"),
+            path.field(Music::TRANSITIONS).index(index).field(Transition::BRIDGE),
             rule.bridge.as_ref()?,
         ))
     });
@@ -140,8 +140,8 @@ fn heading(ui: &mut Ui, cx: &mut Cx, piece: &Piece, row: &Row) {
         // With no audition of its own, it is the game's music that is meant.
         ask_for(cx, piece, label, !cx.sound.is_auditioning());
         // A transition that is being tuned stays in the inspector while it is tried.
-        if !cx.selection.focus.as_ref().is_some_and(|focus| focus.is_within(&piece.path.field("transitions"))) {
-            cx.act(Action::Inspect(row.path.parent().parent().field("order")));
+        if !cx.selection.focus.as_ref().is_some_and(|focus| focus.is_within(&piece.path.field(Music::TRANSITIONS))) {
+            cx.act(Action::Inspect(row.path.parent().parent().field(MusicSection::ORDER)));
         }
     }
     if Icon::Add.button(ui, &format!("Add a segment to {label}")).clicked() {
@@ -177,16 +177,21 @@ fn segment(ui: &Ui, cx: &mut Cx, piece: &Piece, (lanes, lane): (&Lanes, usize), 
     if let Some(file) = dropped_file(ui, &response) {
         // Audio dropped on other audio is one more stem.
         let (play, stem) = (row.segment.play.to_value(), nodes::clip(&file));
-        let place = row.path.field("play");
+        let place = row.path.field(Segment::PLAY);
         let added = (is_empty || matches!(row.segment.play, Node::Layer(_) | Node::Timeline(_)))
             .then(|| nodes::add_to(nodes::part(&play), &place, stem.clone(), cx.assets()));
         let layered = || {
-            Some(Edit::Set(place.clone(), nodes::container("Layer", vec![play.clone(), stem.clone()], cx.assets())?))
+            Some(Edit::Set(
+                place.clone(),
+                nodes::container(Node::LAYER, vec![play.clone(), stem.clone()], cx.assets())?,
+            ))
         };
         added.flatten().or_else(layered).into_iter().for_each(|edit| cx.edit(edit));
     }
     if is_empty {
-        return pick_audio(cx, &response).into_iter().for_each(|node| cx.edit(Edit::Set(row.path.field("play"), node)));
+        return pick_audio(cx, &response)
+            .into_iter()
+            .for_each(|node| cx.edit(Edit::Set(row.path.field(Segment::PLAY), node)));
     }
     // The pickup and the tail overlap their neighbours in time, and are dimmed.
     for outside in [rect.with_max_x(lanes.at(1.0)), rect.with_min_x(lanes.at(exit + 1.0))] {
@@ -202,10 +207,10 @@ fn segment(ui: &Ui, cx: &mut Cx, piece: &Piece, (lanes, lane): (&Lanes, usize), 
     });
     lanes.painter.vline(lanes.at(exit + 1.0), rect.y_range(), theme::stroke(theme::ERROR));
     if let Some(to) = lanes.grip(ui, &format!("Exit of {name}, bar"), grip(exit), exit + 1.0, theme::ERROR) {
-        cx.edit(Edit::Set(row.path.field("bars"), (((to - 1.0) * metre).round().max(1.0) / metre).to_value()));
+        cx.edit(Edit::Set(row.path.field(Segment::BARS), (((to - 1.0) * metre).round().max(1.0) / metre).to_value()));
     }
     if let Some(to) = lanes.grip(ui, &format!("Pickup of {name}, bar"), grip(start), start + 1.0, theme::SIGNAL) {
-        cx.edit(Edit::number(row.path.field("pickup_beats"), ((1.0 - to) * metre * 2.0).round().max(0.0) / 2.0));
+        cx.edit(Edit::number(row.path.field(Segment::PICKUP_BEATS), ((1.0 - to) * metre * 2.0).round().max(0.0) / 2.0));
     }
     if let Some(now) = row.report(cx, piece) {
         let x = |ahead_s: f64| lanes.at(row.tempo.bar(now.position_s + ahead_s) + 1.0);

@@ -1,14 +1,15 @@
 //! One segment's stems, each on a track of its own.
 
 use audiograph_schema::describe::{Path, Step};
+use audiograph_schema::{Segment, With};
 use eframe::egui::{Popup, Ui};
 
-use super::Piece;
+use super::piece::Piece;
 use super::segments::{self, Row};
 use crate::arrangement::ratio;
 use crate::context::Cx;
 use crate::model::PathExt;
-use crate::panels::timeline::{Bars, Host, Timeline};
+use crate::timeline::{Bars, Host, Timeline};
 
 /// The segment that is selected, or else the last one while it has the cursor, or else the one that plays.
 pub fn shown<'r>(ui: &Ui, cx: &Cx, piece: &Piece, rows: &'r [Row<'r>], last: Option<&Path>) -> Option<&'r Row<'r>> {
@@ -42,7 +43,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, timeline: &mut Timeline, piece: &Piece, ro
     let (tempo, entry_ms) = (row.tempo.faster(1000.0 / ms_per_s), row.pickup_s() * ms_per_s);
     let host = Host {
         event: piece.event,
-        root: row.path.field("play"),
+        root: row.path.field(Segment::PLAY),
         lead_ms: lead_s(piece, rows, row).map(|seconds| seconds * ms_per_s),
         bars: Some(Bars { tempo, entry_ms, exit_ms: Some(entry_ms + row.exit_s() * ms_per_s) }),
         playhead_ms: playhead_ms(cx, piece, row),
@@ -65,9 +66,9 @@ fn lead_s(piece: &Piece, rows: &[Row], row: &Row) -> Option<f64> {
         .path
         .0
         .iter()
-        .skip_while(|step| **step != Step::Field("play"))
+        .skip_while(|step| **step != Step::Field(Segment::PLAY))
         .skip(1)
-        .all(|it| *it == Step::Field("node"));
+        .all(|it| *it == Step::Field(With::NODE));
     let (section, index) = row.home.filter(|_| is_all)?;
     let siblings = || rows.iter().filter(move |other| other.home.is_some_and(|(label, _)| label == section));
     let earlier_s: f64 = siblings().take(index).map(Row::exit_s).sum();

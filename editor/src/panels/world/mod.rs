@@ -9,10 +9,11 @@ use audiograph_schema::telemetry::{EmitterReport, InstanceReport};
 use eframe::egui::{Align2, Rect, Role, Sense, StrokeKind, Ui, Vec2, WidgetInfo, vec2};
 use map::{Map, flat};
 
-use super::audition;
-use crate::app::Command;
+use super::Panel;
+use crate::command::Command;
 use crate::context::{Action, Cx};
 use crate::model::Subject;
+use crate::parts::audition;
 use crate::sound::{Cue, attenuation_of};
 use crate::theme;
 use crate::widgets::controls::trailing;
@@ -32,14 +33,14 @@ impl Default for World {
     }
 }
 
-impl World {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
+impl Panel for World {
+    fn show(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let (event, listener) = (cx.current(Kind::Event), flat(cx.sound.listener_position()));
         let reach = event.as_ref().and_then(|event| attenuation_of(&cx.built.content.assets, event));
         ui.horizontal(|ui| {
             if let Some(event) = &event {
                 audition::transport(ui, cx, Subject::asset(Kind::Event, event.clone()));
-                super::chooser(ui, cx, Kind::Event, event);
+                crate::parts::chooser(ui, cx, Kind::Event, event);
             }
             trailing(ui, |ui| {
                 if ui.button("Add zone").clicked() {
@@ -62,7 +63,9 @@ impl World {
         let map =
             Map { response, painter: ui.painter_at(rect), centre: self.centre.unwrap_or(listener), scale: self.scale };
         map.grid();
-        zones::show(ui, cx, &map);
+        let mut taken = zones::show(ui, cx, &map);
+        // The advice has the top line.
+        taken.push(rect.with_max_y(rect.top() + 22.0));
         let frame = &cx.sound.monitor.frame;
         frame.space.emitters.iter().for_each(|emitter| body(&map, emitter, listener));
         // The silent ones come last in the list, and go underneath. Of a crowd, only the first is named and has its radii.
@@ -76,7 +79,10 @@ impl World {
             let has_radii = named.iter().take(MOST_RADII).any(|other| other.instance == instance.instance);
             sound(ui, cx, &map, instance, has_radii);
         }
-        names(&map, &named);
+        let ears = frame.space.listeners.iter().map(|ear| flat(ear.position));
+        let marks = ears.chain(reach.map(|_| flat(cx.sound.audition_position())));
+        let marks = marks.map(|place| Rect::from_center_size(map.at(place), Vec2::splat(16.0)));
+        names(&map, &named, taken.into_iter().chain(marks).collect());
         for ear in &frame.space.listeners {
             map.painter.line_segment(
                 [ear.position, ear.attenuation_point].map(|point| map.at(flat(point))),
@@ -104,6 +110,14 @@ impl World {
         };
         map.painter.text(rect.right_top() + vec2(-8.0, 6.0), Align2::RIGHT_TOP, advice, theme::small(), theme::WEAK);
     }
+
+    fn home_of(&self) -> &'static [Kind] {
+        &[Kind::Zone]
+    }
+
+    fn stays_for(&self) -> &'static [Kind] {
+        &[Kind::Event]
+    }
 }
 
 fn body(map: &Map, emitter: &EmitterReport, listener: Vec2) {
@@ -130,13 +144,13 @@ fn body(map: &Map, emitter: &EmitterReport, listener: Vec2) {
     }
 }
 
-/// Names that would hide each other are left out.
-fn names(map: &Map, instances: &[&InstanceReport]) {
-    let mut taken: Vec<Rect> = Vec::new();
+/// A name goes on whichever side of its sound is free, or is left out.
+fn names(map: &Map, instances: &[&InstanceReport], mut taken: Vec<Rect>) {
     for (instance, position) in instances.iter().filter_map(|it| Some((it, it.position?))) {
         let galley = map.painter.layout_no_wrap(instance.event.to_string(), theme::small(), theme::TEXT);
-        let room = Rect::from_min_size(map.at(flat(position)) + vec2(10.0, -7.0), galley.size());
-        if taken.iter().all(|other| !other.intersects(room)) {
+        let side = |x| Rect::from_min_size(map.at(flat(position)) + vec2(x, -7.0), galley.size());
+        let sides = [10.0, -10.0 - galley.size().x].map(side);
+        if let Some(room) = sides.into_iter().find(|room| taken.iter().all(|other| !other.intersects(*room))) {
             map.painter.rect_filled(room.expand(1.0), 2, theme::WELL.gamma_multiply(0.7));
             map.painter.galley(room.min, galley, theme::TEXT);
             taken.push(room);

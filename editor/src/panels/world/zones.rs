@@ -1,7 +1,7 @@
 //! Zones on the map. The selected one's areas can be moved and sized.
 
 use audiograph_schema::describe::{Describe, Path};
-use audiograph_schema::{Area, Kind};
+use audiograph_schema::{Area, Kind, Zone};
 use eframe::egui::emath::Rot2;
 use eframe::egui::{Align2, Color32, Rect, Role, Sense, Shape, Stroke, Ui, Vec2, WidgetInfo, vec2};
 
@@ -10,7 +10,9 @@ use crate::context::{Action, Cx};
 use crate::model::{Edit, PathExt, Subject};
 use crate::theme;
 
-pub fn show(ui: &Ui, cx: &mut Cx, map: &Map) {
+/// Returns the places of the zones' names, each moved up until it hides no other.
+pub fn show(ui: &Ui, cx: &mut Cx, map: &Map) -> Vec<Rect> {
+    let mut taken: Vec<Rect> = Vec::new();
     for (name, zone) in &cx.assets().zones {
         let report = cx.sound.monitor.frame.space.zones.iter().find(|report| report.name == *name);
         let (weight, selected) = (report.map_or(0.0, |report| report.weight), cx.selection.has(Kind::Zone, name));
@@ -26,13 +28,13 @@ pub fn show(ui: &Ui, cx: &mut Cx, map: &Map) {
             ));
             map.painter.add(outline(map, area, 0.0, theme::ACCENT.gamma_multiply(0.05 + 0.13 * weight), edge));
             let text = if weight > 0.0 { format!("{name} {:.0}%", weight * 100.0) } else { name.to_string() };
-            let label = map.painter.text(
-                map.at(centre(area)) - vec2(0.0, 10.0),
-                Align2::CENTER_BOTTOM,
-                text,
-                theme::small(),
-                theme::ACCENT,
-            );
+            let galley = map.painter.layout_no_wrap(text, theme::small(), theme::ACCENT);
+            let mut label = Align2::CENTER_BOTTOM.anchor_size(map.at(centre(area)) - vec2(0.0, 10.0), galley.size());
+            while map.response.rect.intersects(label) && taken.iter().any(|other| other.intersects(label)) {
+                label = label.translate(vec2(0.0, -label.height() - 1.0));
+            }
+            map.painter.galley(label.min, galley, theme::ACCENT);
+            taken.push(label);
             let response = ui.interact(
                 Rect::intersect(label, map.response.rect),
                 map.response.id.with((name, index)),
@@ -47,12 +49,13 @@ pub fn show(ui: &Ui, cx: &mut Cx, map: &Map) {
                     ui,
                     cx,
                     map,
-                    &Subject::asset(Kind::Zone, name.clone()).path().field("areas").index(index),
+                    &Subject::asset(Kind::Zone, name.clone()).path().field(Zone::AREAS).index(index),
                     area,
                 );
             }
         }
     }
+    taken
 }
 
 fn centre(area: &Area) -> Vec2 {

@@ -79,8 +79,11 @@ fn a_gun_loops_until_it_is_stopped_then_plays_its_tail_and_changes_with_distance
     }
     designer.shift("tail region 1", 500.0).drag_over("Markers and loops", 0.0..500.0);
     designer.right_click("Loop 1").click("Until the stop");
-    designer.set("Automate track far", "Volume by @distance").set("Automate track near", "Volume by @distance");
-    designer.click("Curves 1 Points row").set("Curves 1 Points 1 2", "0").set("Curves 1 Points 2 2", "-24").save();
+    designer.set("Automate track far", "Volume by @distance");
+    designer.click("Curves 1 Points row").set("Curves 1 Points 1 2", "-12").set("Curves 1 Points 2 2", "0");
+    // A new one falls from 0 dB.
+    designer.set("Automate track near", "Volume by @distance");
+    designer.click("Curves 1 Points row").set("Curves 1 Points 2 2", "-24").save();
     studio.assert_saved(&[
         r#"curves: [(parameter: "@distance", to: VolumeDb, points: [(0, 0), (50, -24)])]"#,
         r#"curves: [(parameter: "@distance", to: VolumeDb, points: [(0, -12), (50, 0)])]"#,

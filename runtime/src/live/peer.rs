@@ -26,7 +26,8 @@ use crate::media::Update;
 const MAX_STAGED_BYTES: usize = 1 << 30;
 /// What each piece counts for beyond its length, so that empty ones are limited too.
 const PIECE_BYTES: usize = 256;
-/// The rest after each request, which keeps a flood of them from filling the audio thread's queue.
+/// The rest after each request, which keeps a flood of them from filling the audio thread's queue. Media only waits
+/// here, and needs none.
 const REST: Duration = Duration::from_micros(500);
 
 /// Returns when the tool has gone or has been dropped, with its auditions stopped and its solos let go.
@@ -43,11 +44,15 @@ pub(super) fn serve(socket: &TcpStream, host: &Host) {
         let mut peer = Peer { host, auditions: Auditions::new(&host.remote), staged: BTreeMap::new(), staged_bytes: 0 };
         let mut requests = BufReader::new(socket);
         let error = loop {
-            match read_frame(&mut requests, MAX_FRAME_BYTES).and_then(|request| peer.answer(request)) {
+            let request = read_frame(&mut requests, MAX_FRAME_BYTES);
+            let is_media = matches!(request, Ok(ToGame::Media { .. }));
+            match request.and_then(|request| peer.answer(request)) {
                 Ok(order) => drop(order.map(|order| orders.send(order))),
                 Err(error) => break error,
             }
-            thread::sleep(REST);
+            if !is_media {
+                thread::sleep(REST);
+            }
         };
         drop(peer);
         if !matches!(error, WireError::Io(_)) {

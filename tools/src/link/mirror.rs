@@ -1,8 +1,8 @@
 //! What the game has, and what it would take to make that the project.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
-use audiograph_schema::{Content, EventId, Kind, MediaHash, Patch, Project, check};
+use audiograph_schema::{Content, EventId, Kind, MediaHash, Patch, Project, Section, check};
 
 /// The game's assets, as it has reported them.
 #[derive(Default)]
@@ -42,13 +42,15 @@ impl Mirror {
         !(loaded.is_empty() && self.dormant.is_empty() || events.keys().any(|name| is_known(name)))
     }
 
-    pub fn plan(&self, wanted: &Content) -> Plan {
+    pub fn plan(&mut self, wanted: &Content) -> Plan {
         let (running, written) = (settings(&self.content), settings(wanted));
         if running.sample_rate != written.sample_rate {
             // Every clip and bake was made for the other rate.
             let restart = Some("a new `sample_rate` needs new banks and a restart; until then no edit applies".into());
             return Plan { patch: Patch::default(), media: BTreeSet::new(), restart };
         }
+        share(&mut self.content.assets.events, &wanted.assets.events);
+        share(&mut self.content.clips, &wanted.clips);
         let mut patch = self.content.diff(wanted);
         let (settings, restart) = keep_pools(written, &running);
         patch.content.assets.project = (settings != running).then_some(settings);
@@ -75,6 +77,18 @@ impl Mirror {
             }
         }
         Plan { patch, media, restart }
+    }
+}
+
+/// Replaces the game's copies with the project's own where they are equal, so that later diffs compare only pointers.
+fn share<T: PartialEq>(reported: &mut Section<T>, wanted: &Section<T>) {
+    let mut wanted = wanted.iter().peekable();
+    for (name, copy) in reported {
+        while wanted.next_if(|(other, _)| *other < name).is_some() {}
+        if let Some((_, own)) = wanted.next_if(|(other, own)| *other == name && !Arc::ptr_eq(own, copy) && *own == copy)
+        {
+            *copy = own.clone();
+        }
     }
 }
 

@@ -66,7 +66,7 @@ impl Feed {
         let mut state = self.lock();
         state.links.retain(|other| other.as_ptr() != Arc::as_ptr(link));
         let Some(content) = state.content().filter(|_| state.listening != Listening::default()) else { return };
-        state.send_to(link, content);
+        state.send_to(link, content.into());
         drop(state);
         let began = Instant::now();
         while matches!(link.status(), Status::Connected { synced: false, .. }) && began.elapsed() < PATIENCE {
@@ -85,11 +85,8 @@ impl State {
     fn send(&mut self) {
         let Some(mut content) = self.content() else { return };
         self.originals = self.listening.apply(&mut content);
-        // Those that are heard come first, since each copy takes a moment.
-        let mut links = Vec::from_iter(self.links.iter().filter_map(Weak::upgrade));
-        links.sort_by_cached_key(|link| !matches!(link.status(), Status::Connected { .. }));
-        let copies = std::iter::repeat_n(content, links.len());
-        links.iter().zip(copies).for_each(|(link, content)| self.send_to(link, content));
+        let content = Arc::new(content);
+        self.links.iter().filter_map(Weak::upgrade).for_each(|link| self.send_to(&link, content.clone()));
     }
 
     /// The latest build, with the helpers.
@@ -104,7 +101,7 @@ impl State {
         Some(content)
     }
 
-    fn send_to(&self, link: &Link, content: Content) {
+    fn send_to(&self, link: &Link, content: Arc<Content>) {
         let blobs = self.build.as_ref().map(|build| build.blobs.clone()).unwrap_or_default();
         link.sync(content, Arc::new(move |hash| blobs.read(hash)));
     }

@@ -19,7 +19,7 @@ pub(crate) fn diff_section<T: PartialEq>(
 ) -> Section<T> {
     let (mut changed, mut old) = (Section::new(), old.iter().peekable());
     for (name, asset) in new {
-        while let Some((gone, _)) = old.next_if(|(before, _)| *before < name) {
+        while let Some((gone, _)) = old.next_if(|(before, _)| *before != name && *before < name) {
             removed.push(AssetKey::new(kind, gone.clone()));
         }
         match old.next_if(|(before, _)| *before == name) {

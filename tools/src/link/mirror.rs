@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use audiograph_schema::{Content, EventId, Kind, MediaHash, Patch, Project, Section, check};
+use audiograph_schema::{Content, EventId, Kind, MediaHash, Name, Patch, Project, Section, check};
+
+/// So many are not worth a pass over all the others.
+const FEW_COPIES: usize = 100;
 
 /// The game's assets, as it has reported them.
 #[derive(Default)]
@@ -10,6 +13,8 @@ pub(super) struct Mirror {
     content: Content,
     /// The events of banks that the game has not loaded.
     dormant: BTreeSet<EventId>,
+    /// How many events and clips have been reported since the last plan.
+    copies: usize,
     /// Whether it is a tool's own engine, which loads no banks and so is given every locale.
     pub takes_all: bool,
 }
@@ -26,6 +31,7 @@ pub(super) struct Plan {
 impl Mirror {
     pub fn update(&mut self, patch: &Patch, dormant: Option<Vec<EventId>>) {
         self.content.apply(patch);
+        self.copies += patch.content.assets.events.len() + patch.content.clips.len();
         if let Some(dormant) = dormant {
             self.dormant = dormant.into_iter().collect();
         }
@@ -49,8 +55,10 @@ impl Mirror {
             let restart = Some("a new `sample_rate` needs new banks and a restart; until then no edit applies".into());
             return Plan { patch: Patch::default(), media: BTreeSet::new(), restart };
         }
-        share(&mut self.content.assets.events, &wanted.assets.events);
-        share(&mut self.content.clips, &wanted.clips);
+        if std::mem::take(&mut self.copies) > FEW_COPIES {
+            share(&mut self.content.assets.events, &wanted.assets.events);
+            share(&mut self.content.clips, &wanted.clips);
+        }
         let mut patch = self.content.diff(wanted);
         let (settings, restart) = keep_pools(written, &running);
         patch.content.assets.project = (settings != running).then_some(settings);
@@ -82,14 +90,11 @@ impl Mirror {
 
 /// Replaces the game's copies with the project's own where they are equal, so that later diffs compare only pointers.
 fn share<T: PartialEq>(reported: &mut Section<T>, wanted: &Section<T>) {
-    let mut wanted = wanted.iter().peekable();
-    for (name, copy) in reported {
-        while wanted.next_if(|(other, _)| *other < name).is_some() {}
-        if let Some((_, own)) = wanted.next_if(|(other, own)| *other == name && !Arc::ptr_eq(own, copy) && *own == copy)
-        {
-            *copy = own.clone();
-        }
-    }
+    let shared = |(name, copy): (Name, Arc<T>)| match wanted.get_key_value(&name) {
+        Some((name, own)) if *own == copy => (name.clone(), own.clone()),
+        _ => (name, copy),
+    };
+    *reported = std::mem::take(reported).into_iter().map(shared).collect();
 }
 
 fn settings(content: &Content) -> Project {

@@ -83,7 +83,7 @@ impl fmt::Display for Status {
 struct Board {
     status: Status,
     /// Content that the worker has not yet taken up.
-    wanted: Option<(Content, Blobs)>,
+    wanted: Option<(Arc<Content>, Blobs)>,
     frames: VecDeque<Frame>,
     auditions: BTreeMap<Tag, Result<Instance, String>>,
     last_tag: u32,
@@ -138,9 +138,9 @@ impl Link {
     }
 
     /// Makes the game play `content`. Only what differs is sent, and only the latest content if calls come quickly.
-    pub fn sync(&self, content: Content, blobs: Blobs) {
+    pub fn sync(&self, content: impl Into<Arc<Content>>, blobs: Blobs) {
         let mut board = self.shared.board();
-        board.wanted = Some((content, blobs));
+        board.wanted = Some((content.into(), blobs));
         if let Status::Connected { synced, .. } = &mut board.status {
             *synced = false;
         }

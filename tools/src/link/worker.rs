@@ -39,7 +39,7 @@ pub(super) struct Worker {
     shared: Arc<Shared>,
     errands: Sender<Errand>,
     inbox: Receiver<Errand>,
-    wanted: Option<(Content, Blobs)>,
+    wanted: Option<(Arc<Content>, Blobs)>,
     toggles: BTreeSet<(Toggle, BusId)>,
     /// Games found to be of another project, which are not asked again until the content changes.
     foreign: Vec<Game>,
@@ -168,6 +168,8 @@ impl Worker {
         visit.connection.listen(self.shared.clone(), self.errands.clone()).map_err(|_| Status::Searching)?;
         let mut pinged = Instant::now();
         while !self.has_quit {
+            // Freeing the content of before takes a moment, which the edit need not wait for.
+            let before = self.wanted.clone();
             visit.is_stale |= self.take_wanted();
             if pinged.elapsed() >= PING_PERIOD {
                 pinged = Instant::now();
@@ -175,6 +177,7 @@ impl Worker {
             }
             self.catch_up(&mut visit).map_err(|_| Status::Searching)?;
             self.show(visit.status());
+            drop(before);
             let Ok(errand) = self.inbox.recv_timeout(PING_PERIOD) else { continue };
             self.note(&errand);
             match errand {

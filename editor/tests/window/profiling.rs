@@ -145,7 +145,8 @@ fn a_game_that_has_gone_stays_in_the_profiler_and_is_saved_as_a_journal() {
     let mut designer = studio.open();
     let mut game = Game::playing(&studio, "theme");
     game.until_shown(designer.view("Profiler"), "theme track");
-    // The journal reaches the editor a moment after the sound.
+    // The profiler shows it from its first report on, and the journal reaches the editor a moment after the sound.
+    let shown = game.engine.clock();
     let (path, mut tries) = (|name: &str| studio.path(&format!("{name}.journal")), 0..);
     designer.until("a second of the journal", |designer, _| {
         (0..10).for_each(|_| _ = game.run());
@@ -153,7 +154,7 @@ fn a_game_that_has_gone_stays_in_the_profiler_and_is_saved_as_a_journal() {
         if designer.click("Save journal").labels().contains(&"Save as a journal".into()) {
             designer.enter(live.to_str().unwrap()).sees("Saved the journal");
         }
-        audiograph_tools::replay::Recording::open(&live).is_ok_and(|recording| recording.frames() > 48_000)
+        audiograph_tools::replay::Recording::open(&live).is_ok_and(|recording| recording.frames() > shown + 48_000)
     });
     // Reports come by the wall clock, and this game outruns that. What can be heard again ends with the last of them.
     game.engine.post("world/hum").unwrap();

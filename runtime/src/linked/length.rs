@@ -68,6 +68,16 @@ impl Tree {
         }
     }
 
+    /// Whether a node is a `Switch` that plays one of its children to the end, and they all last as long.
+    pub(super) fn switches_among_equals(&self, index: u32, op: &Op) -> bool {
+        let (Op::Switch(switch), children) = (op, self.children(index)) else { return false };
+        // At two speeds, since pitch does not shorten a `Silence`.
+        let lengths = |child| [1.0, 2.0].map(|ratio| self.length_s(child, ratio));
+        children.len() > switch.labels.len()
+            && (switch.fade_ms.is_none() || switch.labels.is_empty())
+            && children.windows(2).all(|pair| lengths(pair[0]) == lengths(pair[1]))
+    }
+
     /// How many parts a node can have at once, besides the one that it is in.
     pub fn parts(&self, index: u32) -> usize {
         let children = || self.children(index).iter().map(|&child| self.parts(child));

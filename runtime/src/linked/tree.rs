@@ -217,10 +217,11 @@ impl Tree {
         self.is_periodic &= op.is_periodic() && !watches;
         self.has_routing |= op.routing().is_some();
         self.has_timeline |= matches!(op, Op::Timeline(_));
+        let keeps_time = are_fixed && (op.keeps_time() || self.switches_among_equals(index, &op));
         let node = &mut self.nodes[index as usize];
         // Its fade out is what a stop takes, as a `Sustain` takes its release.
         node.goes_on |= endless && fade_out_ms.is_some();
-        (node.endless, node.has_fixed_length) = (endless, are_fixed && op.keeps_time());
+        (node.endless, node.has_fixed_length) = (endless, keeps_time);
         node.op = op;
         self.memory += self.memory_of(index).len() as u32;
     }

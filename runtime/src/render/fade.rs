@@ -172,6 +172,11 @@ impl Fades {
         self.dip.fade.end()
     }
 
+    /// Whether a pause ends on this frame, and all is about to fade in.
+    pub fn resumes_at(&self, frame: i64) -> bool {
+        !self.dip.is_falling && self.dip.fade.start == frame && self.dip.fade.frames > 0
+    }
+
     /// Makes the dip fall to silence, and stay there.
     pub fn fall(&mut self, fade: Fade) {
         self.dip = Dip { fade, is_falling: true };

@@ -51,7 +51,7 @@ pub(super) struct Turn {
     /// Who speaks it, as the table has that.
     name: Option<LineId>,
     state: TurnState,
-    /// Where the run-up ends that it was last in, or infinity.
+    /// Where the run-up ends that it is in, or infinity.
     lands_at: f64,
     /// Set when it has to stop.
     cut: Option<Cut>,
@@ -125,7 +125,7 @@ impl Turn {
         let same_place = self.speaker.emitter.zip(other.speaker.emitter).is_none_or(|(a, b)| a == b);
         let hushes = |story: &Self, bark: &Self| bark.speech.is_bark && !story.speech.is_bark && !story.is_held_up();
         // A run-up is in the past, where only the lines that it has started itself are in the way.
-        let is_own = self.speaker.instance == other.speaker.instance && other.lands_at <= self.lands_at;
+        let is_own = self.speaker.instance == other.speaker.instance && other.lands_at == self.lands_at;
         self.ticket != other.ticket
             && (self.lands_at == f64::INFINITY || is_own)
             && (hushes(self, other)
@@ -310,6 +310,12 @@ impl Dialogue {
                 (*quiet_at, *free_at) = (i64::MIN, i64::MIN);
             }
         }
+    }
+
+    /// Hands the lines of a run-up that has landed to the span around it.
+    pub fn land(&mut self, instance: Instance, lands_at: f64, outer: Span) {
+        let own = self.turns.iter_mut().filter(|turn| turn.speaker.instance == instance && turn.lands_at == lands_at);
+        own.for_each(|turn| turn.note(outer));
     }
 
     /// Notes that an instance has been frozen or has gone on, or that an edit has moved it to another bus.

@@ -37,6 +37,14 @@ impl Trimming {
     pub fn step(&mut self, trim: &Trim, signal: Signal, cx: &mut impl Context) -> Next {
         let is_fading = self.left_ms.is_nan();
         match signal {
+            // A run-up may have yet to report a child that was over before the cut.
+            Signal::Timer(_)
+                if is_fading
+                    && cx.span().is_run_up()
+                    && cx.forecast().is_some_and(|end| end < self.cut - LOOKAHEAD) =>
+            {
+                Next::WAIT
+            }
             Signal::Timer(_) if is_fading => self.cut_off(cx),
             Signal::Timer(at) => self.look(trim, at, cx),
             Signal::ChildDone(_, cue) if cue.at > self.cut => self.settle(trim, cx),
@@ -77,6 +85,8 @@ impl Trimming {
             None => {
                 if ms > 0.0 {
                     fade_down(trim, from.max(at), end, cx);
+                    // A child that is held up past its forecast would otherwise play on unheard.
+                    self.cut = self.cut.min(end + 2.0 * LOOKAHEAD);
                 }
                 self.left_ms = f64::NAN;
                 return Next::at((self.cut - LOOKAHEAD).max(at));

@@ -1,5 +1,6 @@
 //! What a node's requests come to.
 
+use audiograph_dsp::BLOCK;
 use audiograph_schema::{
     EventId, LabelId, LineId, Reach,
     command::{MusicPosition, ParameterValue, Scope},
@@ -202,6 +203,10 @@ impl Context for NodeContext<'_, '_> {
             Material::Take(_) => skipped > 0,
             Material::Input { feed, .. } => runner.pools.voices.sources.is_input_sounding(feed),
         };
+        // A line that was saved while it was paused comes back as a paused voice does.
+        let (root, time) = (&runner.pools.groups[runner.performance.family.root], &runner.pools.time);
+        let is_returning = is_in_mid_sound && root.fades.resumes_at(nearest(cue.at));
+        let fade_frames = if is_returning { time.ramp_blocks * BLOCK as u32 } else { time.whole_frames(RAMP_MS) };
         let mut head = Playhead::new(material, timeline, runner.program.quality, runner.pools.time.sample_rate);
         head.tape = tape;
         let start = Start {
@@ -214,8 +219,9 @@ impl Context for NodeContext<'_, '_> {
             frame: timeline.start + skipped,
             at: cue.at,
             is_joined: cue.is_joined,
+            is_returning,
             strand: cue.strand,
-            fade_frames: if is_in_mid_sound { runner.pools.time.whole_frames(RAMP_MS) } else { 0 },
+            fade_frames: if is_in_mid_sound { fade_frames } else { 0 },
         };
         runner.pools.tasks[self.id].voice = Some(runner.pools.voices.add(head, start).ok_or(Reason::PoolFull)?);
         runner.performance.progress.has_acted = true;

@@ -77,6 +77,7 @@ impl Runner<'_> {
         }
 
         (self.span, self.floor, self.run_up_ratio, self.due) = outer;
+        self.pools.dialogue.land(self.performance.handle, lands_at, self.span);
         if let Some(own_fuel) = own_fuel {
             self.pools.tasks.run_up_fuel = std::mem::replace(&mut self.fuel, own_fuel).saturating_sub(FUEL);
         }

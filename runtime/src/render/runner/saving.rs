@@ -261,6 +261,7 @@ impl Runner<'_> {
             part_ratio: self.part_ratio(group),
             frame: timeline.start,
             at: self.span.from,
+            is_returning: false,
             is_joined: true,
             strand: None,
             fade_frames: 0,

@@ -100,6 +100,8 @@ pub(super) struct Start {
     /// Whether it carries straight on from other sound, and that of which strand if it is a voice.
     pub is_joined: bool,
     pub strand: Option<u32>,
+    /// Whether it stands for a voice that was paused, and so bids as one that has been ranked before.
+    pub is_returning: bool,
     /// Those of its fade in, if it starts in the middle.
     pub fade_frames: u32,
 }
@@ -294,7 +296,7 @@ impl Voices {
             standing: Standing::New,
             is_leaving: false,
             has_level: false,
-            is_ranked: false,
+            is_ranked: start.is_returning,
             is_favoured: part.has_lanes() && self.rows.list(part.voices).any(|it| it.1.standing == Standing::Mixed),
             rms: start.rms,
             strand: self.strands,

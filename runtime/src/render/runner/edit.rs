@@ -23,6 +23,8 @@ impl Runner<'_> {
         self.for_each_child(self.performance.root, |runner, child| runner.renumber(child, None, succession));
         let kept = |node| if let Fate::Kept { node, .. } = succession.fate(node) { Some(node) } else { None };
         self.pools.voices.renumber_layers(self.performance.family.parts, kept);
+        // The picks that a seek has yet to make again are of the old nodes.
+        self.performance.progress.picks = Default::default();
         self.edit_children(self.performance.root, succession, crossfade);
         self.performance.music_from = restored;
         self.performance.progress.picks = Default::default();

@@ -109,3 +109,18 @@ fn effects_that_an_event_loses_while_it_is_not_playing_are_freed() {
     // One delay line alone is over a megabyte.
     assert!(usage.net_bytes < 100_000, "{} bytes were left behind", usage.net_bytes);
 }
+
+#[test]
+fn an_edit_after_a_seek_makes_no_pick_of_the_old_nodes_again() {
+    let source =
+        |play: &str| format!(r#"(project: (speakers: Mono, limiter: false), events: {{"e": (play: {play})}})"#);
+    let old = source(r#"Loop(Step([Clip("a.wav"), Clip("a.wav"), Clip("a.wav")]))"#);
+    let mut rig =
+        audiograph_tests::Project::new().mono("a.wav", &audiograph_tests::signals::dc(0.5, 0.1)).source(&old).start();
+    let instance = rig.engine.post("e").unwrap();
+    rig.run(0.4);
+    rig.engine.seek(instance, 0.12).unwrap();
+    rig.run(0.016);
+    rig.edit(&source(r#"Repeat(node: Step([Clip("a.wav")]), every_ms: 100)"#));
+    audiograph_tests::assert_near(rig.run(0.2).span(0.1..).rms_db(), -6.02, 0.05);
+}

@@ -36,6 +36,7 @@ fn main() -> ExitCode {
     let growth = least(&troughs[PERIODS - 2..]) - least(&troughs[PERIODS / 2 - 2..PERIODS / 2]);
     println!("{} blocks, peak {:.3}, {:?}", played.blocks, played.peak, played.tally);
     println!("least heap in each period, in KiB: {:?}", troughs.map(|bytes| bytes >> 10));
+    println!("at the end: {:?}", played.memory);
     println!("growth over the second half: {growth} bytes");
 
     let (comparison, size) = (played.replay(), played.journal.as_file().metadata().map_or(0, |file| file.len()));

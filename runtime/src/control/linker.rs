@@ -24,7 +24,7 @@ use crate::{
     },
     media::{Media, Update},
     render::{
-        Inserts, Room,
+        ChainPool, Inserts, Room,
         effects::{Chain, Context, CustomEffects},
         space::Falloff,
     },
@@ -147,9 +147,10 @@ impl Linker {
         // The renderer's lists grow by half at least, so that many small banks do not each have them moved.
         let (count, had) = (names.count(Kind::Event), self.event_room);
         self.event_room = if count > had { count.max(had + had / 2) } else { had };
-        let room = Room::new(&self.mix, mix.as_deref(), if count > had { self.event_room } else { 0 });
-        self.programs.resize(count, None);
         self.pools.extend(pools);
+        let spare = self.pools.values().flatten().filter(|plan| plan.chains == 0 && plan.places > 0).count();
+        let room = Room::new(&self.mix, mix.as_deref(), if count > had { self.event_room } else { 0 }, spare);
+        self.programs.resize(count, None);
         (self.reverbs, self.generators) = (reverbs, generators);
         self.generators.sweep();
         let mut retired = self.replace_programs(&events);
@@ -377,13 +378,15 @@ impl<'a> Draft<'a> {
             }
         }
         let gone = patch.removed.iter().filter(|key| key.kind == Kind::Event && !assets.events.contains_key(&key.name));
-        let gone = gone.filter_map(|key| before.names.find(Kind::Event, &key.name));
-        let mut swaps: Vec<_> =
-            gone.map(|index| EventSwap { index, program: None, inserts: None, nodes: None }).collect();
+        let gone: Vec<_> = gone.filter_map(|key| before.names.find(Kind::Event, &key.name)).collect();
+        let mut swaps = Vec::new();
+        for index in gone {
+            swaps.push(EventSwap { index, program: None, inserts: self.inserts(index, None)?, nodes: None });
+        }
 
         let mut defaults: HashMap<&str, EventDefaults> = HashMap::new();
         swaps.reserve_exact(changed.len());
-        self.names.reserve(Kind::Event, assets.events.len());
+        self.names.reserve(Kind::Event, self.stock.content.assets.events.len());
         for (name, lowered) in &changed {
             let (index, event) = (self.names.intern(Kind::Event, name), &lowered.event);
             let old = before.programs.get(index as usize).and_then(Option::as_deref);
@@ -403,23 +406,28 @@ impl<'a> Draft<'a> {
             let bus = event.bus.as_deref().unwrap_or(MASTER);
             let lent = defaults.entry(bus).or_insert_with(|| defaults_of(bus, &self.stock.content.assets));
             let program = Program::link(name, lowered, tree, lent, &self.names);
-            let inserts = self.inserts(index, &program).map_err(|error| format!("event {name:?}: {error}"))?;
+            let inserts = self.inserts(index, Some(&program)).map_err(|error| format!("event {name:?}: {error}"))?;
             swaps.push(EventSwap { index, program: Some(Arc::new(program)), inserts, nodes });
         }
         Ok(swaps)
     }
 
     /// New chains for those of an event's pools that must change, if any must.
-    fn inserts(&mut self, index: u32, program: &Program) -> Result<Option<Inserts>, String> {
+    fn inserts(&mut self, index: u32, program: Option<&Program>) -> Result<Option<Inserts>, String> {
         let before = self.before.pools.get(&index).map_or(&[][..], Vec::as_slice);
-        let plans = program.pools(before);
+        let plans = program.map_or_else(|| PoolPlan::retired(before), |program| program.pools(before));
         if plans == before {
             return Ok(None);
         }
         let pool = |(place, plan): (usize, &PoolPlan)| {
-            let chains = 0..if before.get(place) == Some(plan) { 0 } else { plan.chains };
-            let chains: Result<_, String> = chains.map(|_| self.chain(&plan.effects, plan.channels)).collect();
-            Ok((chains?, plan.layer_effects))
+            let count = match before.get(place) {
+                Some(old) if old == plan => 0,
+                // Effects that an edit has taken away ring out in empty chains.
+                Some(old) if plan.effects.is_empty() && !old.effects.is_empty() => plan.places,
+                _ => plan.chains,
+            };
+            let chains: Result<_, String> = (0..count).map(|_| self.chain(&plan.effects, plan.channels)).collect();
+            Ok(ChainPool::new(plan, chains?))
         };
         let inserts = plans.iter().enumerate().map(pool).collect::<Result<Inserts, String>>()?;
         self.pools.insert(index, plans);

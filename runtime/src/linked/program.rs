@@ -48,7 +48,17 @@ pub(crate) struct PoolPlan {
     /// A setting that is no longer driven goes back to its value only in a new chain.
     pub dials: Vec<Dial>,
     pub channels: usize,
+    /// How many its instances can need at once. Zero if the event's present nodes have no use for it.
     pub chains: usize,
+    /// The most that it has had.
+    pub places: usize,
+}
+
+impl PoolPlan {
+    /// The same pools, once nothing new will use them.
+    pub fn retired(plans: &[Self]) -> Vec<Self> {
+        plans.iter().map(|plan| Self { chains: 0, ..plan.clone() }).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -99,10 +109,10 @@ impl Program {
         }
     }
 
-    /// The pools of inserts that its instances need between them. None is smaller than it was `before`, and one that it
-    /// does not use stays as it was, since earlier instances may still be playing.
+    /// The pools of inserts that its instances need between them. Those from `before` keep their places and their
+    /// channels, since earlier instances may still be playing.
     pub fn pools(&self, before: &[PoolPlan]) -> Vec<PoolPlan> {
-        let (tree, mut pools) = (&*self.tree, before.to_vec());
+        let (tree, mut pools) = (&*self.tree, PoolPlan::retired(before));
         let mut plan = |pool: usize, node: u32, own: (&[Effect], &[Dial]), parts: usize| {
             let mut formats: Vec<_> = tree.takes_under(node).map(|take| usize::from(take.clip.channels)).collect();
             formats.sort_unstable();
@@ -114,15 +124,17 @@ impl Program {
                 (self.limit.map_or(0, |limit| limit.max as usize) * (lanes + 1)).max(2 * lanes).min(MAX_CHAINS);
             pools.resize(pools.len().max(pool + 1), PoolPlan::default());
             let effects = [own.0, &self.source.effects].concat();
+            let chains = if effects.is_empty() { 0 } else { chains };
             pools[pool] = PoolPlan {
-                chains: if effects.is_empty() { 0 } else { chains }.max(pools[pool].chains),
+                chains,
+                places: chains.max(pools[pool].places),
                 channels: channels.max(pools[pool].channels),
                 effects,
                 layer_effects: own.0.len(),
                 dials: [own.1, &self.dials].concat(),
             };
         };
-        if !self.source.effects.is_empty() || before.first().is_some_and(|pool| pool.chains > 0) {
+        if !self.source.effects.is_empty() || before.first().is_some_and(|pool| pool.places > 0) {
             plan(0, 0, (&[], &[]), 1 + tree.parts(0));
         }
         for (node, routing) in tree.processed_layers() {

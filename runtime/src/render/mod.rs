@@ -68,7 +68,7 @@ pub(crate) use random::Random;
 pub use renderer::Renderer;
 pub(crate) use renderer::RendererCopy;
 pub(crate) use swap::Room;
-pub(crate) use voices::{BinauralRoom, Inserts};
+pub(crate) use voices::{BinauralRoom, ChainPool, Inserts};
 
 /// What is fixed when an engine starts.
 pub(crate) struct Setup<'a> {

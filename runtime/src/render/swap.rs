@@ -4,7 +4,7 @@ use std::mem;
 
 use super::{
     buses::{DuckState, Hold, Strip},
-    effects::Level,
+    effects::{Chain, Level},
     events::EventState,
     instances::Bed,
     mixer::Mixer,
@@ -30,11 +30,14 @@ pub(crate) struct Room {
     powers: Vec<f32>,
     events: Vec<EventState>,
     inserts: Vec<Inserts>,
+    /// Places for the chains that no sound has a use for any more.
+    spent: Vec<Box<[Chain]>>,
 }
 
 impl Room {
-    /// `events` is the room for them if that has grown, and otherwise zero.
-    pub fn new(old: &Mix, new: Option<&Mix>, events: usize) -> Self {
+    /// `events` is the room for them if that has grown, and otherwise zero. `spare` counts the pools of inserts that only
+    /// earlier instances could be using.
+    pub fn new(old: &Mix, new: Option<&Mix>, events: usize, spare: usize) -> Self {
         fn list<T: Default>(old: usize, new: usize) -> Vec<T> {
             (0..if new > old { new } else { 0 }).map(|_| T::default()).collect()
         }
@@ -51,6 +54,7 @@ impl Room {
             powers: list(old.buses.len(), new.buses.len()),
             events: list(0, events),
             inserts: list(0, events),
+            spent: list(0, spare),
         }
     }
 }
@@ -116,5 +120,11 @@ impl Mixer {
         pools.steer_buses(&self.mix);
         pools.buses.is_steered = false;
         self.instances.follow_edit(&swap.events, is_unload, &self.mix, pools);
+        let mut spent = swap.room.spent.iter_mut();
+        for (inserts, event) in pools.voices.inserts.iter_mut().zip(0..) {
+            if inserts.has_spare_pools() && !self.instances.has_any_of(event) {
+                inserts.give_up(&mut spent);
+            }
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::{fs::File, io::BufWriter};
 
 use audiograph_dsp::Kernels;
 use audiograph_runtime::{
-    BLOCK, Bank, Engine, Options, Which,
+    BLOCK, Bank, Engine, Memory, Options, Which,
     journal::{Embed, JournalOptions},
 };
 use audiograph_schema::journal::hash_block;
@@ -54,6 +54,8 @@ pub struct Played {
     pub hash: u64,
     /// Its largest sample.
     pub peak: f32,
+    /// What the engine took at the end.
+    pub memory: Memory,
     /// Everything that happened, with the media embedded.
     pub journal: NamedTempFile,
 }
@@ -132,7 +134,7 @@ impl Soak {
         assert_eq!((left.instances, left.voices, left.virtual_voices), (0, 0, 0), "something did not stop");
         assert_eq!(engine.stream_fault(), None);
         journal.finish().expect("a whole journal");
-        Played { tally, blocks, hash, peak, journal: file }
+        Played { tally, blocks, hash, peak, memory: engine.memory(), journal: file }
     }
 }
 

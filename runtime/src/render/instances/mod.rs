@@ -87,6 +87,10 @@ impl Instances {
         self.roster.order.len()
     }
 
+    pub fn has_any_of(&self, event: u32) -> bool {
+        self.roster.order.iter().any(|&id| self.roster.tags[id].event == event && !self.roster.tags[id].is_over)
+    }
+
     pub fn begin_block(&mut self) {
         self.actions_left = ACTIONS_A_BLOCK;
     }

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use audiograph_dsp::Kernels;
 use audiograph_schema::{Project, Speakers, command::Place};
-pub(crate) use inserts::Inserts;
+pub(crate) use inserts::{ChainPool, Inserts};
 pub(crate) use lane::BinauralRoom;
 use lane::Lanes;
 pub(super) use mixing::Destination;

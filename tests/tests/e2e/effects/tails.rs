@@ -33,3 +33,31 @@ fn layers_and_scattered_starts_are_not_dropped_for_want_of_an_effect() {
         assert_near(through, dry, 1e-4);
     }
 }
+
+#[test]
+fn effects_that_no_edit_needs_any_more_are_freed_and_earlier_instances_keep_theirs() {
+    let source = |events: &str| format!("(project: (limiter: false), events: {{{events}}})");
+    let echo = "Delay(time_ms: 500, dry: 0.5, wet: 0)";
+    let late = format!(r#"Sequence([Clip("4.wav"), With(node: Clip("dc.wav"), delay_ms: 100, effects: [{echo}])])"#);
+    let layered = |most: u32| source(&format!(r#""e": (play: {late}, limit: (max: {most}))"#));
+    let mut rig = project(r#"events: {"e": (play: Clip("dc.wav"))}"#).start();
+    let bytes_after = |rig: &mut audiograph_tests::Rig, ron: &str| {
+        rig.edit(ron);
+        rig.run(0.008);
+        rig.engine.memory().effects
+    };
+    let [few, many, fewer] = [2, 20, 2].map(|most| bytes_after(&mut rig, &layered(most)));
+    assert!(few > 100_000);
+    assert_eq!((many, fewer), (10 * few, few));
+    assert_eq!(bytes_after(&mut rig, &source("")), 0);
+
+    assert_eq!(bytes_after(&mut rig, &layered(2)), few);
+    rig.engine.post("e").unwrap();
+    let unedited = rig.run(2.0);
+    rig.engine.post("e").unwrap();
+    rig.run(0.008);
+    assert_eq!(bytes_after(&mut rig, &source(r#""e": (play: Clip("dc.wav"))"#)), few);
+    assert_near(rig.run(1.984).span(0.3..).peak(), unedited.span(0.316..).peak(), 1e-6);
+    assert!(unedited.span(0.316..).peak() > 0.05);
+    assert_eq!(bytes_after(&mut rig, &source(r#""e": (play: Clip("4.wav"))"#)), 0);
+}

@@ -5,8 +5,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, process};
 
-use audiograph_schema::Assets;
-
 use crate::{Diagnostic, Language, Options, Session, atomic};
 
 /// Builds the project in `folder`, from a `build.rs`, whenever it changes. Mistakes fail the build.
@@ -62,7 +60,7 @@ pub(crate) fn build(folder: &Path, out: &Path) -> Result<Vec<Diagnostic>, Vec<Di
     packing.write(&banks).map_err(|error| vec![error])?;
     atomic::write_if_changed(&constants, text.as_bytes())
         .map_err(|error| vec![Diagnostic::error(format!("cannot write {}: {error}", constants.display()))])?;
-    for path in outside_inputs(&session, &build.content.assets, out) {
+    for path in outside_inputs(&session, out) {
         println!("cargo::rerun-if-changed={}", path.display());
     }
     println!("cargo::rustc-env=AUDIOGRAPH_BANKS={}", banks.display());
@@ -71,12 +69,8 @@ pub(crate) fn build(folder: &Path, out: &Path) -> Result<Vec<Diagnostic>, Vec<Di
 }
 
 /// What Cargo must watch for the files that the project reaches with `../`.
-fn outside_inputs(session: &Session, assets: &Assets, out: &Path) -> BTreeSet<PathBuf> {
-    let audio = session.media.imported.keys().chain(&session.media.dialogue.recordings).map(|path| path.as_str());
-    let files = audio
-        .chain(assets.impulses.values().map(|impulse| &*impulse.file))
-        .chain(assets.hrtfs.values().map(|hrtf| &*hrtf.file))
-        .chain(assets.dialogue.values().map(|table| &*table.file));
+fn outside_inputs(session: &Session, out: &Path) -> BTreeSet<PathBuf> {
+    let files = session.used_names();
     let out = out.canonicalize().unwrap_or_else(|_| out.into());
     // A folder also shows a new file that a pattern matches, but one that holds the output would change at each build.
     let watched = |file: PathBuf| {

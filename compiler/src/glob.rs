@@ -137,6 +137,11 @@ pub fn normalise(path: &str) -> String {
     root.to_owned() + &composed(&parts.join("/"))
 }
 
+/// A name beats any glob, and of two globs the one with more fixed text wins.
+pub(crate) fn specificity(entry: &str) -> (bool, usize, bool) {
+    (!entry.contains('*'), entry.chars().filter(|letter| *letter != '*').count(), !entry.contains("**"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,7 +2,7 @@
 
 use std::f32::consts::SQRT_2;
 
-use crate::math::{flush, prewarp};
+use crate::math::{db_to_gain, flush, prewarp};
 use crate::simd::{LANES, Lanes, VECTORS, dispatch, vectors, vectors_mut};
 use crate::{Block, SILENCE};
 
@@ -11,7 +11,7 @@ dispatch! {
     pub fn filter_voices(filters: &mut [VoiceFilter], blocks: &mut [Block]);
 }
 
-/// A second-order Butterworth low- or high-pass for one channel. The default passes everything.
+/// A second-order Butterworth low- or high-pass, or a tilt, for one channel. The default passes everything.
 ///
 /// It is a trapezoidal state-variable filter, whose state keeps its meaning when the cutoff moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,18 +37,31 @@ impl VoiceFilter {
     /// Passes what lies under `hz`, from the next block on.
     #[inline]
     pub fn set_low_pass(&mut self, hz: f32, sample_rate: f32) {
-        self.tune(prewarp(hz, sample_rate), [0.0, 0.0, 0.5]);
+        self.tune(prewarp(hz, sample_rate), SQRT_2, [0.0, 0.0, 0.5]);
     }
 
     /// Passes what lies over `hz`, from the next block on.
     #[inline]
     pub fn set_high_pass(&mut self, hz: f32, sample_rate: f32) {
-        self.tune(prewarp(hz, sample_rate), [1.0, -0.5 * SQRT_2, -0.5]);
+        self.tune(prewarp(hz, sample_rate), SQRT_2, [1.0, -0.5 * SQRT_2, -0.5]);
+    }
+
+    /// Keeps 250 Hz as it is, and takes about `db`, up to 24, from 4 kHz, on an even slope. At zero it passes everything.
+    ///
+    /// It is two shelves, from 125 Hz and from 2 kHz. Only their depth changes, so its state is right for any tilt.
+    #[inline]
+    pub fn set_tilt(&mut self, db: f32, sample_rate: f32) {
+        const DAMPING: f32 = 4.25;
+        let shelf = db_to_gain(-db);
+        let both = shelf * shelf;
+        let level = (5.0 * (1.0 + 1.0 / 64.0) / ((1.0 + 4.0 * both) * (1.0 + both / 64.0))).sqrt();
+        let outputs = [both, 0.5 * DAMPING * (shelf - both), 0.5 * (1.0 - both)];
+        self.tune(prewarp(500.0, sample_rate), DAMPING, outputs.map(|gain| gain * level));
     }
 
     #[inline]
-    fn tune(&mut self, g: f32, outputs: [f32; 3]) {
-        let a = 2.0 / (1.0 + g * (g + SQRT_2));
+    fn tune(&mut self, g: f32, damping: f32, outputs: [f32; 3]) {
+        let a = 2.0 / (1.0 + g * (g + damping));
         self.0[BAND_KEPT..INPUT_OUT].copy_from_slice(&[a - 1.0, a * g, a * g * g]);
         self.0[INPUT_OUT..].copy_from_slice(&outputs);
     }

@@ -41,12 +41,13 @@ pub mod tools;
 
 pub use audiograph_dsp::{BLOCK, Block, Simd};
 pub use audiograph_schema::{
-    AssetKey, BusId, EventId, LabelId, LineId, LocaleId, MOUTH_RATE, Name, ParameterId, Speakers, ZoneId,
+    AssetKey, BusId, DoorId, EventId, LabelId, LineId, LocaleId, MOUTH_RATE, MapId, Name, ParameterId, Speakers,
+    ZoneId,
     command::{Emitter, Instance, MusicPosition, Shape},
     state::StateError,
     telemetry::{
-        Bearing, Beat, Caption, ClipReport, Counters, Gain, Happening, InstanceReport, Loudness, Notification, Silence,
-        Subtitle,
+        Bearing, Beat, Caption, ClipReport, Counters, Course, Gain, Happening, InstanceReport, Loudness, Notification,
+        Silence, Subtitle, WayReport,
     },
 };
 pub use banks::{Bank, BankError, Loading};

@@ -37,7 +37,7 @@ pub struct Content {
     /// The clips that events play, by path.
     #[serde(deserialize_with = "crate::assets::read_section")]
     pub clips: Section<Clip>,
-    /// The baked form of each impulse and HRTF.
+    /// The baked form of each impulse, HRTF and map.
     pub bakes: BTreeMap<AssetKey, MediaHash>,
 }
 

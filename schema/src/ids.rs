@@ -43,6 +43,10 @@ ids! {
     BusId;
     /// The hash of a zone's name.
     ZoneId;
+    /// The hash of a map's name.
+    MapId;
+    /// The hash of a door's name.
+    DoorId;
     /// The hash of a dialogue line's key.
     LineId;
     /// The hash of a locale's name.

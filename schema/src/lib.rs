@@ -28,7 +28,7 @@ pub mod telemetry;
 
 pub use assets::*;
 pub use content::{Content, MediaHash, Patch};
-pub use ids::{BusId, EventId, LabelId, LineId, LocaleId, ParameterId, ZoneId};
+pub use ids::{BusId, DoorId, EventId, LabelId, LineId, LocaleId, MapId, ParameterId, ZoneId};
 pub use name::{Asset, AssetKey, Name, Ref};
 pub use script::{LineState, Script};
 pub use speakers::{Layout, Speakers};

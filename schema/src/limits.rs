@@ -8,7 +8,7 @@ pub const MAX_NODES: usize = 4096;
 pub const MAX_LAYERS: usize = 64;
 /// How many buses a project may have, master included.
 pub const MAX_BUSES: usize = 1024;
-/// How many ducks, snapshots, groups, crowds or zones a project may have, each.
+/// How many ducks, snapshots, groups, crowds, zones or maps a project may have, each.
 pub const MAX_MIX_ASSETS: usize = 1024;
 /// How many parameters a project may have.
 pub const MAX_PARAMETERS: usize = 4096;

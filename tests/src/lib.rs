@@ -13,6 +13,7 @@
 
 pub mod allocations;
 mod audio;
+pub mod meshes;
 pub mod mutation;
 mod process;
 mod project;

@@ -31,7 +31,7 @@ pub fn report(diagnostics: &[Diagnostic], folder: &Path) {
     }
 }
 
-/// A bar that shows how far encoding has come, if standard error is a terminal.
+/// A bar that shows how far encoding or baking has come, if standard error is a terminal.
 pub fn progress_bar() -> Option<OnProgress> {
     let drawn = Mutex::new(Instant::now());
     let draw = move |progress: Progress<'_>| {
@@ -48,5 +48,5 @@ pub fn progress_bar() -> Option<OnProgress> {
 
 fn bar(Progress { done, total, file }: Progress<'_>) -> String {
     let name = file.rsplit('/').next().unwrap_or(file).replace(|letter: char| !(' '..='~').contains(&letter), "?");
-    format!("encoding [{:BAR_WIDTH$}] {done}/{total} {name}", "=".repeat(BAR_WIDTH * done / total.max(1)))
+    format!("building [{:BAR_WIDTH$}] {done}/{total} {name}", "=".repeat(BAR_WIDTH * done / total.max(1)))
 }

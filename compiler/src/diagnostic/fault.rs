@@ -1,7 +1,7 @@
 //! From the schema's faults to diagnostics.
 
 use audiograph_schema::check::{self, Fault};
-use audiograph_schema::{AssetKey, Assets, Kind, MASTER};
+use audiograph_schema::{AssetKey, Assets, Kind};
 
 use super::Diagnostic;
 use crate::suggest;
@@ -21,8 +21,8 @@ impl Diagnostic {
 }
 
 fn hint_for_unknown(key: &AssetKey, assets: &Assets) -> String {
-    let master = (key.kind == Kind::Bus).then_some(MASTER);
-    if let Some(found) = suggest::nearest(&key.name, assets.names(key.kind).map(|name| &**name).chain(master)) {
+    let built_in = key.kind.built_in().map(|name| -> &str { name });
+    if let Some(found) = suggest::nearest(&key.name, assets.names(key.kind).map(|name| &**name).chain(built_in)) {
         return format!("did you mean {found:?}?");
     }
     match Kind::SECTIONS.iter().find(|kind| assets.get(**kind, &key.name).is_some()) {

@@ -9,13 +9,13 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use audiograph_schema::describe::{Describe, Shape};
-use audiograph_schema::{Clip, Codec, ImportRule, Impulse, MediaHash, Name, bank};
+use audiograph_schema::{Clip, Codec, ImportRule, Impulse, Map, MediaHash, Name, bank};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Blob, Cache};
 use super::stamp::Stamp;
-use super::{Importer, ImpulseReport, Problem, Progress};
+use super::{Importer, ImpulseReport, MapReport, Problem, Progress};
 
 /// Raise this with any change that makes the same file and settings give another result.
 const REVISION: u32 = 10;
@@ -60,6 +60,7 @@ pub(super) struct Made {
 pub(super) enum Detail {
     Clip { clip: Arc<Clip>, codec: Codec, stream: bool, line: Option<Box<LineDetail>> },
     Impulse(ImpulseReport),
+    Map(MapReport),
     Bake,
 }
 
@@ -80,10 +81,11 @@ impl Made {
 
     pub fn warnings(&self) -> Vec<Problem> {
         let known = |name: &String| {
-            let mut fields = [ImportRule::shape(), Impulse::shape()].into_iter().flat_map(|shape| match shape {
-                Shape::Record(record) => record.fields,
-                _ => &[],
-            });
+            let mut fields =
+                [ImportRule::shape(), Impulse::shape(), Map::shape()].into_iter().flat_map(|shape| match shape {
+                    Shape::Record(record) => record.fields,
+                    _ => &[],
+                });
             fields.find(|field| field.name == name).map(|field| field.name)
         };
         let problem = |(message, hint, field): &(String, Option<String>, Option<String>)| Problem {

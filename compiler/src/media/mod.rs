@@ -6,6 +6,7 @@ mod expiry;
 mod figures;
 mod impulse;
 mod jobs;
+mod map;
 mod reel;
 mod rules;
 mod stamp;
@@ -29,13 +30,14 @@ pub(crate) use expiry::trim;
 pub use figures::{Figures, Gauge, Subject};
 pub use impulse::ImpulseReport;
 use jobs::{Detail, Index, Job, LineDetail, Made};
+pub use map::{BakedMap, MapReport};
 pub(crate) use reel::Joined;
 pub use rules::{Rules, rule_for};
 
 /// How far a batch of imports has come. Files that the cache knows by their size and date are not counted.
 #[derive(Clone, Copy, Debug)]
 pub struct Progress<'a> {
-    /// How many files are finished.
+    /// How many files are finished, or how many hundredths of one map.
     pub done: usize,
     /// How many there are.
     pub total: usize,

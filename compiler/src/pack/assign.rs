@@ -1,4 +1,4 @@
-//! Which bank each event, piece and clip goes into.
+//! Which bank each event, map and clip goes into.
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -6,10 +6,10 @@ use std::ops::Bound;
 use audiograph_schema::bank::MAIN;
 use audiograph_schema::check::{self, path_of};
 use audiograph_schema::describe::{Path, Step};
-use audiograph_schema::{AssetKey, Assets, Content, Kind, Locale, MediaHash, Name};
+use audiograph_schema::{AssetKey, Assets, BankRule, Content, Kind, Locale, MediaHash, Name, Section};
 
 use crate::diagnostic::Diagnostic;
-use crate::glob::Glob;
+use crate::glob::{Glob, specificity};
 use crate::{Session, suggest};
 
 /// The content of each bank. Whatever two banks need is stored once, in main.
@@ -31,7 +31,7 @@ pub(super) fn split(
             banks.entry(Locale::bank(&reel.locale)).or_default().clips.extend(rest.clips.remove_entry(name));
         }
     }
-    let events = assign_events(session, assets, diagnostics);
+    let events = assign(session, assets, (Kind::Event, &assets.events), |rule| &rule.events, diagnostics);
     if events.values().any(|bank| **bank != main) {
         for (key, home) in homes(content, &events, &main).into_iter().filter(|(_, home)| **home != main) {
             let bank = banks.entry(home.clone()).or_default();
@@ -40,6 +40,14 @@ pub(super) fn split(
             if key.kind == Kind::Clip {
                 bank.clips.extend(rest.clips.remove_entry(&key.name));
             }
+        }
+    }
+    for (name, home) in assign(session, assets, (Kind::Map, &assets.maps), |rule| &rule.maps, diagnostics) {
+        let key = AssetKey::new(Kind::Map, name.clone());
+        if let Some(bank) = banks.get_mut(home).filter(|_| *home != main) {
+            bank.assets.copy(&key, assets);
+            bank.bakes.extend(rest.bakes.remove_entry(&key));
+            rest.assets.remove(&key);
         }
     }
     banks.insert(main, rest);
@@ -67,18 +75,21 @@ fn homes<'a>(content: &Content, events: &BTreeMap<&Name, &'a Name>, main: &'a Na
     homes
 }
 
-fn assign_events<'a>(
+/// The bank of each asset of a section that some bank has `listed`.
+fn assign<'a, T>(
     session: &Session,
     assets: &'a Assets,
+    (kind, section): (Kind, &'a Section<T>),
+    listed: fn(&BankRule) -> &[String],
     diagnostics: &mut Vec<Diagnostic>,
 ) -> BTreeMap<&'a Name, &'a Name> {
-    let place =
-        |bank: &Name, index| session.place(&bank_path(bank).then(Step::Field("events")).then(Step::Index(index)));
+    let (field, noun) = (Step::Field(kind.section()), kind.noun());
+    let place = |bank: &Name, index| session.place(&bank_path(bank).then(field.clone()).then(Step::Index(index)));
     let mut entries: Vec<_> = assets
         .banks
         .iter()
         .flat_map(|(bank, rule)| {
-            rule.events.iter().enumerate().map(move |(index, entry)| (specificity(entry), bank, index, entry))
+            listed(rule).iter().enumerate().map(move |(index, entry)| (specificity(entry), bank, index, entry))
         })
         .collect();
     entries.sort_by_key(|entry| std::cmp::Reverse(entry.0));
@@ -86,35 +97,30 @@ fn assign_events<'a>(
     for (rank, bank, index, entry) in entries {
         let glob = Glob::new(entry);
         let prefix = if entry.contains('*') { glob.prefix() } else { entry };
-        let from = assets.events.range::<str, _>((Bound::Included(prefix), Bound::Unbounded)).map(|(name, _)| name);
+        let from = section.range::<str, _>((Bound::Included(prefix), Bound::Unbounded)).map(|(name, _)| name);
         let matches = |name: &&Name| if entry.contains('*') { glob.matches(name) } else { name.as_str() == entry };
         let (mut is_empty, mut clash) = (true, None);
-        for event in from.take_while(|name| name.starts_with(prefix)).filter(matches) {
-            let first = *chosen.entry(event).or_insert((rank, bank, index));
+        for asset in from.take_while(|name| name.starts_with(prefix)).filter(matches) {
+            let first = *chosen.entry(asset).or_insert((rank, bank, index));
             is_empty = false;
-            clash = clash.or((first.0 == rank && first.1 != bank).then_some((event, first)));
+            clash = clash.or((first.0 == rank && first.1 != bank).then_some((asset, first)));
         }
-        if let Some((event, (_, other, other_index))) = clash {
-            let message = format!("the event {event:?} is in both the banks {other:?} and {bank:?}");
+        if let Some((asset, (_, other, other_index))) = clash {
+            let message = format!("the {noun} {asset:?} is in both the banks {other:?} and {bank:?}");
             let error = Diagnostic::error(message).at(place(bank, index));
             let also = Vec::from_iter(place(other, other_index).map(|place| place.labelled("also listed here")));
             diagnostics
                 .push(Diagnostic { also, ..error.hint("remove one entry, or make it more specific".to_owned()) });
         } else if is_empty && entry.contains('*') {
-            let warning = Diagnostic::warning(format!("no event matches {entry:?}")).at(place(bank, index));
+            let warning = Diagnostic::warning(format!("no {noun} matches {entry:?}")).at(place(bank, index));
             diagnostics.push(warning.hint("`*` stops at a `/`, and `**` does not".to_owned()));
         } else if is_empty {
-            let near = suggest::nearest(entry, assets.events.keys().map(|name| &**name));
-            let error = Diagnostic::error(format!("there is no event {entry:?}")).at(place(bank, index));
+            let near = suggest::nearest(entry, section.keys().map(|name| &**name));
+            let error = Diagnostic::error(format!("there is no {noun} {entry:?}")).at(place(bank, index));
             diagnostics.push(error.hint(near.map(|near| format!("did you mean {near:?}?"))));
         }
     }
-    chosen.into_iter().map(|(event, (_, bank, _))| (event, bank)).collect()
-}
-
-/// A name beats any glob, and of two globs the one with more fixed text wins.
-fn specificity(entry: &str) -> (bool, usize, bool) {
-    (!entry.contains('*'), entry.chars().filter(|letter| *letter != '*').count(), !entry.contains("**"))
+    chosen.into_iter().map(|(asset, (_, bank, _))| (asset, bank)).collect()
 }
 
 pub(super) fn bank_path(bank: &Name) -> Path {

@@ -15,7 +15,7 @@ use audiograph_schema::{Codec, Content, MediaHash, Name};
 pub(crate) use self::audit::{NAMED, some_of};
 pub use self::report::count;
 use crate::diagnostic::{self, Diagnostic};
-use crate::media::{ImportedClip, ImpulseReport};
+use crate::media::{ImportedClip, ImpulseReport, MapReport};
 use crate::{Blobs, Build, Session};
 
 /// A build, divided into banks.
@@ -61,6 +61,8 @@ pub struct Part {
     pub codec: Option<Codec>,
     /// What a room response sounds like and costs.
     pub impulse: Option<ImpulseReport>,
+    /// What a map holds and costs.
+    pub map: Option<MapReport>,
     /// Whether it is streamed.
     pub stream: bool,
     /// Its bytes in the bank.
@@ -144,8 +146,9 @@ impl Session {
         let part = |(name, hash, clip): (Name, MediaHash, Option<&ImportedClip>)| {
             let size = blobs.get(hash).map_or(0, |blob| blob.size);
             let (codec, stream) = (clip.map(|clip| clip.codec), clip.is_some_and(|clip| clip.stream));
-            let impulse = self.media.impulses.get(&hash).cloned();
-            Part { name, hash, codec, impulse, stream, size, memory: clip.map_or(size, memory_of) }
+            let (impulse, map) = (self.media.impulses.get(&hash).cloned(), self.media.maps.get(&hash).cloned());
+            let memory = clip.map(memory_of).or(map.as_ref().map(|map| map.bytes)).unwrap_or(size);
+            Part { name, hash, codec, impulse, map, stream, size, memory }
         };
         let parts: Vec<Part> = clips.chain(bakes).filter(|(_, hash, _)| seen.insert(*hash)).map(part).collect();
         PackedBank {

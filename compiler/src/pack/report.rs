@@ -34,7 +34,7 @@ impl PackedBank {
         format!("{}: {events}, {clips}, {size} on disk, {memory} in memory", self.file_name())
     }
 
-    /// The summary, then tables of the formats, folders and files that take the most, and of its room responses.
+    /// The summary, then tables of the formats, folders and files that take the most, and of its room responses and maps.
     pub fn report(&self) -> String {
         let mut text = self.summary() + "\n";
         let folder = |part: &Part| match part.name.rsplit_once('/') {
@@ -45,15 +45,16 @@ impl PackedBank {
         text += &self.table("format", Part::format);
         text += &self.table("folder", folder);
         text += &self.table("file", |part| format!("{} ({})", part.name, part.format()));
-        for (part, impulse) in self.parts.iter().filter_map(|part| Some((part, part.impulse.as_ref()?))) {
-            text += &format!("\n  {}: {impulse}\n", part.name);
+        for part in &self.parts {
+            let details = part.impulse.iter().map(ToString::to_string).chain(part.map.iter().map(ToString::to_string));
+            text.extend(details.map(|detail| format!("\n  {}: {detail}\n", part.name)));
         }
         text
     }
 
     /// Everything in the report, and every part, as one line of JSON.
     pub fn to_json(&self) -> String {
-        let part = |part: &Part| json!({"name": part.name, "format": part.format(), "size": part.size, "memory": part.memory, "impulse": part.impulse});
+        let part = |part: &Part| json!({"name": part.name, "format": part.format(), "size": part.size, "memory": part.memory, "impulse": part.impulse, "map": part.map});
         let bank = json!({
             "kind": "bank",
             "name": self.name(),

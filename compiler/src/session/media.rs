@@ -7,14 +7,16 @@ use std::sync::Arc;
 
 use audiograph_schema::check::path_of;
 use audiograph_schema::describe::{Path, Step};
-use audiograph_schema::{AssetKey, Clip, ImportRule, Kind, MediaHash, Name, Section};
+use audiograph_schema::{AssetKey, Assets, Clip, ImportRule, Kind, MediaHash, Name, Section};
 
 use super::Session;
 use super::resolve::Resolved;
 use crate::diagnostic::{Diagnostic, Place, Severity};
 use crate::files::has_extension;
 use crate::glob::Glob;
-use crate::media::{Blob, EXTENSIONS, Figures, Gauge, ImportedClip, ImpulseReport, Problem, Progress, Rules, Subject};
+use crate::media::{
+    Blob, EXTENSIONS, Figures, Gauge, ImportedClip, ImpulseReport, MapReport, Problem, Progress, Rules, Subject,
+};
 
 /// The encoded media of a build. It is cheap to clone, and can be read from any thread.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +45,9 @@ pub(crate) struct Media {
     pub imported: BTreeMap<Name, ImportedClip>,
     pub bakes: BTreeMap<AssetKey, MediaHash>,
     pub impulses: BTreeMap<MediaHash, ImpulseReport>,
+    pub maps: BTreeMap<MediaHash, MapReport>,
+    /// The files that the meshes of maps name.
+    buffers: Vec<String>,
     pub blobs: Blobs,
     pub dialogue: crate::dialogue::Dialogue,
     pub(super) dialogue_inputs: super::dialogue::Inputs,
@@ -53,15 +58,34 @@ pub(crate) struct Media {
     pub inputs: Option<(u32, Vec<ImportRule>)>,
 }
 
+impl Media {
+    /// Gives each door that a glob has matched an entry of its own, so that tools know it without reading the bake.
+    pub(super) fn name_doors(&self, assets: &mut Assets) {
+        for (name, map) in &mut assets.maps {
+            let report = self.bakes.get(&AssetKey::new(Kind::Map, name.clone())).and_then(|hash| self.maps.get(hash));
+            for door in report.iter().flat_map(|report| &report.doors).filter(|door| door.name != door.entry) {
+                let settings = map.doors.get(door.entry.as_str()).copied().unwrap_or_default();
+                Arc::make_mut(map).doors.insert(door.name.as_str().into(), settings);
+            }
+        }
+    }
+}
+
 impl Session {
-    /// The files besides sources that the last compile used: clips, impulses, heads, line tables and their recordings.
+    /// The files besides sources that the last compile used: clips, impulses, heads, meshes, line tables and recordings.
     pub fn used_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.used_names().map(|file| crate::on_disk(self.root(), file))
+    }
+
+    /// The same, from the project's folder.
+    pub(crate) fn used_names(&self) -> impl Iterator<Item = &str> {
         let assets = &self.units.assets;
         let audio = self.units.clips.keys().chain(&self.media.dialogue.recordings).map(Name::as_str);
         let named = (assets.impulses.values().map(|impulse| &*impulse.file))
             .chain(assets.hrtfs.values().map(|hrtf| &*hrtf.file))
+            .chain(assets.maps.values().map(|map| &map.file).chain(&self.media.buffers).map(String::as_str))
             .chain(assets.dialogue.values().map(|table| &*table.file));
-        audio.chain(named).map(|file| crate::on_disk(self.root(), file))
+        audio.chain(named)
     }
 
     /// Measures every audio file, played or not, by the rules of the last compile.
@@ -138,6 +162,30 @@ impl Session {
             }
         }
         self.bake_heads(diagnostics);
+        self.bake_maps(diagnostics);
+    }
+
+    fn bake_maps(&mut self, diagnostics: &mut Vec<Diagnostic>) {
+        self.media.maps.clear();
+        self.media.buffers.clear();
+        let report = |step: Progress<'_>| self.options.progress.iter().for_each(|report| report(step));
+        let keyed = self.units.assets.maps.iter().map(|(name, map)| (AssetKey::new(Kind::Map, name.clone()), map));
+        for (key, map) in keyed.filter(|(key, _)| !self.units.faulty.contains(key)) {
+            let baked = self.importer.map_buffers(map).and_then(|buffers| {
+                self.media.buffers.extend_from_slice(&buffers);
+                self.importer.map(map, &buffers, &self.units.assets, &report)
+            });
+            let explain = |severity, problem: &Problem| self.about_bake(&key, &map.file, severity, problem);
+            match baked {
+                Ok(baked) => {
+                    diagnostics.extend(baked.warnings.iter().map(|warning| explain(Severity::Warning, warning)));
+                    self.media.maps.insert(baked.blob.hash, baked.report);
+                    self.media.bakes.insert(key, baked.blob.hash);
+                    self.media.blobs.bakes.insert(baked.blob.hash, baked.blob);
+                }
+                Err(problem) => diagnostics.push(explain(Severity::Error, &problem)),
+            }
+        }
     }
 
     /// Every head is baked, so that its faults show, but only the project's own is shipped.

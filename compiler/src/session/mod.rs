@@ -198,7 +198,8 @@ impl Session {
         diagnostic::tidy(&mut diagnostics);
         // Notes reach neither a bank nor a game.
         let notes = std::mem::take(&mut self.units.assets.notes);
-        let (assets, Media { clips, bakes, blobs, .. }) = (self.units.assets.clone(), &self.media);
+        let (mut assets, Media { clips, bakes, blobs, .. }) = (self.units.assets.clone(), &self.media);
+        self.media.name_doors(&mut assets);
         self.units.assets.notes = notes;
         let content = Content { assets, clips: clips.clone(), bakes: bakes.clone() };
         Build { content, blobs: blobs.clone(), ok: !diagnostics.iter().any(Diagnostic::is_error), diagnostics }

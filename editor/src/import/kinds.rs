@@ -8,6 +8,7 @@ pub const AUDIO_FOLDER: &str = "audio";
 pub fn kind_of(file: &str) -> Option<Kind> {
     match file.rsplit_once('.')?.1.to_lowercase().as_str() {
         "csv" | "tsv" | "xlsx" | "ods" => Some(Kind::LineTable),
+        "glb" | "gltf" | "obj" => Some(Kind::Map),
         "sofa" => Some(Kind::Hrtf),
         _ => None,
     }

@@ -2,8 +2,8 @@
 
 use audiograph_schema::describe::{Choice as Variants, Describe, Path, Shape, Step, Value};
 use audiograph_schema::{
-    AssetKey, Assets, BlendLayer, Builtin, Bus, Condition, Curve, Event, Kind, LabelParameter, Node, Region, Reverb,
-    Track,
+    AssetKey, Assets, BlendLayer, Builtin, Bus, Condition, Curve, Event, Kind, LabelParameter, Name, Node, Region,
+    Reverb, Track,
 };
 use eframe::egui::{Button, Checkbox, Label, RichText, Ui};
 
@@ -199,10 +199,12 @@ impl<'f> Form<'f, '_> {
                 names.extend(Builtin::NAMES.iter().filter(|name| !name.contains(':')).map(|&name| name.into()));
                 names.extend(self.cx.document.names(Kind::Bus).iter().map(|bus| format!("@level:{bus}").into()));
             }
-            names.iter().map(|name| name.as_str().into()).collect()
+            let built_in = kind.built_in().map(Name::from).filter(|name| !names.contains(name));
+            names.iter().cloned().chain(built_in).map(|name| name.as_str().into()).collect()
         })?;
         let key = AssetKey::new(kind, chosen.as_str());
-        if kind != Kind::Clip && self.cx.document.check_name(&key).is_ok() {
+        if kind != Kind::Clip && kind.built_in().all(|name| name != chosen) && self.cx.document.check_name(&key).is_ok()
+        {
             let value = starter::asset_for(kind, holder.map_or("", |holder| holder.variant()), self.cx.assets());
             self.cx.act(Action::Create(key, value));
         }

@@ -111,7 +111,9 @@ impl Form<'_, '_> {
         let (subject, steps) = Subject::of(path).unwrap_or((Subject::Project, &[]));
         let takes_patterns = subject == Subject::Imports || steps.last() == Some(&Step::Index(0));
         let names = match subject.kind() {
-            Some(Kind::LineTable | Kind::Hrtf) => built.other_files.iter().map(ToString::to_string).collect(),
+            Some(Kind::LineTable | Kind::Hrtf | Kind::Map) => {
+                built.other_files.iter().map(ToString::to_string).collect()
+            }
             _ if takes_patterns => patterns(built.audio_files.iter()),
             _ => built.audio_files.iter().map(ToString::to_string).collect(),
         };

@@ -159,6 +159,8 @@ pub fn span(parameter: &str, assets: &Assets) -> (f64, f64, &'static str) {
         (Some(Builtin::Distance), _) => (0.0, 50.0, "m"),
         (Some(Builtin::Speed), _) => (0.0, 50.0, "m/s"),
         (Some(Builtin::Angle), _) => (0.0, 180.0, "°"),
+        (Some(Builtin::Detour), _) => (0.0, 20.0, "m"),
+        (Some(Builtin::MapDb), _) => (-40.0, 0.0, "dB"),
         (Some(Builtin::Age), _) => (0.0, 10.0, "s"),
         (Some(Builtin::Time), _) => (0.0, 2.0, "s"),
         (Some(Builtin::Instances), _) => (0.0, 16.0, ""),
@@ -232,7 +234,7 @@ fn first_parameter(assets: &Assets, labelled: bool) -> Option<String> {
 }
 
 fn reference(kind: Kind, assets: &Assets) -> String {
-    let fallback = if kind == Kind::Bus { MASTER } else { "" };
+    let fallback = kind.built_in().next().unwrap_or_default();
     assets.names(kind).find(|name| name.as_str() != MASTER).map_or(fallback, |name| name).to_owned()
 }
 

@@ -66,7 +66,7 @@ impl fmt::Display for Subject {
 }
 
 /// What a designer reaches for most comes first.
-const FIRST: [Kind; 9] = [
+const FIRST: [Kind; 10] = [
     Kind::Event,
     Kind::Bus,
     Kind::Duck,
@@ -75,6 +75,7 @@ const FIRST: [Kind; 9] = [
     Kind::Parameter,
     Kind::Preset,
     Kind::Zone,
+    Kind::Map,
     Kind::LineTable,
 ];
 

@@ -60,6 +60,9 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, post: usize) {
         live.is_none().then(|| trace.seconds(post.frame)),
     );
     let Some(report) = report.filter(|report| !report.gains.is_empty()) else { return };
+    if let Some(way) = &report.way {
+        ui.add(Label::new(words::capitalised(&way.to_string())).wrap());
+    }
     let own = ("the clip's own level", None, report.level_db - report.gain_db);
     // The reverb of an event plays on a bus that no asset has.
     let is_written = |key: &&AssetKey| !key.name.starts_with('@');
@@ -148,7 +151,7 @@ fn responsible(cx: &Cx, event: &Name, why: &Silence, report: Option<&InstanceRep
             Some(attenuation) => path(Kind::Attenuation, attenuation).field(Attenuation::MAX_M),
             None => own.field(Event::ATTENUATION),
         },
-        Silence::TooQuiet => weakest.map_or(own, |key| path(key.kind, &key.name)),
+        Silence::TooQuiet | Silence::NoWay => weakest.map_or(own, |key| path(key.kind, &key.name)),
         _ => own,
     }
 }

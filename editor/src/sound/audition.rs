@@ -101,7 +101,9 @@ impl Sound {
     }
 
     pub fn listener_position(&self) -> [f32; 3] {
-        self.monitor.frame.space.listeners.first().map_or([0.0; 3], |listener| listener.attenuation_point)
+        let reported =
+            self.monitor.frame.space.listeners.first().map_or([0.0; 3], |listener| listener.attenuation_point);
+        if self.is_attached() { reported } else { self.stage.listener }
     }
 
     pub fn audition_position(&self) -> [f32; 3] {
@@ -167,6 +169,7 @@ impl Sound {
         let instances = self.monitor.frame.instances.iter().filter(|instance| Some(&instance.event) == event);
         match Builtin::parse(parameter) {
             Some(Builtin::Distance) => instances.map(|instance| instance.distance_m).collect(),
+            Some(Builtin::MapDb) => instances.filter_map(|instance| Some(instance.way.as_ref()?.db)).collect(),
             Some(Builtin::Age) => instances.map(|instance| instance.age_s).collect(),
             Some(Builtin::Time) => instances.filter_map(|instance| instance.cursor_s).collect(),
             Some(Builtin::Instances) => vec![instances.count() as f32],

@@ -14,6 +14,7 @@ mod preview;
 mod review;
 mod sessions;
 mod spool;
+mod stage;
 mod sweep;
 mod tape;
 mod trace;
@@ -39,6 +40,7 @@ use preview::{Prepared, Preview};
 pub use review::{Review, Stretch};
 use sessions::Session;
 pub use sessions::Sessions;
+use stage::Stage;
 pub use sweep::{Sweep, Swept};
 pub use trace::{Trace, Track, silence_of};
 
@@ -84,6 +86,10 @@ pub enum Cue {
     Distance(f32),
     /// Moves auditions to this offset from the listener.
     Place([f32; 3]),
+    /// These three are for the editor's own engine. A game has its own map, listener and doors.
+    Map(Option<Name>),
+    Stand([f32; 3]),
+    Door(Name, f32),
     HearSource(bool),
     ClearClip(Name),
     /// Shows a journal in the profiler, or with `None`, the live mix again.
@@ -106,6 +112,7 @@ struct Local {
 pub struct Sound {
     pub monitor: Monitor,
     pub desk: Desk,
+    stage: Stage,
     analyser: Analyser,
     pub review: Review,
     pub sessions: Sessions,
@@ -136,6 +143,7 @@ impl Sound {
         let mut sound = Sound {
             monitor: Monitor::default(),
             desk: Desk::default(),
+            stage: Stage::default(),
             analyser: Analyser::default(),
             review: Review::new(&playback, wake),
             sessions: Sessions::default(),
@@ -338,6 +346,7 @@ impl Sound {
         let link = Arc::new(link);
         self.introduce(&link);
         self.local = Some(Local { link, engine, project });
+        self.set_stage(|_| {});
         Ok(())
     }
 
@@ -398,6 +407,9 @@ impl Sound {
                 self.desk.offset = offset;
                 self.place();
             }
+            Cue::Map(map) => self.set_stage(|stage| stage.choose(map)),
+            Cue::Stand(position) => self.stand(position),
+            Cue::Door(door, open) => self.set_stage(|stage| _ = stage.doors.insert(door, open)),
             Cue::HearSource(source) => {
                 self.desk.hears_source = source;
                 if let Some((file, deck)) = &mut self.file

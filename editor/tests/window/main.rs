@@ -7,6 +7,7 @@ mod gestures;
 mod importing;
 mod inspector;
 mod jobs;
+mod maps;
 mod merging;
 mod mixing;
 mod notes;

@@ -27,7 +27,7 @@ typedef enum AgResult {
   AG_NULL_POINTER = 1,
   // A number is not finite or is out of range, text is not UTF-8, or a parameter is of the other kind.
   AG_BAD_ARGUMENT = 2,
-  // No event, parameter, label, bus, zone, line or locale has that id.
+  // No event, parameter, label, bus, zone, map, door, line or locale has that id.
   AG_UNKNOWN_NAME = 3,
   // The bank that it needs is not loaded.
   AG_BANK_NOT_LOADED = 4,
@@ -232,8 +232,8 @@ typedef struct AgReader {
   void (*close)(void *user);
 } AgReader;
 
-// The hash of the name of an event, parameter, label, bus, zone, line or locale. `audiograph build --c-header` writes
-// constants for them.
+// The hash of the name of an event, parameter, label, bus, zone, map, door, line or locale.
+// `audiograph build --c-header` writes constants for them.
 typedef uint64_t AgId;
 
 // A bus's level after its fader, over about the last 50 ms.
@@ -1022,6 +1022,12 @@ enum AgResult ag_move_area(const struct AgEngine *engine, struct AgArea area, co
 
 // Takes an area out of its zone.
 enum AgResult ag_remove_area(const struct AgEngine *engine, struct AgArea area);
+
+// Makes a loaded map the world's geometry, with all of its doors open. With 0, sound goes straight again.
+enum AgResult ag_set_map(const struct AgEngine *engine, AgId map);
+
+// Says how far a door of that map is open, from 0 to 1. `door` is the id of its name in the mesh.
+enum AgResult ag_set_door(const struct AgEngine *engine, AgId door, float open);
 
 // Mixes for another `AgSpeakers` from now on. The renderer's channels stay as they are.
 enum AgResult ag_set_speakers(const struct AgEngine *engine, uint32_t speakers);

@@ -6,8 +6,8 @@ use audiograph_runtime::{EventId, Key};
 
 use crate::call::{AgText, call};
 
-/// The hash of the name of an event, parameter, label, bus, zone, line or locale. `audiograph build --c-header` writes
-/// constants for them.
+/// The hash of the name of an event, parameter, label, bus, zone, map, door, line or locale.
+/// `audiograph build --c-header` writes constants for them.
 pub type AgId = u64;
 
 const REMEMBERED: usize = 64;

@@ -18,7 +18,7 @@ pub enum AgResult {
     AgNullPointer = 1,
     /// A number is not finite or is out of range, text is not UTF-8, or a parameter is of the other kind.
     AgBadArgument = 2,
-    /// No event, parameter, label, bus, zone, line or locale has that id.
+    /// No event, parameter, label, bus, zone, map, door, line or locale has that id.
     AgUnknownName = 3,
     /// The bank that it needs is not loaded.
     AgBankNotLoaded = 4,
@@ -72,6 +72,8 @@ impl From<Error> for Failure {
             | Error::UnknownBus(_)
             | Error::UnknownLine(_)
             | Error::UnknownLocale(_)
+            | Error::UnknownMap(_)
+            | Error::UnknownDoor(_)
             | Error::UnknownZone(_) => AgUnknownName,
             Error::BankNotLoaded { .. } | Error::LinesNotLoaded { .. } | Error::Bank(BankError::NotLoaded(_)) => {
                 AgBankNotLoaded

@@ -2,7 +2,7 @@
 
 use std::{ffi::c_void, mem::MaybeUninit};
 
-use audiograph_runtime::{Blocked, Pose, Region, Shape, ZoneId};
+use audiograph_runtime::{Blocked, DoorId, MapId, Pose, Region, Shape, ZoneId};
 
 use crate::{
     call::{answer, bad, given},
@@ -211,6 +211,18 @@ pub extern "C" fn ag_move_area(engine: Option<&AgEngine>, area: AgArea, region: 
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_remove_area(engine: Option<&AgEngine>, area: AgArea) -> AgResult {
     with_engine(engine, |engine, _| Ok(engine.remove_area(area.into())?))
+}
+
+/// Makes a loaded map the world's geometry, with all of its doors open. With 0, sound goes straight again.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_set_map(engine: Option<&AgEngine>, map: AgId) -> AgResult {
+    with_engine(engine, |engine, names| Ok(engine.set_map_by_key((map != 0).then(|| names.key(MapId, map)))?))
+}
+
+/// Says how far a door of that map is open, from 0 to 1. `door` is the id of its name in the mesh.
+#[unsafe(no_mangle)]
+pub extern "C" fn ag_set_door(engine: Option<&AgEngine>, door: AgId, open: f32) -> AgResult {
+    with_engine(engine, |engine, names| Ok(engine.set_door(names.key(DoorId, door), open)?))
 }
 
 /// Mixes for another `AgSpeakers` from now on. The renderer's channels stay as they are.

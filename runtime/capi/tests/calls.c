@@ -148,6 +148,16 @@ static void the_world_changes_what_is_heard(void) {
     OK(ag_remove_area(engine, area));
     FAILS(ag_remove_area(engine, area), AG_STALE, "stale");
     settle();
+    FAILS(ag_set_map(engine, ag_id("attic")), AG_UNKNOWN_NAME, "attic");
+    OK(ag_set_map(engine, ag_id("hall")));
+    FAILS(ag_set_door(engine, ag_id("hatch"), 0), AG_UNKNOWN_NAME, "hatch");
+    OK(ag_set_door(engine, ag_id("gate"), 0));
+    for (int wait = 0; wait < 20; wait++) settle();
+    /* The door takes 40 dB at 250 Hz, and 33 from a constant. */
+    EXPECT(settle() > 0.002f && settle() < 0.003f);
+    OK(ag_set_map(engine, 0));
+    for (int wait = 0; wait < 20; wait++) settle();
+    EXPECT(fabsf(settle() - 0.125f) < 1e-4f);
     OK(ag_cast_rays(engine, 8, hit_a_wall, &emitter));
     settle();
     EXPECT(settle() < 0.1f);

@@ -13,7 +13,7 @@ use std::{
 };
 
 use audiograph_runtime::{Bank, Coordinates, Engine, Error, Options, Pose, Post, Speakers};
-use audiograph_tests::{Project, signals::dc};
+use audiograph_tests::{Project, meshes::obj, signals::dc};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -143,7 +143,9 @@ fn the_game_in_the_manual_runs() {
 
 fn small_project() -> Project {
     let project = Project::new().mono("hum.wav", &dc(0.5, 1.0)).mono("hola.wav", &dc(0.5, 0.5));
-    project.mono("streamed.wav", &dc(0.25, 3.0)).file("lines.csv", "key,speaker,text,file\nhello,Guide,¡Hola!,hola.wav\n").source(
+    let hall =
+        obj(&[("hall", &[[[-2.0, -1.5, -6.0], [2.0, 1.5, 2.0]]]), ("gate", &[[[-2.0, -1.5, -2.1], [2.0, 1.5, -2.0]]])]);
+    project.file("hall.obj", hall).mono("streamed.wav", &dc(0.25, 3.0)).file("lines.csv", "key,speaker,text,file\nhello,Guide,¡Hola!,hola.wav\n").source(
         r#"(
             project: (speakers: Mono, limiter: false),
             imports: [(files: "hum.wav", markers: {"middle": Seconds(0.1)}), (files: "streamed.wav", stream: true, codec: Float)],
@@ -153,6 +155,7 @@ fn small_project() -> Project {
             attenuations: {"near": (rolloff: Inverse)},
             snapshots: {"quiet": (fade_ms: 10, buses: {"world": (volume_db: -20)})},
             zones: {"quiet": (snapshot: "quiet")},
+            maps: {"hall": (file: "hall.obj", doors: {"gate": (transmission_db: -40)})},
             locales: {"es": ()},
             dialogue: {"lines": (file: "lines.csv")},
             events: {

@@ -22,7 +22,7 @@ use audiograph_schema::{
 };
 pub(crate) use note::{LimitOf, Note, Reason, What};
 pub(crate) use report::{
-    BusState, ClipState, EffectState, InstanceState, MAX_SCORES, MeterState, MusicState, Report, SpaceState,
+    BusState, ClipState, EffectState, InstanceState, MAX_SCORES, MeterState, MusicState, Report, SpaceState, WayState,
 };
 use rtrb::{Consumer, Producer, RingBuffer};
 pub(crate) use shared::Shared;
@@ -121,9 +121,9 @@ pub(crate) fn ends(shared: Arc<Shared>) -> (GameEnd, AudioEnd) {
     ends_with(shared, |room| room)
 }
 
-/// About what the queues and the report of so many instance slots take.
+/// About what the queues of so many instance slots take.
 pub(crate) fn bytes(slots: usize) -> usize {
-    (2 * slots + SPARE_NOTES) * size_of::<Note>() + MAX_SETTINGS * size_of::<Setting>() + Report::BYTES
+    (2 * slots + SPARE_NOTES) * size_of::<Note>() + MAX_SETTINGS * size_of::<Setting>()
 }
 
 /// A checkpoint's copy leads nowhere.

@@ -2,14 +2,14 @@
 
 use audiograph_dsp::{loudness::Reading, spectrum};
 use audiograph_schema::{
-    Area, EventId, LabelId, Speakers, ZoneId,
+    Area, EventId, LabelId, MapId, Speakers, ZoneId,
     command::{Emitter, Instance, MusicPosition},
     limits::{MAX_AREAS, MAX_EFFECTS, MAX_LISTENERS, MAX_METERS},
-    telemetry::{Beat, EffectFault, EmitterReport, ListenerReport},
+    telemetry::{Beat, Course, EffectFault, EmitterReport, ListenerReport},
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Captioned, MAX_CAPTIONS, MAX_LINES, Reason, Spoken};
+use super::{Captioned, MAX_CAPTIONS, MAX_LINES, RESERVED_SLOTS, Reason, SPARE_INSTANCES, Spoken};
 use crate::linked::Mix;
 
 const MAX_INSTANCES: usize = 1024;
@@ -52,6 +52,20 @@ pub(crate) struct SpaceState {
     pub areas: Vec<(ZoneId, Area)>,
     /// The zones that a listener is in, and how far.
     pub visits: Vec<(u32, f32)>,
+    pub map: Option<MapId>,
+    /// How far each of its doors is open.
+    pub doors: Vec<f32>,
+}
+
+/// See [`WayReport`](audiograph_schema::telemetry::WayReport).
+#[derive(Clone, Copy)]
+pub(crate) struct WayState {
+    pub map: MapId,
+    pub course: Course,
+    pub count: u8,
+    pub door: Option<(u16, f32)>,
+    pub gain: f32,
+    pub listener_is_outside: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -100,6 +114,7 @@ pub(crate) struct InstanceState {
     pub attenuation: Option<u32>,
     pub position: Option<[f32; 3]>,
     pub distance_m: f32,
+    pub way: Option<WayState>,
     pub age_s: f32,
     pub cursor_s: Option<f32>,
     pub clips: u32,
@@ -145,9 +160,11 @@ pub(crate) struct MusicState {
 
 impl Report {
     /// What its longer lists take.
-    pub const BYTES: usize = MAX_INSTANCES * size_of::<InstanceState>()
-        + MAX_CLIPS * size_of::<ClipState>()
-        + MAX_EMITTERS * size_of::<EmitterReport>();
+    pub fn bytes(&self) -> usize {
+        self.instances.capacity() * size_of::<InstanceState>()
+            + self.clips.capacity() * size_of::<ClipState>()
+            + self.space.emitters.capacity() * size_of::<EmitterReport>()
+    }
 
     /// Grows the lists to hold `mix`. The audio thread writes only what fits.
     pub fn make_room(&mut self, mix: &Mix) {
@@ -157,13 +174,16 @@ impl Report {
         self.parameters.extend(mix.parameters.iter().skip(self.parameters.len()).map(|it| it.initial));
         self.meters.reserve_exact(MAX_METERS - self.meters.len());
         self.music.reserve_exact(MAX_SCORES - self.music.len());
-        self.instances.reserve_exact(MAX_INSTANCES - self.instances.len());
+        let instances = (mix.project.instances + RESERVED_SLOTS) as usize + SPARE_INSTANCES;
+        self.instances.reserve_exact(MAX_INSTANCES.min(instances).saturating_sub(self.instances.len()));
         self.clips.reserve_exact(MAX_CLIPS - self.clips.len());
         self.lines.reserve_exact(MAX_LINES - self.lines.len());
         self.captions.reserve_exact(MAX_CAPTIONS - self.captions.len());
-        let SpaceState { listeners, emitters, areas, visits } = &mut self.space;
+        let SpaceState { listeners, emitters, areas, visits, doors, .. } = &mut self.space;
+        let most_doors = mix.maps.iter().map(|map| map.doors.len()).max().unwrap_or(0);
+        doors.reserve_exact(most_doors.saturating_sub(doors.len()));
         listeners.reserve_exact(MAX_LISTENERS.saturating_sub(listeners.len()));
-        emitters.reserve_exact(MAX_EMITTERS.saturating_sub(emitters.len()));
+        emitters.reserve_exact(MAX_EMITTERS.min(mix.project.emitters as usize).saturating_sub(emitters.len()));
         areas.reserve_exact(MAX_AREAS.saturating_sub(areas.len()));
         visits.reserve_exact(MAX_AREAS.saturating_sub(visits.len()));
     }

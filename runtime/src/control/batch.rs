@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use audiograph_schema::{
-    ParameterId,
+    DoorId, ParameterId,
     command::{Command, Emitter, Instance, Scope, SpaceCommand, Target},
 };
 
@@ -23,6 +23,7 @@ enum Subject {
     Pose(Emitter),
     Walls(Emitter),
     Listener(u8),
+    Door(DoorId),
     Volume(Instance),
     Pitch(Instance),
     Place(Instance),
@@ -79,6 +80,7 @@ fn subject(command: &Command) -> Option<Subject> {
         Command::Space(SpaceCommand::MoveEmitter { emitter, .. }) => Subject::Pose(emitter),
         Command::Space(SpaceCommand::Occlude { emitter, .. }) => Subject::Walls(emitter),
         Command::Space(SpaceCommand::MoveListener { listener, .. }) => Subject::Listener(listener),
+        Command::Space(SpaceCommand::SetDoor { door, .. }) => Subject::Door(door),
         Command::SetVolume { instance, .. } => Subject::Volume(instance),
         Command::SetPitch { instance, .. } => Subject::Pitch(instance),
         Command::Move { instance, .. } => Subject::Place(instance),

@@ -80,7 +80,7 @@ impl Engine {
             output_rate,
         };
         let renderer = Renderer::new(&setup, sources, audio_end);
-        let linker = Linker::new(kernels, project.sample_rate, setup.speakers, options.effects.clone(), shared.clone());
+        let linker = Linker::new(kernels, &project, setup.speakers, options.effects.clone(), shared.clone());
         let habits = Habits::new(shared.slots());
         let engine = Self {
             #[cfg(feature = "device")]

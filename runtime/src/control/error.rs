@@ -54,6 +54,12 @@ pub enum Error {
     /// There is no zone of this name.
     #[error("there is no zone {0}")]
     UnknownZone(String),
+    /// No bank that is loaded has a map of this name.
+    #[error("there is no map {0} in the banks that are loaded")]
+    UnknownMap(String),
+    /// The map that is chosen has no door of this name, or no map is chosen.
+    #[error("there is no door {0} in the map that is chosen")]
+    UnknownDoor(String),
     /// The named argument is NaN, infinite or out of range.
     #[error("`{0}` is not a finite number within its range")]
     BadNumber(&'static str),

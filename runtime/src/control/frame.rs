@@ -6,7 +6,8 @@ use audiograph_dsp::math::{SILENCE_DB, gain_to_db};
 use audiograph_schema::{
     AssetKey, Kind, Parameter, ZoneId,
     telemetry::{
-        BusReport, ClipReport, DuckReport, Frame, Gain, HdrReport, InstanceReport, Silence, SpaceReport, ZoneReport,
+        BusReport, ClipReport, DuckReport, Frame, Gain, HdrReport, InstanceReport, Silence, SpaceReport, WayReport,
+        ZoneReport,
     },
 };
 
@@ -16,7 +17,7 @@ use super::{
     meters,
 };
 use crate::{
-    boundary::{BusState, ClipState, InstanceState, MeterState, Report, SpaceState},
+    boundary::{BusState, ClipState, InstanceState, MeterState, Report, SpaceState, WayState},
     linked::{Mix, Names},
     macros::report,
 };
@@ -71,7 +72,29 @@ impl Namer {
                 weight: state.visits.iter().find(|(zone, _)| *zone == index).map_or(0.0, |(_, weight)| *weight),
             }
         });
-        SpaceReport { listeners: state.listeners.clone(), emitters: state.emitters.clone(), zones: zones.collect() }
+        let map = state.map.and_then(|map| self.mix.map(map));
+        let doors = map.iter().flat_map(|map| map.geometry.doors()).map(|door| door.name.as_str().into());
+        SpaceReport {
+            listeners: state.listeners.clone(),
+            emitters: state.emitters.clone(),
+            zones: zones.collect(),
+            map: map.map(|map| map.name.clone()),
+            doors: doors.zip(state.doors.iter().copied()).collect(),
+        }
+    }
+
+    fn way(&self, state: &InstanceState) -> Option<WayReport> {
+        let WayState { map, course, count, door, gain, listener_is_outside } = state.way?;
+        let doors = self.mix.map(map)?.geometry.doors();
+        let door = door.and_then(|(index, open)| Some((doors.get(usize::from(index))?.name.as_str().into(), open)));
+        Some(report!(WayReport {
+            course,
+            count,
+            length_m: state.distance_m,
+            door,
+            db: gain_to_db(gain),
+            listener_is_outside
+        }))
     }
 
     fn bus(&self, index: u32, state: &BusState, report: &Report) -> BusReport {
@@ -119,6 +142,7 @@ impl Namer {
             attenuation: state.attenuation.map(|index| self.names.name(Kind::Attenuation, index)),
             position: state.position,
             distance_m: state.distance_m,
+            way: self.way(state),
             age_s: state.age_s,
             cursor_s: state.cursor_s,
             parameters: state.parameters.into_iter().flatten().map(parameter).collect(),
@@ -145,6 +169,10 @@ impl Namer {
         for (stage, gain) in InstanceState::PLACE_STAGES.into_iter().zip(state.place_gains.into_iter().flatten()) {
             let attenuation = state.attenuation.map(|index| key(Kind::Attenuation, index));
             add(stage.into(), attenuation, gain_to_db(gain), stage == "distance");
+        }
+        if let Some((way, map)) = state.way.and_then(|way| Some((way, self.mix.map(way.map)?))) {
+            let asset = AssetKey::new(Kind::Map, map.name.clone());
+            add(asset.to_string(), Some(asset), gain_to_db(way.gain), false);
         }
         for (index, bus) in self.mix.lineage(state.output).filter_map(|index| Some((index, buses.get(index as usize)?)))
         {

@@ -17,7 +17,7 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    /// Takes out of a load the events that name something edited away, which the tool then sends as they are now; and
+    /// Takes out of a load the events and maps that name something edited away, which the tool then sends as they are now; and
     /// out of an unload the clips that an edit has given to another bank's events.
     pub(super) fn reconcile(&self, update: &mut Update, content: &Content) {
         if !self.is_edited || update.cause == Cause::Edit {
@@ -31,6 +31,10 @@ impl Ledger {
             .assets
             .events
             .retain(|name, event| check::asset(&key(name), &**event, &Loaded(&after)).is_empty());
+        let key = |name: &Name| AssetKey::new(Kind::Map, name.clone());
+        let Content { assets, bakes, .. } = &mut patch.content;
+        assets.maps.retain(|name, map| check::asset(&key(name), &**map, &Loaded(&after)).is_empty());
+        bakes.retain(|key, _| key.kind != Kind::Map || assets.maps.contains_key(&key.name));
         if !patch.removed.is_empty() {
             let uses = after.assets.iter().flat_map(|(key, asset)| check::uses(&key, asset));
             let used: BTreeSet<_> = uses.map(|used| used.target).filter(|key| key.kind == Kind::Clip).collect();

@@ -10,7 +10,8 @@ use audiograph_dsp::{
     spatial::binaural::{BakedHead, Head, KEMAR},
 };
 use audiograph_schema::{
-    AssetKey, Assets, Bus, Content, Effect, EventDefaults, EventId, Kind, MASTER, MediaHash, Name, Patch, Speakers,
+    AssetKey, Assets, Bus, Content, Effect, EventDefaults, EventId, Kind, MASTER, MediaHash, Name, Patch, Project,
+    Speakers,
     check::{self, World},
     limits::MAX_BUSES,
 };
@@ -19,13 +20,14 @@ use super::{directory::Directory, hub::Retired, ledger::Ledger, stock::Stock};
 use crate::{
     boundary::{EventSwap, NewNodes, Shared, Swap},
     linked::{
-        Generators, IdTable, Library, Lowered, Mix, Names, PoolPlan, Program, Script, Succession, Take, Takes, Tree,
-        defaults_of, lower_mix,
+        Generators, Geometry, IdTable, Library, Lowered, Map, Mix, Names, PoolPlan, Program, Script, Succession, Take,
+        Takes, Tree, defaults_of, lower_mix,
     },
     media::{Media, Update},
     render::{
         ChainPool, Inserts, Room,
         effects::{Chain, Context, CustomEffects},
+        most_parts,
         space::Falloff,
     },
 };
@@ -39,6 +41,8 @@ pub(super) struct Linker {
     pub ledger: Ledger,
     kernels: Kernels,
     sample_rate: u32,
+    /// How many the mixer has room for.
+    pub parts: usize,
     /// The channels of the layout that the engine started with.
     speakers: usize,
     custom: CustomEffects,
@@ -97,7 +101,7 @@ pub(super) struct Loaded<'a>(pub &'a Content);
 impl Linker {
     pub fn new(
         kernels: Kernels,
-        sample_rate: u32,
+        project: &Project,
         speakers: Speakers,
         custom: CustomEffects,
         shared: Arc<Shared>,
@@ -108,7 +112,8 @@ impl Linker {
             media_bytes: 0,
             ledger: Ledger::default(),
             kernels,
-            sample_rate,
+            sample_rate: project.sample_rate,
+            parts: most_parts(project),
             speakers: speakers.channels(),
             custom,
             shared,
@@ -117,7 +122,7 @@ impl Linker {
             event_room: 0,
             mix: Arc::default(),
             takes: Takes::new(),
-            generators: Generators::new(sample_rate),
+            generators: Generators::new(project.sample_rate),
             programs: Vec::new(),
             pools: BTreeMap::new(),
             reverbs: Reverbs::new(),
@@ -149,7 +154,8 @@ impl Linker {
         self.event_room = if count > had { count.max(had + had / 2) } else { had };
         self.pools.extend(pools);
         let spare = self.pools.values().flatten().filter(|plan| plan.chains == 0 && plan.places > 0).count();
-        let room = Room::new(&self.mix, mix.as_deref(), if count > had { self.event_room } else { 0 }, spare);
+        let room =
+            Room::new(&self.mix, mix.as_deref(), if count > had { self.event_room } else { 0 }, spare, self.parts);
         self.programs.resize(count, None);
         (self.reverbs, self.generators) = (reverbs, generators);
         self.generators.sweep();
@@ -275,11 +281,16 @@ impl<'a> Draft<'a> {
     }
 
     fn mix(&mut self, reverbs: &Reverbs) -> Result<Mix, String> {
-        let assets = lower_mix(&self.stock.content.assets, reverbs.values().flatten());
+        let maps = self.stock.content.assets.maps.iter().map(|(name, map)| Ok((name, map, self.geometry(name)?)));
+        let maps = maps.collect::<Result<Vec<_>, String>>()?;
+        let rooms = Vec::from_iter(maps.iter().flat_map(|(_, map, geometry)| Map::buses(map, &geometry.1)));
+        let assets = lower_mix(&self.stock.content.assets, reverbs.values().flatten().chain(&rooms));
         if assets.buses.len() > MAX_BUSES {
-            return Err(format!("with the reverbs of events and layers, there are more than {MAX_BUSES} buses"));
+            return Err(format!("with the reverbs of events, layers and maps, there are more than {MAX_BUSES} buses"));
         }
         let mut mix = self.before.mix.relink(&assets, &mut self.names)?;
+        mix.maps =
+            maps.into_iter().map(|(name, map, geometry)| Map::link(name, map, geometry, &self.names).into()).collect();
         let key = mix.project.hrtf.as_ref().map(|name| AssetKey::new(Kind::Hrtf, name.name.clone()));
         let bake = key.as_ref().map(|key| self.stock.content.bakes.get(key).copied().unwrap_or_default());
         if mix.head.as_ref().is_none_or(|(before, _)| *before != bake) {
@@ -292,6 +303,17 @@ impl<'a> Draft<'a> {
             mix.head = Some((bake, Arc::new(Head::new(&baked, self.before.sample_rate))));
         }
         Ok(mix)
+    }
+
+    fn geometry(&self, map: &Name) -> Result<Geometry, String> {
+        let key = AssetKey::new(Kind::Map, map.clone());
+        let hash = self.stock.content.bakes.get(&key).copied().unwrap_or_default();
+        let known = self.before.mix.maps.iter().find(|map| map.bake == hash).map(|map| map.geometry.clone());
+        let read = || match self.media(&hash)? {
+            Media::Bake(bytes) => audiograph_acoustics::Map::from_bytes(bytes).map(Arc::new),
+            Media::Sound(_) => None,
+        };
+        Ok((hash, known.or_else(read).ok_or_else(|| format!("the bake of {key} is missing or damaged"))?))
     }
 
     fn media(&self, hash: &MediaHash) -> Option<&Media> {
@@ -314,7 +336,8 @@ impl<'a> Draft<'a> {
         for (bus, index) in mix.buses.iter().zip(0..).filter(|(bus, _)| !bus.removed) {
             let (effects, old) = (&bus.source.effects, self.before.mix.buses.get(index as usize));
             // A bus that comes back has missed the bakes that changed while it was gone.
-            let has_new_bakes = !self.patch.content.bakes.is_empty() || old.is_some_and(|old| old.removed);
+            let has_new_bakes = self.patch.content.bakes.keys().any(|key| key.kind == Kind::Impulse)
+                || old.is_some_and(|old| old.removed);
             let rebaked = has_new_bakes && effects.iter().any(Effect::is_reverb);
             if rebaked
                 || old.map_or(!effects.is_empty(), |old| old.source.effects != *effects || old.dials != bus.dials)

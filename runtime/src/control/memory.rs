@@ -8,7 +8,10 @@ use super::{Engine, Fate, history::Posted, space::Surroundings};
 use crate::{
     boundary,
     linked::{Program, Take, Tree},
-    render::memory::{BUS_BYTES, EVENT_BYTES},
+    render::{
+        memory::{BUS_BYTES, EVENT_BYTES},
+        space::MapRoom,
+    },
     stream::{QUEUE_BYTES, STREAM_BYTES},
 };
 
@@ -21,7 +24,7 @@ const NAME_BYTES: usize = 4 * size_of::<(Name, usize)>();
 pub struct Memory {
     /// The samples and impulses that are loaded, with the heads of streams, and tones and noises.
     pub media: usize,
-    /// The events, clips and buses that are loaded, without their audio.
+    /// The events, clips, buses and maps that are loaded, without their audio.
     pub assets: usize,
     /// The buffers of effects, on buses and for the instances of events.
     pub effects: usize,
@@ -48,11 +51,12 @@ impl Engine {
         let Project { emitters, streams, .. } = self.hub.project;
         let game_side = history + emitters as usize * Surroundings::EMITTER_BYTES + streams as usize * QUEUE_BYTES;
         let (assets, generated) = (self.asset_bytes(), self.hub.linker().generators.bytes());
+        let boundary = boundary::bytes(slots) + shared.report().bytes();
         Memory {
             media: shared.media_bytes.load(Relaxed) as usize + generated,
             assets,
             effects: shared.effect_bytes.bytes(),
-            pools: self.pool_bytes + boundary::bytes(slots) + game_side + self.hub.desk().binaural_bytes,
+            pools: self.pool_bytes + boundary + game_side + self.hub.desk().binaural_bytes,
             streams: shared.streams.load(Relaxed) as usize * STREAM_BYTES,
             journals: shared.journal_bytes.bytes(),
         }
@@ -60,12 +64,15 @@ impl Engine {
 
     fn asset_bytes(&self) -> usize {
         let clips = self.hub.linker().content.clips.len() * (size_of::<Clip>() + size_of::<Take>() + NAME_BYTES);
+        let parts = self.hub.linker().parts;
         let directory = &self.hub.desk().directory;
         let trees = directory.events.values().map(|(_, program)| &*program.tree.nodes);
         let nodes: usize = trees.map(|nodes| size_of_val(nodes) + nodes.len() * size_of::<Node>()).sum();
         let event = size_of::<Event>() + size_of::<Program>() + size_of::<Tree>() + EVENT_BYTES + NAME_BYTES;
         let head = directory.mix.head.as_ref().map_or(0, |(_, head)| head.bytes());
-        let mix = directory.mix.buses.len() * BUS_BYTES + head;
-        mix + clips + directory.events.len() * event + nodes
+        let mix = directory.mix.buses.len() * BUS_BYTES
+            + head
+            + directory.mix.maps.iter().map(|map| map.geometry.bytes()).sum::<usize>();
+        mix + MapRoom::bytes(&directory.mix, parts) + clips + directory.events.len() * event + nodes
     }
 }

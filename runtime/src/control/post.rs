@@ -3,7 +3,7 @@
 use std::fmt;
 
 use audiograph_schema::{
-    BusId, EventId, LabelId, LineId, LocaleId, ParameterId, ZoneId,
+    BusId, DoorId, EventId, LabelId, LineId, LocaleId, MapId, ParameterId, ZoneId,
     command::{Emitter, Instance, Place, PostCommand, Scope, Target},
 };
 
@@ -48,7 +48,7 @@ macro_rules! keys {
     )*};
 }
 
-keys!(EventId ParameterId LabelId BusId LineId LocaleId ZoneId);
+keys!(EventId ParameterId LabelId BusId LineId LocaleId ZoneId MapId DoorId);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Value<'a> {

@@ -4,9 +4,11 @@ use std::sync::{
 };
 
 use audiograph_dsp::spatial::binaural::Head;
-use audiograph_schema::{self as schema, Assets, BusId, Kind, LabelId, Limit, Name, ParameterId, Project, Section};
+use audiograph_schema::{
+    self as schema, Assets, BusId, Kind, LabelId, Limit, MapId, Name, ParameterId, Project, Section,
+};
 
-use super::{Curve, Dial, IdTable, Names, Send};
+use super::{Curve, Dial, IdTable, Map, Names, Send};
 use crate::render::space::{Falloff, Zones};
 
 /// The index of the master bus.
@@ -32,6 +34,8 @@ pub(crate) struct Mix {
     pub groups: Vec<Option<Limit>>,
     pub crowds: Vec<Option<Crowd>>,
     pub zones: Zones,
+    /// Those that are loaded, in no order.
+    pub maps: Vec<Arc<Map>>,
     /// The head for binaural output, and the bake that it comes from unless it is the built-in one.
     pub head: Option<(Option<schema::MediaHash>, Arc<Head>)>,
 }
@@ -114,6 +118,7 @@ impl Mix {
         let mut mix = Self {
             project: assets.project.clone().unwrap_or_default(),
             zones: Zones::link(assets, names)?,
+            maps: Vec::new(),
             head: self.head.clone(),
             windows: Vec::new(),
             buses: by_index(Kind::Bus, &buses, names, |index, bus| Bus::link(index, bus, self, names))
@@ -186,6 +191,15 @@ impl Mix {
                 changes.push(Change { snapshot, volume_db, pitch_st, mute, pause, sends, dials });
             }
         }
+    }
+
+    pub fn map(&self, id: MapId) -> Option<&Arc<Map>> {
+        self.maps.iter().find(|map| map.id == id)
+    }
+
+    /// How many cells the largest of its maps has.
+    pub fn most_cells(&self) -> usize {
+        self.maps.iter().map(|map| map.geometry.cells().len()).max().unwrap_or(0)
     }
 
     /// The bus, and then each bus above it.

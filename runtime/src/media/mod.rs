@@ -21,7 +21,7 @@ pub(crate) use vorbis::Setups;
 pub enum Media {
     /// A clip's samples.
     Sound(Arc<Sound>),
-    /// A baked impulse or HRTF.
+    /// A baked impulse, HRTF or map.
     Bake(Arc<[u8]>),
 }
 

@@ -116,7 +116,9 @@ impl Capture {
         let pool = (project.instances + RESERVED_SLOTS) as usize + SPARE_INSTANCES;
         Self {
             emitters: Vec::with_capacity(emitters),
-            space: Vec::with_capacity(2 * MAX_LISTENERS + MAX_AREAS + World::COMMANDS_OF_EMITTER * emitters),
+            space: Vec::with_capacity(
+                2 * MAX_LISTENERS + MAX_AREAS + World::COMMANDS_OF_MAP + World::COMMANDS_OF_EMITTER * emitters,
+            ),
             values: Vec::with_capacity(mix.parameters.len() + Values::capacity(pool, project.emitters as usize)),
             events: Vec::with_capacity(events),
             memory: Vec::with_capacity(cells),

@@ -11,6 +11,7 @@ use super::{
     instances::{Captions, Crowds, Instances, Visits},
     parameters::{Owner, Reader},
     pools::Pools,
+    reverbs::Reverbs,
     runner::RUN_UP_FUEL,
     source::Sources,
     space::Switch,
@@ -36,6 +37,7 @@ pub(super) struct Mixer {
     pub meters: Meters,
     pub switch: Switch,
     captions: Captions,
+    reverbs: Reverbs,
     /// The seconds that a block's instances and voices take, while somebody asks.
     pub voices_s: f32,
     /// Whether the last block left nothing playing, ringing or moving.
@@ -58,6 +60,7 @@ impl Mixer {
             meters: Meters::new(setup.kernels, setup.project.sample_rate, setup.speakers),
             switch: Switch::new(setup.speakers),
             captions: Captions::new(instances.capacity()),
+            reverbs: Reverbs::default(),
             instances,
             voices_s: 0.0,
             is_idle: true,
@@ -68,6 +71,7 @@ impl Mixer {
     pub fn render(&mut self) {
         self.receive();
         let (block, was_idle) = (self.pools.time.block, self.was_idle.take().unwrap_or_default());
+        self.pools.world.follow_map(&self.mix);
         self.pools.world.begin_block();
         self.follow_speakers(was_idle);
         if !self.is_idle {
@@ -78,6 +82,7 @@ impl Mixer {
             self.rank();
             self.mix_voices();
             stopwatch.stop(&mut self.voices_s);
+            self.reverbs.steer(&mut self.pools);
             self.run_buses(is_timed);
             self.close_block();
         }
@@ -142,7 +147,10 @@ impl Mixer {
             match *command {
                 Command::Space(SpaceCommand::SetSpeakers(speakers)) => self.switch.wanted = speakers,
                 Command::Space(ref command) => pools.world.apply(command),
-                Command::Post(ref post) => self.instances.post_for_game(post, values.take(), mix, pools),
+                Command::Post(ref post) => {
+                    pools.world.follow_map(mix);
+                    self.instances.post_for_game(post, values.take(), mix, pools);
+                }
                 Command::Set { parameter, scope, value } => {
                     let owner = match scope {
                         Scope::Global => Some(Owner::Global),

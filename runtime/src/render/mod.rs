@@ -36,6 +36,9 @@ mod tasks;
 
 mod pools;
 
+// Tunes and aims a map's reverbs.
+mod reverbs;
+
 // What a saved state holds.
 pub(crate) mod capture;
 
@@ -68,7 +71,7 @@ pub(crate) use random::Random;
 pub use renderer::Renderer;
 pub(crate) use renderer::RendererCopy;
 pub(crate) use swap::Room;
-pub(crate) use voices::{BinauralRoom, ChainPool, Inserts};
+pub(crate) use voices::{BinauralRoom, ChainPool, Inserts, most_parts};
 
 /// What is fixed when an engine starts.
 pub(crate) struct Setup<'a> {

@@ -76,6 +76,7 @@ impl Mixer {
                 .for_each(|value| values.restore(Owner::Emitter(*emitter), value, mix, time));
         }
         world.restore(from.emitters.iter().map(|(emitter, _)| *emitter), &from.space);
+        world.follow_map(mix);
     }
 
     fn restore_events(&mut self, from: &Capture) {

@@ -9,6 +9,7 @@ use super::{
     instances::Bed,
     mixer::Mixer,
     parameters::Slew,
+    space::MapRoom,
     voices::Inserts,
 };
 use crate::{
@@ -30,6 +31,8 @@ pub(crate) struct Room {
     powers: Vec<f32>,
     events: Vec<EventState>,
     inserts: Vec<Inserts>,
+    /// Set if the largest map is of another size.
+    maps: Option<Box<MapRoom>>,
     /// Places for the chains that no sound has a use for any more.
     spent: Vec<Box<[Chain]>>,
 }
@@ -37,7 +40,7 @@ pub(crate) struct Room {
 impl Room {
     /// `events` is the room for them if that has grown, and otherwise zero. `spare` counts the pools of inserts that only
     /// earlier instances could be using.
-    pub fn new(old: &Mix, new: Option<&Mix>, events: usize, spare: usize) -> Self {
+    pub fn new(old: &Mix, new: Option<&Mix>, events: usize, spare: usize, parts: usize) -> Self {
         fn list<T: Default>(old: usize, new: usize) -> Vec<T> {
             (0..if new > old { new } else { 0 }).map(|_| T::default()).collect()
         }
@@ -54,6 +57,7 @@ impl Room {
             powers: list(old.buses.len(), new.buses.len()),
             events: list(0, events),
             inserts: list(0, events),
+            maps: (new.most_cells() != old.most_cells()).then(|| MapRoom::new(new, parts).into()),
             spent: list(0, spare),
         }
     }
@@ -86,12 +90,14 @@ impl Mixer {
         if let Some(mix) = &mut swap.mix {
             mem::swap(&mut self.mix, mix);
             pools.values.translate(mix, &self.mix, &pools.time);
+            pools.world.adopt(&self.mix, room.maps.as_deref_mut());
             pools.buses.reroute(&self.mix);
             pools.voices.follow_mix(mix, &self.mix, pools.time.crossfade_blocks);
             if !mix.buses.is_empty() && mix.project.speakers != self.mix.project.speakers {
                 self.switch.wanted = self.mix.project.speakers;
             }
         }
+        pools.world.follow_map(&self.mix);
         pools.world.invalidate();
         pools.world.estimates_velocities |= swap.reads_velocities;
         for (bus, chain) in &mut swap.chains {

@@ -13,10 +13,12 @@ use crate::{
 /// Occlusion rays that the game can afford in a frame.
 const RAYS: usize = 8;
 
-/// Loads every language's bank. Lines are streamed, so one that is not in use costs almost nothing.
-pub fn load_lines(engine: &mut Engine, banks: &Path) {
-    for locale in engine.locales().iter().filter(|locale| !locale.is_empty()) {
-        let bank = Bank::open(banks.join(format!("lines_{locale}.bank")));
+/// Loads the lodge's bank, and every language's. Lines are streamed, so one that is not in use costs almost nothing.
+pub fn load_banks(engine: &mut Engine, banks: &Path) {
+    let locales = engine.locales();
+    let lines = locales.iter().filter(|locale| !locale.is_empty()).map(|locale| format!("lines_{locale}"));
+    for name in lines.chain(["lodge".into()]) {
+        let bank = Bank::open(banks.join(format!("{name}.bank")));
         warn(bank.map_err(Error::from).and_then(|bank| engine.load(bank)));
     }
 }
@@ -44,6 +46,8 @@ impl Audio {
         let (from, to) = (place(map::RIVER.center_top()), place(map::RIVER.center_bottom()));
         engine.set_shape(river, Shape::Line { from, to })?;
 
+        warn(engine.set_map(Some("lodge")));
+        warn(engine.post(Post::new("lodge/generator").at(place(map::GENERATOR))));
         warn(engine.post("music/score"));
         warn(engine.post("ambience/forest"));
         warn(engine.post(Post::new("ambience/river").on(river)));
@@ -109,6 +113,7 @@ impl Audio {
             let (occlusion, obstruction) = map::blockage(pos2(ray.from[0], ray.from[2]), pos2(ray.to[0], ray.to[2]));
             Blocked { occlusion, obstruction }
         })?;
+        warn(engine.set_door("door", world.door));
         engine.set_on(self.van, "rpm", world.van.rpm())?;
         engine.set_on(self.van, "load", world.van.throttle)?;
         engine.set("hour", world.hour)?;

@@ -17,7 +17,7 @@ use audiograph_runtime::{
 };
 use clap::Parser;
 
-use crate::{Game, Tour, load_lines, log_once};
+use crate::{Game, Tour, load_banks, log_once};
 
 type Outcome = Result<(), Box<dyn Error>>;
 
@@ -73,7 +73,7 @@ fn run(args: &Args) -> Outcome {
     options.seed = args.seed;
     let (mut engine, renderer) = Engine::new(main, options)?;
     let _journal = args.record.as_ref().map(|path| engine.record(path)).transpose()?;
-    load_lines(&mut engine, &args.banks);
+    load_banks(&mut engine, &args.banks);
     let _link = engine.listen().inspect_err(|error| eprintln!("the editor cannot connect: {error}"));
     let device = if args.silent { Choice::Silent } else { Choice::Default };
     let capture_s = if args.capture.is_some() { 10.0 } else { 0.0 };

@@ -13,7 +13,7 @@ mod world;
 
 use std::{collections::BTreeSet, sync::Mutex};
 
-pub use audio::load_lines;
+pub use audio::load_banks;
 use audio::{Audio, SavedAudio};
 use audiograph_runtime::{Engine, Error};
 pub use launch::main;

@@ -39,10 +39,10 @@ pub struct Attenuation {
     pub send_boost: f32,
     /// Pairs of metres and decibels added to the sends.
     pub send_db: Vec<(f32, f32)>,
-    /// Whether the sound is sent to the room of the zone that it is in.
+    /// Whether the sound is sent to the room that it is in: a zone's, or else the map's.
     #[field(default = true)]
     pub rooms: bool,
-    /// Added to the zone's own send level.
+    /// Added to the room's own send level.
     #[field(range = -120..=24)]
     pub room_send_db: f32,
     /// Pairs of occlusion (0 to 1: a wall all the way across) and the direct sound's level.
@@ -66,6 +66,9 @@ pub struct Attenuation {
     /// How long occlusion and obstruction take to go from 0 to 1.
     #[field(default = 200.0, range = 0..=60_000)]
     pub occlusion_ms: f32,
+    /// Scales the decibels that a map's corners, doors and walls take. At 0 the sound comes straight through them.
+    #[field(default = 1.0, range = 0..=2)]
+    pub map_amount: f32,
 }
 
 /// How the level falls with distance.

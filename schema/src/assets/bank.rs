@@ -1,10 +1,12 @@
 use crate::describe::asset;
 
-/// A file of events that the game loads and unloads as one. Events that no bank lists are in `"main"`, with the mix.
+/// A file of events and maps that the game loads and unloads as one. Those that no bank lists are in `"main"`, with the mix.
 #[asset]
 pub struct BankRule {
     /// Its events, by name or glob, as in `"forest/**"`. If two banks list an event, the more specific entry wins.
     pub events: Vec<String>,
+    /// Its maps, chosen in the same way.
+    pub maps: Vec<String>,
     /// The most that it may take.
     pub budget: BankBudget,
 }

@@ -112,12 +112,16 @@ pub struct Envelope {
 /// A parameter that the mixer supplies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin<'a> {
-    /// `@distance`: metres from the listener.
+    /// `@distance`: metres from the listener, along the way that it takes.
     Distance,
     /// `@speed`: the emitter's, in metres a second.
     Speed,
     /// `@angle`: degrees between the listener's forward and the sound, from 0 to 180.
     Angle,
+    /// `@detour`: the metres by which its way through the map is longer than the straight line.
+    Detour,
+    /// `@map_db`: what the map takes from its level, from 0 down.
+    MapDb,
     /// `@age`: seconds that the instance has played.
     Age,
     /// `@time`: the seconds that the nearest timeline's cursor has reached.
@@ -130,8 +134,8 @@ pub enum Builtin<'a> {
 
 impl<'a> Builtin<'a> {
     /// Their names. Any bus can stand in the last.
-    pub const NAMES: [&'static str; 7] =
-        ["@distance", "@speed", "@angle", "@age", "@time", "@instances", "@level:master"];
+    pub const NAMES: [&'static str; 9] =
+        ["@distance", "@speed", "@angle", "@detour", "@map_db", "@age", "@time", "@instances", "@level:master"];
 
     /// The built-in parameter called `name`.
     pub fn parse(name: &'a str) -> Option<Self> {
@@ -139,6 +143,8 @@ impl<'a> Builtin<'a> {
             "@distance" => Self::Distance,
             "@speed" => Self::Speed,
             "@angle" => Self::Angle,
+            "@detour" => Self::Detour,
+            "@map_db" => Self::MapDb,
             "@age" => Self::Age,
             "@time" => Self::Time,
             "@instances" => Self::Instances,

@@ -156,6 +156,10 @@ sections! {
     crowds: Crowd as Crowd, "crowd";
     /// Rooms and regions of the world.
     zones: Zone as Zone, "zone";
+    /// The meshes of levels, for sound to find its way through.
+    maps: Map as Map, "map";
+    /// What the surfaces of maps are made of.
+    materials: Material as Material, "material";
     /// Measured heads for binaural output.
     hrtfs: Hrtf as Hrtf, "HRTF";
     /// Tables of dialogue lines.
@@ -174,4 +178,12 @@ sections! {
 
 impl Asset for Clip {
     const KIND: Kind = Kind::Clip;
+}
+
+impl Kind {
+    /// The names that exist whether or not a source defines them.
+    pub fn built_in(self) -> impl Iterator<Item = &'static str> {
+        let materials = Material::built_in_names().filter(move |_| self == Self::Material);
+        (self == Self::Bus).then_some(MASTER).into_iter().chain(materials)
+    }
 }

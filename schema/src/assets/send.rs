@@ -39,10 +39,7 @@ impl Deref for AuxSend {
 
 impl Describe for AuxSend {
     fn shape() -> Shape {
-        match SendSettings::shape() {
-            Shape::Record(record) => Shape::Shorthand(record),
-            other => other,
-        }
+        SendSettings::shape().shortened()
     }
 
     fn to_value(&self) -> Value {

@@ -12,7 +12,7 @@ pub(super) fn check_counts(walker: &mut Walker<'_>) {
     let implied_master = usize::from(!assets.buses.contains_key(MASTER));
     walker.at_most("buses", assets.buses.len() + implied_master, MAX_BUSES);
     walker.at_most("parameters", assets.parameters.len(), MAX_PARAMETERS);
-    for kind in [Kind::Duck, Kind::Snapshot, Kind::Group, Kind::Crowd, Kind::Zone] {
+    for kind in [Kind::Duck, Kind::Snapshot, Kind::Group, Kind::Crowd, Kind::Zone, Kind::Map] {
         walker.at_most(kind.section(), assets.names(kind).count(), MAX_MIX_ASSETS);
     }
 }

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Emitter;
 use crate::{
-    Area, Speakers, ZoneId,
+    Area, DoorId, MapId, Speakers, ZoneId,
     limits::{MAX_AREAS, MAX_COORDINATE, MAX_LISTENERS},
 };
 
@@ -65,6 +65,15 @@ pub enum SpaceCommand {
     RemoveArea(u16),
     /// Changes the layout that is mixed.
     SetSpeakers(Speakers),
+    /// Makes a map the world's geometry, with its doors open. The map that is chosen already stays as it is.
+    SetMap(Option<MapId>),
+    /// Opens or shuts a door of that map.
+    SetDoor {
+        /// The door, or an entry of the map's `doors` for all that it matches.
+        door: DoorId,
+        /// From 0, shut, to 1.
+        open: f32,
+    },
 }
 
 /// Where a listener or an emitter is, and how it moves.
@@ -145,7 +154,8 @@ impl SpaceCommand {
         let numbered = |listener: u8| unless(usize::from(listener) < MAX_LISTENERS, "listener");
         match *self {
             Self::MoveEmitter { pose, .. } => pose.fault(),
-            Self::ShapeEmitter { shape: Shape::Point, .. } | Self::SetSpeakers(_) => None,
+            Self::ShapeEmitter { shape: Shape::Point, .. } | Self::SetSpeakers(_) | Self::SetMap(_) => None,
+            Self::SetDoor { open, .. } => unless(open.is_finite(), "open"),
             Self::ShapeEmitter { shape: Shape::Line { from, to }, .. } => {
                 unless(are_coordinates(&from) && are_coordinates(&to), "line")
             }

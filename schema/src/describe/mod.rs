@@ -78,6 +78,13 @@ pub enum Shape {
     Choice(&'static Choice),
 }
 
+impl Shape {
+    /// A record's [shorthand](Self::Shorthand).
+    pub(crate) fn shortened(self) -> Self {
+        if let Self::Record(record) = self { Self::Shorthand(record) } else { self }
+    }
+}
+
 /// A struct.
 #[derive(Debug)]
 pub struct Record {

@@ -1,6 +1,6 @@
 use super::{Describe, Field, Path, Step, Variant};
 use crate::{
-    AssetKey, Builtin, Kind, MASTER, Name,
+    AssetKey, Builtin, Kind, Name,
     check::{Fault, Problem, Use, World},
 };
 
@@ -118,7 +118,9 @@ impl<'a> Walker<'a> {
         if kind == Kind::Parameter && name.starts_with('@') {
             return match Builtin::parse(name) {
                 Some(Builtin::Level(bus)) => self.reference(Kind::Bus, &bus.into()),
-                Some(Builtin::Distance | Builtin::Speed | Builtin::Angle) if self.is_unplaced => {
+                Some(Builtin::Distance | Builtin::Speed | Builtin::Angle | Builtin::Detour | Builtin::MapDb)
+                    if self.is_unplaced =>
+                {
                     let message = format!("{name:?} is always 0, since this event has no position");
                     self.warn(&[], message, "give the event an `attenuation`");
                 }
@@ -133,7 +135,7 @@ impl<'a> Walker<'a> {
             let target = AssetKey::new(kind, name.clone());
             uses.push(Use { path: Path(self.path.clone()), in_key: self.in_key, target });
         }
-        if !(self.world.contains(kind, name) || kind == Kind::Bus && name.as_str() == MASTER) {
+        if !(self.world.contains(kind, name) || kind.built_in().any(|known| known == name.as_str())) {
             self.report(&[], Problem::Unknown(AssetKey::new(kind, name.clone())));
         }
     }

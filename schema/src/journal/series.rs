@@ -66,6 +66,10 @@ fn numbers(command: &mut Command, mut visit: impl FnMut(&mut f32)) -> Option<Key
                 Scope::Instance(instance) => (8, instance.slot, parameter.0),
             })
         }
+        Command::Space(SpaceCommand::SetDoor { door, open }) => {
+            visit(open);
+            Some((9, 0, door.0))
+        }
         _ => None,
     }
 }

@@ -141,6 +141,8 @@ pub enum Silence {
     NoDevice,
     /// A fixed pool had no room for it.
     PoolFull,
+    /// The map has no way to it within its range, and the walls let nothing through.
+    NoWay,
 }
 
 impl fmt::Display for Silence {
@@ -153,6 +155,7 @@ impl fmt::Display for Silence {
             Self::OverBudget { by } => write!(f, "every voice is taken; the weakest sound that has one is {by:?}"),
             Self::InCrowd => f.write_str("it is folded into its crowd's bed"),
             Self::OutOfRange => f.write_str("it is out of range"),
+            Self::NoWay => f.write_str("the map has no way to it within its range, and the walls let nothing through"),
             Self::TooQuiet => f.write_str("its gains leave nothing of it"),
             Self::UnderWindow(bus) => write!(f, "it is under the HDR window of bus {bus:?}"),
             Self::NoSwitchCase(parameter) => write!(f, "a Switch has no case for the label of {parameter:?}"),

@@ -10,7 +10,7 @@ pub use fate::{Happening, Notification, Silence};
 pub use meters::{EffectFault, Loudness, MeterReport};
 pub use music::{Beat, MusicReport};
 use serde::{Deserialize, Serialize};
-pub use space::{EmitterReport, ListenerReport, SpaceReport, ZoneReport};
+pub use space::{Course, EmitterReport, ListenerReport, SpaceReport, WayReport, ZoneReport};
 pub use speech::{Bearing, Caption, Subtitle};
 
 use crate::{
@@ -128,6 +128,8 @@ pub struct InstanceReport {
     pub position: Option<[f32; 3]>,
     /// How far it is from the listener.
     pub distance_m: f32,
+    /// How it gets through the map, if there is one.
+    pub way: Option<WayReport>,
     /// How long it has played.
     pub age_s: f32,
     /// Where the cursor of its outermost timeline is, once one has begun.
@@ -148,12 +150,13 @@ pub struct InstanceReport {
 }
 
 impl InstanceReport {
-    /// Its gains as text, one to a line, and their sum.
+    /// Its gains as text, one to a line, their sum, and its way through the map.
     pub fn chain(&self) -> String {
         // Adding zero turns -0 into 0.
         let line = |db: f32, what: &str| format!("{:>8.1} dB  {what}", (db * 10.0).round() / 10.0 + 0.0);
         let lines = self.gains.iter().map(|gain| line(gain.db, &gain.stage) + "\n");
-        lines.collect::<String>() + &line(self.gain_db, &format!("in all, for a level of {:.1} dB", self.level_db))
+        let sum = line(self.gain_db, &format!("in all, for a level of {:.1} dB", self.level_db));
+        lines.chain([sum]).chain(self.way.iter().map(|way| format!("\n{way}"))).collect()
     }
 }
 

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -15,6 +17,10 @@ pub struct SpaceReport {
     pub emitters: Vec<EmitterReport>,
     /// Every zone.
     pub zones: Vec<ZoneReport>,
+    /// The map that sound goes through.
+    pub map: Option<Name>,
+    /// Its doors, each with how far it is open, from 0 to 1.
+    pub doors: Vec<(Name, f32)>,
 }
 
 /// One listener.
@@ -61,4 +67,66 @@ pub struct ZoneReport {
     pub added: Vec<Area>,
     /// How far the listener is inside, from 0 to 1.
     pub weight: f32,
+}
+
+/// How a sound gets through the map. It prints as `round 2 corners, 31 m, through the shut door gate: -24 dB`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct WayReport {
+    /// How most of it comes.
+    pub course: Course,
+    /// The corners of its way, or the walls on the straight line if it comes through those.
+    pub count: u8,
+    /// How far it comes.
+    pub length_m: f32,
+    /// The door that takes most from it, and how far that is open.
+    pub door: Option<(Name, f32)>,
+    /// What the map takes at 250 Hz, the longer way included.
+    pub db: f32,
+    /// Whether the listener is beyond the map's edges.
+    pub listener_is_outside: bool,
+}
+
+/// How most of a sound gets through a map.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Course {
+    /// Along the straight line, which meets no wall.
+    #[default]
+    Straight,
+    /// Round corners.
+    Round,
+    /// Through walls, which take less than the way round does.
+    Through,
+    /// Through walls, since any way round is beyond its range.
+    TooFarRound,
+    /// Through walls, since there is no way round.
+    Sealed,
+    /// As with no map, since it or the listener is deep inside a solid.
+    Buried,
+}
+
+impl fmt::Display for WayReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counted = |noun: &str| format!("{} {noun}{}", self.count, if self.count == 1 { "" } else { "s" });
+        match self.course {
+            Course::Straight if self.door.is_none() => f.write_str("in sight"),
+            Course::Straight => f.write_str("straight"),
+            Course::Round => write!(f, "round {}", counted("corner")),
+            Course::Through => write!(f, "through {}", counted("wall")),
+            Course::TooFarRound => write!(f, "no way within its range, so through {}", counted("wall")),
+            Course::Sealed => write!(f, "no way at all, so through {}", counted("wall")),
+            Course::Buried => f.write_str("it or the listener is deep inside a solid, so the map is ignored"),
+        }?;
+        write!(f, ", {:.0} m", self.length_m)?;
+        match &self.door {
+            Some((door, 0.0)) => write!(f, ", through the shut door {door}")?,
+            Some((door, open)) => write!(f, ", through the door {door}, {:.0}% open", open * 100.0)?,
+            None => {}
+        }
+        // Adding zero turns -0 into 0.
+        write!(f, ": {} dB", self.db.round() + 0.0)?;
+        f.write_str(if self.listener_is_outside { "; the listener is outside the map" } else { "" })
+    }
 }

@@ -10,6 +10,7 @@ mod compare;
 mod effects;
 mod game;
 mod kernels;
+mod map;
 mod mixers;
 mod project;
 mod scene;
@@ -20,7 +21,7 @@ use std::process::ExitCode;
 
 use scene::Workload;
 
-const SECTIONS: [(&str, fn()); 10] = [
+const SECTIONS: [(&str, fn()); 11] = [
     ("clean", cleanliness::report),
     ("game", game::report),
     ("calls", budgets::calls),
@@ -28,6 +29,7 @@ const SECTIONS: [(&str, fn()); 10] = [
     ("state", state::costs),
     ("scale", budgets::scaling),
     ("timeline", timeline::costs),
+    ("map", map::costs),
     ("effects", effects::costs),
     ("tail", effects::convolution_tail),
     ("kernels", kernels::report),

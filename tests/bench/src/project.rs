@@ -30,6 +30,10 @@ impl Project {
         project
     }
 
+    pub fn file(&self, name: &str, text: &str) {
+        std::fs::write(self.0.path().join(name), text).expect("a writable folder");
+    }
+
     pub fn clip(&self, name: &str, channels: &[&[i16]]) {
         self.wav(name, CLIP_RATE, SampleFormat::Int, channels);
     }
@@ -50,7 +54,7 @@ impl Project {
     /// Builds this source, and returns the main bank's path.
     pub fn build(&self, source: &str) -> PathBuf {
         let root = self.0.path();
-        std::fs::write(root.join("main.audiograph"), source).expect("a writable folder");
+        self.file("main.audiograph", source);
         let mut command = Command::new(std::env::var_os("AUDIOGRAPH").unwrap_or("audiograph".into()));
         let built = command.arg("build").arg(root).arg("-o").arg(root.join("banks")).output();
         let built = built.expect("the `audiograph` command; tests/bench/run builds it");

@@ -1,6 +1,6 @@
 //! The calls of one frame.
 
-use audiograph_runtime::{Bank, Emitter, Engine, Input, Instance, Post, Speakers, Which, tools::Observer};
+use audiograph_runtime::{Bank, Emitter, Engine, Input, Instance, Post, Saving, Speakers, Which, tools::Observer};
 
 use crate::{random::Dice, signals::noise};
 
@@ -34,6 +34,8 @@ pub struct Tally {
     pub loads: u64,
     /// Banks unloaded.
     pub unloads: u64,
+    /// Saved states that it went back to.
+    pub restores: u64,
     /// The times that a stream or an input ran dry.
     pub underruns: u64,
 }
@@ -46,6 +48,8 @@ pub(super) struct Game<'a> {
     /// Many are stale.
     instances: [Instance; 24],
     emitters: [Emitter; 3],
+    saving: Option<Saving>,
+    saved_emitters: [Emitter; 3],
     voice: Option<Input>,
     speech: Vec<f32>,
     observer: Option<Observer>,
@@ -54,9 +58,22 @@ pub(super) struct Game<'a> {
 
 impl<'a> Game<'a> {
     pub fn new(engine: Engine, builds: &'a [Vec<Bank>], seed: u64) -> Self {
-        let (instances, emitters, voice, observer, tally) = Default::default();
+        let (instances, emitters, saving, saved_emitters, voice, observer, tally) = Default::default();
         let (dice, speech) = (Dice(seed), noise(7, 0.1, 0.02));
-        Self { engine, builds, build: 0, dice, instances, emitters, voice, speech, observer, tally }
+        Self {
+            engine,
+            builds,
+            build: 0,
+            dice,
+            instances,
+            emitters,
+            saving,
+            saved_emitters,
+            voice,
+            speech,
+            observer,
+            tally,
+        }
     }
 
     pub fn frame(&mut self) {
@@ -104,7 +121,7 @@ impl<'a> Game<'a> {
     fn change_something(&mut self, emitter: Emitter) {
         let (place, coin) = (self.place(), self.dice.roll(2) == 0);
         let Self { engine, dice, .. } = self;
-        match dice.roll(16) {
+        match dice.roll(20) {
             0 => self.edit(),
             1..=3 => self.load_or_unload(),
             4 | 5 => engine.force_starvation(dice.roll(3) == 0),
@@ -127,9 +144,24 @@ impl<'a> Game<'a> {
                 self.observer = (dice.roll(4) == 0).then(|| engine.remote().observe());
             }
             13 => _ = if dice.roll(4) == 0 { engine.start_meter("b") } else { engine.stop_meter("b") },
+            15 => _ = engine.set_map(Some("keep").filter(|_| dice.roll(4) > 0)),
+            16 => _ = engine.set_door("gate", dice.roll(3) as f32 / 2.0),
+            17 if dice.roll(4) == 0 => self.save_or_restore(),
+            // A crowd, so that most sounds have no voice.
+            18 if dice.roll(4) == 0 => (0..40).for_each(|_| self.post(emitter)),
             14 if coin => _ = engine.stop(Which::All),
             _ => _ = engine.stop(emitter),
         }
+    }
+
+    fn save_or_restore(&mut self) {
+        let Some(state) = self.saving.take().and_then(|mut saving| Some(saving.bytes()?.to_vec())) else {
+            (self.saving, self.saved_emitters) = (Some(self.engine.save_state()), self.emitters);
+            return;
+        };
+        let restored = self.engine.restore_state(&state).expect("a sound state");
+        self.emitters = self.saved_emitters.map(|emitter| restored.emitter(emitter));
+        self.tally.restores += 1;
     }
 
     fn is_loaded(&self, bank: &Bank) -> bool {

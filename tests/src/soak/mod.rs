@@ -18,6 +18,7 @@ use tempfile::NamedTempFile;
 
 use crate::{
     Project, allocations,
+    meshes::{GATE, TWO_ROOMS, obj},
     project::{SOURCE, compile},
     random::{Design, Dice},
     signals::{RATE, noise, tone},
@@ -28,7 +29,8 @@ const BLOCKS_A_FRAME: usize = 6;
 
 /// What every build has, beside the random parts.
 const SECTIONS: &str = r#"project: (voices: 16, instances: 48, emitters: 8, streams: 4),
-    imports: [(files: "long*", stream: true, codec: Adpcm)], banks: {"level": (events: ["level/*"])},
+    imports: [(files: "long*", stream: true, codec: Adpcm)], banks: {"level": (events: ["level/*"], maps: ["keep"])},
+    maps: {"keep": (file: "keep.obj", doors: {"gate": ()}, reverb: "master")},
     zones: {"z": (areas: [Sphere(radius_m: 4)], snapshot: "s", ambience: "bed")},
     locales: {"en": (), "es": (fallback: "en")}, dialogue: {"lines": (file: "lines.csv")}"#;
 const EVENTS: &str = r#""say": (play: Line(expire_ms: 500)), "chat": (play: Input, limit: (max: 1)),
@@ -70,6 +72,7 @@ impl Soak {
             .mono("long_river.wav", &noise(5, 0.1, 1.3))
             .mono("long_score.wav", &tone(330.0, 0.1, 2.0))
             .mono("hit.wav", &noise(6, 0.3, 0.05))
+            .file("keep.obj", obj(&[("walls", TWO_ROOMS), ("gate", &[GATE])]))
             .file("lines.csv", "key,speaker,text,file,text es,file es\nhello,ann,Hello,tone0.wav,Hola,tone1.wav\n")
             .source("()");
         let (mut session, mut design) = (project.session(), Design::chain());

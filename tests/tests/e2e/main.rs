@@ -13,6 +13,7 @@ mod hosting;
 mod importing;
 mod journal;
 mod live;
+mod maps;
 mod mix;
 mod music;
 #[expect(dead_code, reason = "that it compiles is the test")]

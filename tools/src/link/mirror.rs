@@ -2,7 +2,8 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use audiograph_schema::{Content, EventId, Kind, MediaHash, Name, Patch, Project, Section, check};
+use audiograph_compiler::glob::Glob;
+use audiograph_schema::{Content, EventId, Kind, MediaHash, Name, Patch, Project, Section, bank::MAIN, check};
 
 /// So many are not worth a pass over all the others.
 const FEW_COPIES: usize = 100;
@@ -63,8 +64,17 @@ impl Mirror {
         let (settings, restart) = keep_pools(written, &running);
         patch.content.assets.project = (settings != running).then_some(settings);
 
-        // Banks stay the game's to load. Their events are brought up to date when it does.
-        let Content { assets, clips, .. } = &mut patch.content;
+        // Banks stay the game's to load. Their events and maps are brought up to date when it does.
+        let Content { assets, clips, bakes } = &mut patch.content;
+        let is_dormant = |map: &Name| {
+            let mut listed =
+                wanted.assets.banks.iter().filter(|(bank, _)| bank.as_str() != MAIN).flat_map(|it| &it.1.maps);
+            !self.takes_all
+                && !self.content.assets.maps.contains_key(map)
+                && listed.any(|it| Glob::new(it).matches(map))
+        };
+        assets.maps.retain(|name, _| !is_dormant(name));
+        bakes.retain(|key, _| key.kind != Kind::Map || !is_dormant(&key.name));
         assets.events.retain(|name, _| !self.dormant.contains(&EventId::new(name)));
         let uses = assets.iter().flat_map(|(key, asset)| check::uses(&key, asset));
         let used: BTreeSet<_> =

@@ -247,6 +247,11 @@ impl Script {
             }
             SpaceCommand::RemoveArea(slot) => Call::RemoveArea(area_name(slot)),
             SpaceCommand::SetSpeakers(speakers) => Call::Speakers(speakers),
+            SpaceCommand::SetMap(None) => Call::Map(None),
+            SpaceCommand::SetMap(Some(map)) => Call::Map(Some(Ref::new(self.name(map.0)?))),
+            SpaceCommand::SetDoor { door, open } => {
+                Call::Door(DoorCall { name: self.name(door.0)?, open: open.clamp(0.0, 1.0) })
+            }
         })
     }
 }
@@ -254,8 +259,9 @@ impl Script {
 /// Every name that a command can carry as a hash.
 fn names_in(content: &Content) -> Vec<Name> {
     let assets = &content.assets;
-    let kinds = [Kind::Event, Kind::Parameter, Kind::Zone, Kind::Locale];
+    let kinds = [Kind::Event, Kind::Parameter, Kind::Zone, Kind::Map, Kind::Locale];
     let mut names: Vec<_> = kinds.into_iter().flat_map(|kind| assets.names(kind)).cloned().collect();
+    names.extend(assets.maps.values().flat_map(|map| map.doors.keys()).cloned());
     for parameter in assets.parameters.values() {
         if let Parameter::Label(labels) = &**parameter {
             names.extend(labels.of.iter().cloned());

@@ -82,6 +82,8 @@ impl<'a> Performance<'a> {
             Call::RemoveEmitter(emitter) => stage.remove_emitter(engine, emitter)?,
             Call::Area(area) => stage.area(engine, area)?,
             Call::RemoveArea(area) => stage.remove_area(engine, area)?,
+            Call::Map(map) => engine.set_map(map.as_deref())?,
+            Call::Door(door) => engine.set_door(door.name.as_str(), door.open)?,
             Call::Move(path) => self.glides.start_move(path, frame, engine, stage)?,
             Call::Post(post) => self.post(post, frame)?,
             Call::Stop(target) => match target.fade_ms {

@@ -1,11 +1,12 @@
-//! Where things are: listeners, emitters, zones and speakers.
+//! Where things are: listeners, emitters, zones, maps and speakers.
 
 mod coordinates;
+mod maps;
 mod pose;
 mod rays;
 
 use audiograph_schema::{
-    Attenuation, Speakers, ZoneId,
+    Attenuation, MapId, Speakers, ZoneId,
     command::{Command, Emitter, Place, Shape, SpaceCommand},
     limits::MAX_AREAS,
 };
@@ -33,6 +34,7 @@ pub(super) struct Surroundings {
     pub areas: Slots,
     /// By slot of area.
     zones: Vec<ZoneId>,
+    map: Option<MapId>,
 }
 
 impl Surroundings {
@@ -40,7 +42,7 @@ impl Surroundings {
 
     pub fn new(emitters: u32) -> Self {
         let (survey, areas) = (rays::Survey::new(emitters), Slots::new(MAX_AREAS as u32));
-        Self { survey, areas, zones: vec![ZoneId::default(); MAX_AREAS] }
+        Self { survey, areas, zones: vec![ZoneId::default(); MAX_AREAS], map: None }
     }
 
     /// Notes a command as it joins the batch. A second pass over thousands of moves would miss the cache.
@@ -67,12 +69,14 @@ impl Surroundings {
             }
             SpaceCommand::RemoveListener(listener) => survey.listeners[usize::from(listener)].0 = false,
             SpaceCommand::SetArea { slot, zone, .. } => self.zones[usize::from(slot)] = zone,
+            SpaceCommand::SetMap(map) => self.map = map,
             _ => {}
         }
     }
 
-    /// Leaves only listener 0, at the origin.
-    pub fn forget_listeners(&mut self) {
+    /// Leaves only listener 0, at the origin, and no map.
+    pub fn reset(&mut self) {
+        self.map = None;
         self.survey.listeners = rays::FIRST_LISTENERS;
     }
 

@@ -56,6 +56,9 @@ pub enum Loss {
     /// The project now has fewer `emitters`. What played on this one is dropped too.
     #[error("an emitter was dropped: there is no room for it")]
     Emitter(Emitter),
+    /// The map that was chosen is not loaded. If its bank is loaded later, it applies from then on.
+    #[error("the map is not loaded")]
+    Map,
     /// An area's zone has gone.
     #[error("an area was dropped: its zone has gone")]
     Area(Area),

@@ -35,7 +35,7 @@ impl Engine {
         let mut desk = hub.desk();
         hub.close_all(&mut desk);
         self.surroundings.areas.give_back_all();
-        self.surroundings.forget_listeners();
+        self.surroundings.reset();
         restored.take_world(&mut state, hub, &mut desk, &mut self.surroundings);
         restored.take_instances(&mut state, hub, &mut desk);
         for &command in &state.space {
@@ -96,6 +96,10 @@ impl Restored {
                     None => self.losses.push(Loss::Area(saved)),
                 }
                 has_zone
+            }
+            SpaceCommand::SetMap(Some(map)) => {
+                self.losses.extend(desk.directory.mix.map(*map).is_none().then_some(Loss::Map));
+                true
             }
             _ => true,
         });

@@ -1,5 +1,6 @@
 //! The bus graph.
 
+mod balance;
 mod ducks;
 mod meters;
 mod paths;

@@ -4,7 +4,7 @@ use audiograph_dsp::{
 };
 use audiograph_schema::Speakers;
 
-use super::{routing::Routes, window::Window};
+use super::{balance::Balance, routing::Routes, window::Window};
 use crate::{
     boundary::BusState,
     render::{
@@ -57,6 +57,7 @@ pub(in crate::render) struct Strip {
     pub(super) smoothed: [f32; 2],
     /// Its meters gather here until they are reported.
     pub report: BusState,
+    pub balance: Balance,
 }
 
 impl Default for Strip {
@@ -84,6 +85,7 @@ impl Default for Strip {
             level: Level::default(),
             smoothed: [0.0; 2],
             report: BusState::default(),
+            balance: Balance::default(),
         }
     }
 }
@@ -147,6 +149,9 @@ impl Strip {
         self.aim();
         let (from, to) = self.gain.step(self.target, if was_silent { 0 } else { time.ramp_blocks });
         let from = if was_silent { to } else { from };
+        if self.is_sounding {
+            self.balance.apply(&mut self.channels.0[..channels], kernels);
+        }
         let (mut peak, mut energy) = (0.0_f32, 0.0);
         for (index, block) in self.channels.0[..channels].iter_mut().enumerate().filter(|_| self.is_sounding) {
             if (from, to) != (1.0, 1.0) {

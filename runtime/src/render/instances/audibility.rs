@@ -68,7 +68,7 @@ impl Audibility {
             UnderWindow(_) => {
                 pools.voices.of(performance.family.parts).all(|it| it.2.would_be_under_window(it.1.gain()))
             }
-            _ => matches!(why, OverBudget { .. } | InCrowd | OutOfRange | TooQuiet | Muted(_)),
+            _ => matches!(why, OverBudget { .. } | InCrowd | OutOfRange | NoWay | TooQuiet | Muted(_)),
         });
         let is_too_faint = matches!(lost, Some(OverBudget { .. } | InCrowd | TooQuiet | UnderWindow(_)));
         let is_spared = is_too_faint && is_rising(performance, controls, (mix, program, tree), pools);
@@ -122,6 +122,7 @@ fn why_unmixed(performance: &Performance, mix: &Mix, pools: &Pools) -> Reason {
     let Some(part) = playing else { return performance.progress.excuse.filter(is_lasting).unwrap_or(Reason::Waiting) };
     let mut buses = mix.lineage(part.bus());
     match part.gains().0 {
+        _ if part.tracker.as_ref().is_some_and(|tracker| tracker.ways().is_cut_off()) => Reason::NoWay,
         0.0 => Reason::OutOfRange,
         _ if !strips[part.bus() as usize].takes_voices => Reason::Muted(part.bus()),
         _ => buses.find(|&bus| strips[bus as usize].target == 0.0).map_or(Reason::TooQuiet, Reason::Muted),

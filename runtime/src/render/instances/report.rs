@@ -80,6 +80,7 @@ impl Instance {
             attenuation: program.attenuation.filter(|_| tracker.is_some()),
             position: tracker.map(|tracker| tracker.position()),
             distance_m: tracker.map_or(0.0, |tracker| tracker.distance_m()),
+            way: tracker.and_then(|tracker| tracker.ways_in_use()?.state(&pools.world)),
             age_s: clock.max(0) as f32 / pools.time.sample_rate as f32,
             cursor_s: performance.subject.cursor.map(|cursor| cursor.reached_by(clock as f64) as f32),
             clips: (report.clips.len() - first_clip) as u32,

@@ -107,6 +107,8 @@ impl<'a> Reader<'a> {
             Input::Distance => self.place().map_or(0.0, Tracker::distance_m),
             Input::Speed => self.place().map_or(0.0, Tracker::speed_mps),
             Input::Angle => self.place().map_or(0.0, Tracker::angle_deg),
+            Input::Detour => self.place().map_or(0.0, |tracker| tracker.ways().heard().detour_m),
+            Input::MapDb => self.place().map_or(0.0, |tracker| gain_to_db(tracker.ways().heard().gain)),
             Input::Age => self.seconds(false) as f32,
             Input::Time => self.cursor_s() as f32,
             Input::Instances => {

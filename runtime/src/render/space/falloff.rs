@@ -34,6 +34,9 @@ pub(crate) struct Falloff {
     pub(super) walls_s: f32,
     /// Zero for a sound that feeds no room.
     pub(super) room_gain: f32,
+    pub(super) map_amount: f32,
+    /// Beyond this it is silent.
+    pub(super) radius_m: f32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -92,6 +95,8 @@ impl Falloff {
             walls,
             walls_s: (a.occlusion_ms / 1000.0).max(1e-3),
             room_gain: if a.rooms { gain_of(a.room_send_db) } else { 0.0 },
+            map_amount: a.map_amount,
+            radius_m: a.audible_radius_m(),
         }
     }
 

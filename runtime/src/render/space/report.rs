@@ -36,6 +36,8 @@ impl World {
         });
         refill(&mut state.listeners, listeners);
         refill(&mut state.emitters, emitters);
+        state.map = self.map().map(|map| map.id);
+        refill(&mut state.doors, self.acoustics.doors.open.iter().copied());
         refill(&mut state.areas, self.areas.iter());
     }
 }

@@ -15,21 +15,28 @@ pub(crate) struct Rooms {
     checked: (Vec3, f32),
     /// The world's `zones_changed` at that time; `None` before the first.
     seen: Option<u64>,
+    /// How far it is inside zones that have rooms, which take the place of the map's.
+    pub covered: f32,
 }
 
 impl Rooms {
-    pub const NONE: Self =
-        Self { buses: [u32::MAX; ROOMS], gains: Glide::at([0.0; ROOMS]), checked: (Vec3::ZERO, 0.0), seen: None };
+    pub const NONE: Self = Self {
+        buses: [u32::MAX; ROOMS],
+        gains: Glide::at([0.0; ROOMS]),
+        checked: (Vec3::ZERO, 0.0),
+        seen: None,
+        covered: 0.0,
+    };
 
     /// Follows `tracker` for `blocks`, and says whether its sends changed. The first call starts at the final gains.
     #[inline]
     pub fn advance(&mut self, blocks: u32, tracker: &Tracker, world: &World, zones: &Zones, falloff: &Falloff) -> bool {
-        let is_new = self.seen.is_none();
+        let (is_new, covered) = (self.seen.is_none(), self.covered);
         let moved = Vec3::from(tracker.position()) - self.checked.0;
         if self.seen != Some(world.zones_changed) || moved.dot(moved) > self.checked.1 {
             self.look_up(tracker.position().into(), world, zones, falloff);
         }
-        self.gains.advance(blocks, &world.pace) || is_new
+        self.gains.advance(blocks, &world.pace) || is_new || covered != self.covered
     }
 
     #[inline]
@@ -73,6 +80,7 @@ impl Rooms {
                 None => slack_m = -1.0,
             }
         }
+        self.covered = f32::min(total, 1.0);
         self.checked = (point, slack_m * slack_m.abs());
         match self.seen.replace(world.zones_changed) {
             Some(_) => _ = self.gains.aim(target, &world.pace),

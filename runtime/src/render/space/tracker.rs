@@ -9,6 +9,7 @@ use super::{
     classic,
     hearing::{Hearing, Sounding},
     pace::Glide,
+    ways::Ways,
 };
 
 // The values that glide, after the three of the direction. They fill one vector of eight lanes.
@@ -25,18 +26,17 @@ const GENTLE: [(f32, f32); 8] =
 
 /// What its place does to one sound, smoothed. Direct and send gains come from one pose and glide together.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(crate) struct Tracker {
     glide: Glide<8>,
-    /// The muffling of the direct sound alone. It is apart because it seldom moves.
-    shade: Glide<1>,
+    /// The muffling of the direct sound alone, and the map's tilt. They are apart because they seldom move.
+    shade: Glide<2>,
     /// The world's revision when the source was last heard.
     seen: u64,
     /// The block at which it must be heard again even if nothing moves.
     due: u64,
     /// The block before which a further move waits to be heard.
     rests_until: u64,
-    /// Whether its last move was small, once that has been asked.
-    is_gentle: Option<bool>,
     emitter: Option<Emitter>,
     /// A copy, since the emitter may go before the sound does.
     body: Body,
@@ -49,11 +49,21 @@ pub(crate) struct Tracker {
     wall_gain: f32,
     /// Set for `Classic`, which never listens again.
     fixed_pan: Option<f32>,
+    /// Whether its last move was small, once that has been asked.
+    is_gentle: Option<bool>,
+    /// Whether `ways` mean anything, which spares a game with no map a look at them.
+    has_ways: bool,
+    /// Whether its sends to the map's rooms have changed since they were last taken.
+    has_new_rooms: bool,
+    ways: Ways,
 }
 
 impl Tracker {
-    /// Starts at its final values, `offset` metres from `place`. `None` for a flat place.
-    pub fn start(place: Place, offset: [f32; 3], world: &World, falloff: &Falloff) -> Option<Self> {
+    /// The bytes at its start that are used with no map.
+    pub const HOT_BYTES: usize = std::mem::offset_of!(Self, ways);
+
+    /// Starts following a part at its final values, `offset` metres from `place`. `None` for a flat place.
+    pub fn start(part: usize, place: Place, offset: [f32; 3], world: &World, falloff: &Falloff) -> Option<Self> {
         let (emitter, position) = match place {
             Place::Flat => return None,
             Place::At(position) => (None, Some(position).filter(|it| are_coordinates(it))?.into()),
@@ -61,7 +71,7 @@ impl Tracker {
         };
         let mut tracker = Self {
             glide: Glide::at([0.0; 8]),
-            shade: Glide::at([0.0]),
+            shade: Glide::at([0.0; 2]),
             seen: 0,
             due: 0,
             rests_until: 0,
@@ -75,9 +85,12 @@ impl Tracker {
             cone_gain: 1.0,
             wall_gain: 1.0,
             fixed_pan: None,
+            has_ways: false,
+            has_new_rooms: false,
+            ways: Ways::new(part, world),
         };
-        let (values, shade) = tracker.hear(u32::MAX, world, falloff);
-        (tracker.glide, tracker.shade) = (Glide::at(values), Glide::at([shade]));
+        let (values, shade) = tracker.hear(u32::MAX, true, world, falloff);
+        (tracker.glide, tracker.shade) = (Glide::at(values), Glide::at(shade));
         Some(tracker)
     }
 
@@ -89,7 +102,7 @@ impl Tracker {
         }
         let Some(gain) = classic::gain(self.distance_m(), volume, bus_gain) else { return false };
         let mut values = *self.glide.value();
-        values[GAIN] = gain * self.cone_gain * self.wall_gain;
+        values[GAIN] = gain * self.cone_gain * self.wall_gain * self.ways.heard().gain;
         self.glide = Glide::at(values);
         self.fixed_pan = Some(if falloff.pans { classic::pan(self.distance_m(), self.direction()) } else { 0.0 });
         true
@@ -115,11 +128,11 @@ impl Tracker {
 
     /// Heads for what has changed, `blocks` after it last did. Those may be many for a sound with no voice.
     #[inline(always)]
-    pub fn listen(&mut self, blocks: u32, world: &World, falloff: &Falloff) {
+    pub fn listen(&mut self, blocks: u32, is_mixed: bool, world: &World, falloff: &Falloff) {
         if self.is_stirred(world) {
-            let (target, shade) = self.hear(blocks, world, falloff);
+            let (target, shade) = self.hear(blocks, is_mixed, world, falloff);
             // A change that makes no difference to it must not hold up the next.
-            if self.glide.aim(target, &world.pace) | self.shade.aim([shade], &world.pace) {
+            if self.glide.aim(target, &world.pace) | self.shade.aim(shade, &world.pace) {
                 self.rests_until = world.now() + u64::from(world.pace.rest);
                 self.is_gentle = None;
             }
@@ -145,7 +158,7 @@ impl Tracker {
     }
 
     #[inline(always)]
-    fn hear(&mut self, blocks: u32, world: &World, falloff: &Falloff) -> ([f32; 8], f32) {
+    fn hear(&mut self, blocks: u32, is_mixed: bool, world: &World, falloff: &Falloff) -> ([f32; 8], [f32; 2]) {
         (self.seen, self.due, self.velocity) = (world.revision, u64::MAX, Vec3::ZERO);
         if let Some(emitter) = self.emitter {
             match world.slot(emitter) {
@@ -161,11 +174,20 @@ impl Tracker {
             self.due = 0;
         }
         let source = Sounding { body: &self.body, offset: self.offset, velocity: self.velocity, blocked: self.blocked };
-        let heard = Hearing::of(&source, world, falloff);
+        if self.has_ways || world.map().is_some() {
+            let rooms = self.ways.rooms();
+            self.due = self.due.min(self.ways.follow(&source, is_mixed, world, falloff));
+            self.has_new_rooms |= rooms != self.ways.rooms();
+            self.has_ways = world.map().is_some() || self.ways.is_busy();
+        }
+        let heard = Hearing::of(&source, self.has_ways.then_some(&self.ways), world, falloff);
         self.due = self.due.min(heard.lapses_at);
         (self.position, self.cone_gain, self.wall_gain) = (heard.position, heard.cone_gain, heard.wall_gain);
         let Vec3 { x, y, z } = heard.direction;
-        ([x, y, z, heard.gain(), heard.send_gain, heard.muffling, heard.pitch_ratio, heard.distance_m], heard.shade)
+        (
+            [x, y, z, heard.gain(), heard.send_gain, heard.muffling, heard.pitch_ratio, heard.distance_m],
+            [heard.shade, heard.tilt_db],
+        )
     }
 
     /// Takes its emitter's last pose, which it may not have heard yet, before another emitter takes the slot.
@@ -175,7 +197,7 @@ impl Tracker {
         }
     }
 
-    /// The direct sound's gain: distance, cone and walls.
+    /// The direct sound's gain: distance, cone, walls and map.
     #[inline]
     pub fn gain(&self) -> f32 {
         self.glide.value()[GAIN]
@@ -187,9 +209,9 @@ impl Tracker {
         self.glide.value()[SEND]
     }
 
-    /// The parts of [`Self::gain`], from its distance, its cone and its walls.
+    /// The parts of [`Self::gain`], from its distance, its cone and its walls. The map's is in its ways.
     pub fn stages(&self) -> [f32; 3] {
-        let rest = self.cone_gain * self.wall_gain;
+        let rest = self.cone_gain * self.wall_gain * self.ways.heard().gain;
         let distance = if rest > 0.0 { self.gain() / rest } else { 1.0 };
         [distance, self.cone_gain, self.wall_gain]
     }
@@ -199,6 +221,28 @@ impl Tracker {
     #[inline]
     pub fn muffling(&self) -> [f32; 2] {
         [self.glide.value()[MUFFLING], self.shade.value()[0]]
+    }
+
+    /// How much more the map takes at 4 kHz than at 250 Hz.
+    #[inline]
+    pub fn tilt_db(&self) -> f32 {
+        self.shade.value()[1]
+    }
+
+    pub fn ways(&self) -> &Ways {
+        &self.ways
+    }
+
+    /// Its ways, unless no map does anything to it.
+    #[inline(always)]
+    pub fn ways_in_use(&self) -> Option<&Ways> {
+        self.has_ways.then_some(&self.ways)
+    }
+
+    /// Whether its sends to the map's rooms have changed since this was last asked.
+    #[inline(always)]
+    pub fn take_new_rooms(&mut self) -> bool {
+        std::mem::take(&mut self.has_new_rooms)
     }
 
     /// Doppler; exactly one without it.

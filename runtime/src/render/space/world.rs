@@ -14,12 +14,15 @@ use audiograph_schema::{
 };
 
 use super::{
+    MapRoom,
+    acoustics::Acoustics,
     body::Body,
     listener::{Heading, Listener},
     motion::Motion,
     pace::Pace,
     zones::{AddedAreas, Zones},
 };
+use crate::linked::{Map, Mix};
 
 mod saving;
 
@@ -35,6 +38,7 @@ pub(crate) struct World {
     /// The last change to zones or their areas.
     pub(super) zones_changed: u64,
     pub(super) areas: AddedAreas,
+    pub(super) acoustics: Acoustics,
     listeners: [Listener; MAX_LISTENERS],
     /// The listener, unless there are several.
     only: Option<u8>,
@@ -72,6 +76,7 @@ impl World {
             changed: 0,
             zones_changed: 0,
             areas: AddedAreas::new(),
+            acoustics: Acoustics::new(),
             listeners,
             only: Some(0),
             emitters: vec![vacant; emitters].into(),
@@ -91,6 +96,29 @@ impl World {
         if self.heading.advance(&self.pace) {
             self.turn.take();
         }
+    }
+
+    /// Brings the map, its doors and the listeners' floods up to date. It comes before anything is heard.
+    #[inline]
+    pub fn follow_map(&mut self, mix: &Mix) {
+        let (listeners, only) = (&self.listeners, self.only);
+        let point = |index: usize| {
+            (listeners[index].active || only == Some(index as u8)).then_some(listeners[index].attenuation_point)
+        };
+        if self.acoustics.follow(mix, point, self.now) {
+            self.revision += 1;
+            self.changed = self.revision;
+        }
+    }
+
+    /// Takes up a new mix, with `floods` for its largest map if that has changed.
+    pub fn adopt(&mut self, mix: &Mix, room: Option<&mut MapRoom>) {
+        self.acoustics.adopt(mix, room);
+    }
+
+    #[inline]
+    pub fn map(&self) -> Option<&Map> {
+        self.acoustics.map.as_deref()
     }
 
     /// Makes everything be heard and looked up afresh, as it must when assets have been swapped.
@@ -147,6 +175,8 @@ impl World {
             }
             SpaceCommand::SetArea { slot, zone, area } => self.set_area(slot, Some((zone, area))),
             SpaceCommand::RemoveArea(slot) => self.set_area(slot, None),
+            SpaceCommand::SetMap(map) => self.acoustics.choose(map),
+            SpaceCommand::SetDoor { door, open } => self.acoustics.set_door(door, open),
             SpaceCommand::SetSpeakers(_) => {}
         }
     }
@@ -220,8 +250,8 @@ impl World {
     }
 
     #[inline]
-    pub(super) fn only_listener(&self) -> Option<&Listener> {
-        self.only.map(|index| self.listener(index))
+    pub(super) fn only_listener(&self) -> Option<u8> {
+        self.only
     }
 
     /// The listeners that listen: at least one.
@@ -268,9 +298,19 @@ impl World {
 
     /// Where an emitter that exists is.
     pub fn position_of(&self, emitter: Emitter) -> [f32; 3] {
-        let Some(Slot { body, .. }) = self.emitters.get(emitter.slot as usize) else { return [0.0; 3] };
+        self.emitters.get(emitter.slot as usize).map_or([0.0; 3], |slot| self.place_of(&slot.body).into())
+    }
+
+    /// Where a body is in the world, even if it is attached to a listener.
+    #[inline]
+    pub(super) fn place_of(&self, body: &Body) -> Vec3 {
         let in_world = |listener: &Listener| listener.position + listener.basis.to_world(body.position);
-        body.relative_to.map_or(body.position, |index| in_world(self.listener(index))).into()
+        body.relative_to.map_or(body.position, |index| in_world(self.listener(index)))
+    }
+
+    /// Which way the first listener faces.
+    pub fn basis(&self) -> &Basis {
+        &self.first_listener().basis
     }
 
     fn first_listener(&self) -> &Listener {

@@ -36,13 +36,16 @@ pub(super) use voice::{GroupFades, Inherited, Standing, Voice};
 use super::{
     buses::Buses,
     fade::Fade,
-    pool::{GroupId, InstanceId, LaneId, PartId, Pool, VoiceId, Worklist, bytes_of},
+    pool::{GroupId, Id, InstanceId, LaneId, PartId, Pool, VoiceId, Worklist, bytes_of},
     ramp::Ramp,
     source::Sources,
     space::{Aim, Tracker, World},
     time::{Clock, Time, nearest},
 };
-use crate::linked::{Mix, Program};
+use crate::{
+    boundary::{RESERVED_SLOTS, SPARE_INSTANCES},
+    linked::{Mix, Program},
+};
 
 /// Below -110 dB a sound gives up its place.
 const INAUDIBLE: f32 = 3e-6;
@@ -106,10 +109,14 @@ pub(super) struct Start {
     pub fade_frames: u32,
 }
 
+pub(crate) fn most_parts(project: &Project) -> usize {
+    (project.instances + RESERVED_SLOTS + project.voices) as usize + SPARE_INSTANCES + 256
+}
+
 impl Voices {
     pub fn new(project: &Project, instances: usize, speakers: Speakers, kernels: Kernels, sources: Sources) -> Self {
         let budget = project.voices as usize;
-        let (voices, parts) = (Self::capacity(project, instances), instances + budget + 256);
+        let (voices, parts) = (Self::capacity(project, instances), most_parts(project));
         let lanes = Lanes::new(budget, speakers, project.sample_rate, kernels);
         Self {
             rows: Pool::new(voices),
@@ -222,7 +229,7 @@ impl Voices {
         let mut starts = true;
         let tracker = part.program.attenuation.filter(|_| part.bed_aim.is_none()).and_then(|falloff| {
             let falloff = &around.mix.falloffs[falloff as usize];
-            let mut tracker = Tracker::start(place, part.offset, world, falloff)?;
+            let mut tracker = Tracker::start(id.index(), place, part.offset, world, falloff)?;
             if falloff.is_classic() {
                 let buses = around.buses.gain_along(around.mix.lineage(part.program.bus));
                 starts = tracker.fix(falloff, part.program.drive.gain * volume, buses);
@@ -231,6 +238,14 @@ impl Voices {
         });
         part.locate(tracker, around.time.block);
         starts
+    }
+
+    /// The part of each lane that plays, and about the level of its loudest voice before its place has any effect.
+    pub fn levels(&self) -> impl Iterator<Item = (&Part, f32)> {
+        self.playing.iter().map(|&(id, _)| &self.parts[id]).map(|part| {
+            let levels = self.rows.list(part.voices).map(|(_, voice)| voice.rms * voice.gain());
+            (part, part.drive().gain * levels.fold(0.0, f32::max))
+        })
     }
 
     /// Has the parts of a list take their emitter's last pose, since it is about to be removed.

@@ -12,13 +12,13 @@ use crate::{
     render::{
         parameters::Watch,
         pool::{GroupId, InstanceId, LaneId, PartId, VoiceId, linked},
-        space::{Aim, OPEN_HZ, ROOMS, Rooms, Tracker},
+        space::{Aim, MAP_ROOMS, OPEN_HZ, ROOMS, Rooms, Tracker},
         time::{Clock, Time},
     },
 };
 
 /// Its own bus, its event's sends, and the rooms that it is in.
-pub(super) const MAX_OUTPUTS: usize = 1 + MAX_SENDS + ROOMS;
+pub(super) const MAX_OUTPUTS: usize = 1 + MAX_SENDS + ROOMS + MAP_ROOMS;
 
 /// The most blocks from one turn of a part that is mixed to its next: 21 ms at 48 kHz, which is within one glide.
 const STRIDE: u32 = 8;
@@ -134,9 +134,9 @@ pub(in crate::render) struct Part {
     output_count: u8,
     /// Its own low-pass and high-pass, in octaves above 1 Hz.
     cutoffs: [f32; 2],
+    drive: Drive,
     /// `None` if it has no position.
     pub tracker: Option<Tracker>,
-    drive: Drive,
     rooms: Rooms,
     outputs: [Output; MAX_OUTPUTS],
     sends: [f32; MAX_SENDS],
@@ -156,7 +156,7 @@ linked!(Part, PartId);
 
 impl Part {
     /// The cache lines at its start that placing it reads.
-    pub(super) const PLACED_LINES: usize = std::mem::offset_of!(Self, rooms).div_ceil(64) + 1;
+    pub(super) const PLACED_LINES: usize = (std::mem::offset_of!(Self, tracker) + Tracker::HOT_BYTES).div_ceil(64) + 1;
 
     pub fn new(owner: InstanceId, event: u32, program: Arc<Program>) -> Self {
         Self {
@@ -366,7 +366,10 @@ impl Part {
     fn move_on(&mut self, Surroundings { mix, time, world, .. }: &Surroundings<'_>) -> u32 {
         let (behind, mut ahead) = ((time.block - self.placed) as u32, if self.has_lanes() { STRIDE - 1 } else { 0 });
         if let (Some(tracker), Some(falloff)) = (&mut self.tracker, self.falloff) {
-            tracker.listen(behind, world, &mix.falloffs[falloff as usize]);
+            tracker.listen(behind, ahead > 0, world, &mix.falloffs[falloff as usize]);
+            if tracker.take_new_rooms() {
+                self.buses_seen = 0;
+            }
             ahead = if ahead > 0 && tracker.is_gentle() { ahead } else { 0 };
             let has_moved = tracker.advance(behind + ahead, world);
             if has_moved || !self.is_still {
@@ -435,6 +438,12 @@ impl Part {
                 }
             }
         }
+        let uncovered = if self.has_rooms { 1.0 - self.rooms.covered } else { 1.0 };
+        for (bus, gain) in self.tracker.iter().filter_map(Tracker::ways_in_use).flat_map(|ways| ways.rooms()) {
+            if gain * uncovered > 0.0 {
+                send(bus, self.drive.gain * faded * gain * uncovered);
+            }
+        }
         is_rewired |= std::mem::replace(&mut self.output_count, count as u8) != count as u8;
         self.wiring = self.wiring.wrapping_add(is_rewired.into());
         self.reaches = (direct.gain * own.reach, sent);
@@ -463,11 +472,17 @@ impl Part {
     }
 
     /// In octaves above 1 Hz: the low-pass and the high-pass of its whole sound, and the low-pass of its direct sound.
+    /// Then the map's tilt, in decibels.
     #[inline(always)]
-    pub(super) fn cutoffs(&self) -> [f32; 3] {
+    pub(super) fn cutoffs(&self) -> [f32; 4] {
         let octaves = |muffling: f32| if muffling > 0.0 { log2(OPEN_HZ) - muffling } else { f32::INFINITY };
         let [air, shade] = self.tracker.as_ref().map_or([0.0; 2], Tracker::muffling).map(octaves);
-        [if air < self.cutoffs[0] { air } else { self.cutoffs[0] }, self.cutoffs[1], shade]
+        [
+            if air < self.cutoffs[0] { air } else { self.cutoffs[0] },
+            self.cutoffs[1],
+            shade,
+            self.tracker.as_ref().map_or(0.0, Tracker::tilt_db),
+        ]
     }
 
     #[inline(always)]

@@ -40,6 +40,9 @@ impl Scene {
         let night = ((world.hour - 12.0).abs() - 6.0).clamp(0.0, 3.0) / 3.0;
         self.block(map::BOUNDS, 0.0, Color32::from_rgba_unmultiplied(8, 12, 40, (night * 140.0) as u8));
 
+        let door = map::LODGE_DOOR.left_center();
+        self.line(door, door + Vec2::angled(world.door * 1.5) * map::LODGE_DOOR.width(), 0.2, AMBER);
+        self.block(Rect::from_center_size(map::GENERATOR, Vec2::splat(0.9)), 0.1, RED);
         for person in map::market_people() {
             self.disc(person, 0.18, CREAM.gamma_multiply(0.6));
         }
@@ -55,6 +58,7 @@ impl Scene {
         }
         self.label(map::RANGER - vec2(0.0, 1.3), "Ranger");
         self.label(map::TARGETS[1] + vec2(0.0, 1.8), "Targets");
+        self.label(map::LODGE.center() - vec2(1.7, 0.0), "Lodge");
         self.label(map::CAVE.center(), "Cave");
         self.label(map::MARKET.center_top() - vec2(0.0, 0.8), "Market");
         self.person(map::RANGER, map::RANGER_FACES, CREAM);
@@ -71,7 +75,8 @@ impl Scene {
             self.block(area, 0.0, colour);
         }
         self.block(map::BRIDGE, 0.2, WOOD);
-        for wall in map::WALLS {
+        self.block(map::LODGE, 0.0, WOOD);
+        for wall in map::WALLS.into_iter().chain(map::LODGE_WALLS) {
             self.block(wall, 0.0, ROCK);
         }
     }

@@ -12,6 +12,9 @@ const SHOT_EVERY_S: f32 = 0.125;
 const GUN_REACH_M: f32 = 40.0;
 pub const TARGET_RADIUS_M: f32 = 0.8;
 pub const TARGET_HITS: u8 = 8;
+/// The lodge's door opens for whoever is this near, and takes this long to swing.
+const DOOR_REACH_M: f32 = 2.5;
+const DOOR_SWING_S: f32 = 0.5;
 const VICTORY_S: f32 = 8.0;
 /// A fight that nobody keeps up is over after this long.
 const TRUCE_S: f32 = 15.0;
@@ -64,6 +67,8 @@ pub struct World {
     pub phase: Phase,
     pub van: Van,
     pub hour: f32,
+    /// How far the lodge's door is open, from 0 to 1.
+    pub door: f32,
     stride_m: f32,
     reload_s: f32,
     /// The time since the last hit.
@@ -81,6 +86,7 @@ impl World {
             phase: Phase::Explore,
             van: Van::new(),
             hour: 9.0,
+            door: 0.0,
             stride_m: 0.0,
             reload_s: 0.0,
             quiet_s: 0.0,
@@ -94,6 +100,8 @@ impl World {
         self.hour = (self.hour + dt / 10.0) % 24.0;
         self.van.drive(dt);
         self.walk(controls.walk.normalized() * WALK_M_PER_S * dt, &mut occurred);
+        let swing = if self.player.distance(map::LODGE_DOOR.center()) < DOOR_REACH_M { dt } else { -dt };
+        self.door = (self.door + swing / DOOR_SWING_S).clamp(0.0, 1.0);
         if controls.aim != self.player {
             self.facing = (controls.aim - self.player).normalized();
         }

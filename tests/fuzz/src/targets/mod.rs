@@ -5,6 +5,7 @@ mod bank;
 mod journal;
 mod lines;
 mod link;
+mod mesh;
 mod scene;
 mod source;
 mod state;
@@ -23,4 +24,4 @@ macro_rules! targets {
     };
 }
 
-pub const TARGETS: &[Target] = targets![audio, bank, journal, lines, link, scene, source, state, tracker];
+pub const TARGETS: &[Target] = targets![audio, bank, journal, lines, link, mesh, scene, source, state, tracker];

@@ -10,7 +10,7 @@ use audiograph_runtime::{
     effects::CustomEffect,
     output::{OutputOptions, Status},
 };
-use audiograph_sample_game::{Game, Tour, load_lines};
+use audiograph_sample_game::{Game, Tour, load_banks};
 use audiograph_tests::{Project, allocations, wait_for};
 
 use super::isolation::with_alsa_config;
@@ -39,7 +39,7 @@ fn the_devices_thread_never_uses_the_heap() {
             options.effects.register("probe", move |_| HeapProbe(reported.clone()));
             let banks = project.build();
             let (mut engine, renderer) = Engine::new(Bank::open(banks.join("main.bank")).unwrap(), options).unwrap();
-            load_lines(&mut engine, &banks);
+            load_banks(&mut engine, &banks);
             engine.start_output(renderer, OutputOptions::default().capture_s(1.0)).unwrap();
             wait_for("the device", || matches!(engine.output().status(), Status::Playing(..)));
             let (mut game, mut tour) = (Game::new(engine).unwrap(), Tour::default());

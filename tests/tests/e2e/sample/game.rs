@@ -16,7 +16,7 @@ fn a_quick_load_goes_on_in_the_middle_of_the_rangers_line_and_of_the_music() {
     let banks = project.build();
     let (mut engine, mut renderer) =
         Engine::new(Bank::open(banks.join("main.bank")).unwrap(), Options::offline(1)).unwrap();
-    audiograph_sample_game::load_lines(&mut engine, &banks);
+    audiograph_sample_game::load_banks(&mut engine, &banks);
     let (mut game, mut tour) = (Game::new(engine).unwrap(), Tour::default());
     let mut play = |game: &mut Game, tour: &mut Tour, frames: usize| {
         let mut samples = vec![0.0; frames * 2 * 768];
@@ -48,7 +48,7 @@ fn the_tour_plays_every_event_cleanly_with_nothing_allocated_on_the_audio_thread
     let banks = project.build();
     let (mut engine, mut renderer) =
         Engine::new(Bank::open(banks.join("main.bank")).unwrap(), Options::offline(1)).unwrap();
-    audiograph_sample_game::load_lines(&mut engine, &banks);
+    audiograph_sample_game::load_banks(&mut engine, &banks);
     let remote = engine.remote();
     let (mut game, mut tour) = (Game::new(engine).unwrap(), Tour::default());
     let (mut started, mut samples, mut frame) = (BTreeSet::new(), Vec::new(), [0.0; 2 * 800]);

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use audiograph_schema::{Event, Name, Parameter, Ref, Speakers, describe::asset};
+use audiograph_schema::{Event, Map, Name, Parameter, Ref, Speakers, describe::asset};
 
 use super::{AreaCall, EmitterCall, ListenerCall, MAX_SECONDS, MoveCall};
 
@@ -22,6 +22,10 @@ pub enum Call {
     Area(AreaCall),
     /// Removes an area.
     RemoveArea(Name),
+    /// Makes a map the world's geometry, with its doors open. `None` leaves the world with none.
+    Map(Option<Ref<Map>>),
+    /// Opens or shuts a door of that map.
+    Door(DoorCall),
     /// Starts an event on exactly this frame.
     Post(PostCall),
     /// Stops one instance, an event, an emitter's sounds, or everything.
@@ -52,6 +56,17 @@ pub enum Call {
     SaveState(Name),
     /// Fades out what is playing, and goes on from a saved state.
     RestoreState(Name),
+}
+
+/// Opens or shuts a door.
+#[asset]
+pub struct DoorCall {
+    /// Its name in the mesh, or an entry of the map's `doors` for all that it matches.
+    #[field(required)]
+    pub name: Name,
+    /// From 0, where it passes its `transmission_db`, to 1, where it is not there.
+    #[field(required, range = 0..=1)]
+    pub open: f32,
 }
 
 /// Starts an event.

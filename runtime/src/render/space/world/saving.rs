@@ -2,13 +2,16 @@
 
 use audiograph_schema::command::{Emitter, Placement, Shape, SpaceCommand};
 
-use super::{Heading, Listener, MAX_LISTENERS, World};
+use super::{Acoustics, Heading, Listener, MAX_LISTENERS, World};
 
 impl World {
     /// The most commands that [`save`](Self::save) gives for one emitter.
     pub const COMMANDS_OF_EMITTER: usize = 4;
 
-    /// Gives what would put the listeners, areas and emitters where they are.
+    /// The most that it gives for the map.
+    pub const COMMANDS_OF_MAP: usize = Acoustics::COMMANDS;
+
+    /// Gives what would put the listeners, areas, doors and emitters where they are.
     pub fn save(&self, mut give: impl FnMut(SpaceCommand)) {
         for (listener, it) in (0..).zip(&self.listeners) {
             let (position, forward) = (it.position.into(), (-it.basis.back).into());
@@ -21,7 +24,7 @@ impl World {
                 give(SpaceCommand::RemoveListener(listener));
             }
         }
-        self.areas.commands().for_each(&mut give);
+        self.areas.commands().chain(self.acoustics.commands()).for_each(&mut give);
         for (slot, it) in (0..).zip(&self.emitters).filter(|(_, it)| it.exists) {
             let (emitter, body) = (Emitter { slot, generation: it.generation }, &it.body);
             if body.relative_to.is_some() {
@@ -46,6 +49,7 @@ impl World {
     pub fn restore(&mut self, emitters: impl Iterator<Item = Emitter>, commands: &[SpaceCommand]) {
         self.emitters.iter_mut().for_each(|slot| (slot.exists, slot.has_motion) = (false, false));
         self.areas.clear();
+        self.acoustics.reset();
         self.listeners = [Listener::AT_ORIGIN; MAX_LISTENERS];
         self.listeners[0].active = true;
         emitters.for_each(|emitter| self.add_emitter(emitter));

@@ -5,7 +5,7 @@ use audiograph_schema::limits::MAX_CLIP_CHANNELS;
 
 use super::{
     Lanes, Outputs,
-    filter::{Crossing, HIGH_PASS, LOW_PASS, SHADE, STAGES},
+    filter::{Crossing, HIGH_PASS, LOW_PASS, SHADE, STAGES, TILT},
 };
 use crate::render::{effects::MixState, pool::LaneId, voices::Part};
 
@@ -88,6 +88,7 @@ impl Lanes {
     fn flush(&mut self, to: &mut Outputs<'_>) {
         self.filter(LOW_PASS);
         self.filter(HIGH_PASS);
+        self.filter(TILT);
         for index in 0..self.batch.lanes.len() {
             let (id, first) = self.batch.lanes[index];
             self.deliver(id, first, to);

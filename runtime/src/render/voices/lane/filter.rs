@@ -1,6 +1,6 @@
-//! A lane's low-pass and high-pass, and a low-pass for its direct sound alone. One that is open costs nothing.
+//! A lane's low-pass and high-pass, a low-pass for its direct sound alone, and a map's tilt. One that is open costs nothing.
 //!
-//! Cutoffs are in octaves above 1 Hz.
+//! Cutoffs are in octaves above 1 Hz. The tilt has decibels in their place.
 
 use audiograph_dsp::{
     VoiceFilter,
@@ -20,12 +20,15 @@ const OPEN_HIGH_PASS: f32 = 0.0;
 const OCTAVES_A_BLOCK: f32 = 0.25;
 /// While a sound moves, its filter is tuned again only when it is this far off: a twentieth of a semitone.
 const SLACK: f32 = 1.0 / 256.0;
+/// The most that a tilt moves in a block, and how far off it may be while its sound moves.
+const TILT_STEP_DB: f32 = 0.125;
 
 pub(super) const LOW_PASS: usize = 0;
 pub(super) const HIGH_PASS: usize = 1;
 /// It comes after the sends: a cone or a pillar muffles what comes straight to the listener, and not what fills the room.
 pub(super) const SHADE: usize = 2;
-pub(super) const STAGES: usize = 3;
+pub(super) const TILT: usize = 3;
+pub(super) const STAGES: usize = 4;
 
 /// A crossfade over one block, between a sound and the same sound filtered.
 #[derive(Clone, Copy, PartialEq)]
@@ -93,7 +96,10 @@ impl Filters {
     #[inline(never)]
     fn move_on(&mut self, asked: [f32; STAGES], channels: usize, (is_new, is_drifting): (bool, bool), time: &Time) {
         (self.asked, self.is_at_rest, self.is_slack) = (asked, true, false);
-        for (stage, asked) in asked.into_iter().enumerate() {
+        if self.are_on[TILT] || asked[TILT] > 0.0 {
+            self.move_tilt(channels, is_new, is_drifting, time);
+        }
+        for (stage, asked) in asked.into_iter().enumerate().take(TILT) {
             if self.crossings[stage].take() == Some(Crossing::Off) {
                 self.are_on[stage] = false;
             }
@@ -106,6 +112,24 @@ impl Filters {
                 }
             }
         }
+    }
+
+    /// With no tilt the filter passes everything, so it comes and goes with no crossfade.
+    fn move_tilt(&mut self, channels: usize, is_new: bool, is_drifting: bool, time: &Time) {
+        let (asked, now) = (self.asked[TILT], self.tuned[TILT]);
+        if asked == now || is_drifting && asked > 0.0 && (asked - now).abs() < TILT_STEP_DB && !is_new {
+            self.is_slack |= asked != now;
+            self.are_on[TILT] = now > 0.0;
+            return;
+        }
+        if !std::mem::replace(&mut self.are_on[TILT], true) {
+            self.channels[..channels].iter_mut().for_each(|filters| filters[TILT].prime(0.0));
+        }
+        let mut tuned = VoiceFilter::default();
+        self.tuned[TILT] = if is_new { asked } else { asked.max(now - TILT_STEP_DB).min(now + TILT_STEP_DB) };
+        tuned.set_tilt(self.tuned[TILT], time.sample_rate as f32);
+        self.channels[..channels].iter_mut().for_each(|filters| filters[TILT].tune_like(&tuned));
+        self.is_at_rest = false;
     }
 
     /// True if it is at rest.

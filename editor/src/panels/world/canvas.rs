@@ -14,7 +14,7 @@ pub fn flat([x, _, z]: [f32; 3]) -> Vec2 {
     vec2(x, z)
 }
 
-pub struct Map {
+pub struct Canvas {
     pub response: Response,
     pub painter: Painter,
     pub centre: Vec2,
@@ -22,7 +22,7 @@ pub struct Map {
     pub scale: f32,
 }
 
-impl Map {
+impl Canvas {
     pub fn at(&self, place: Vec2) -> Pos2 {
         self.response.rect.center() + (place - self.centre) * self.scale
     }
@@ -33,7 +33,6 @@ impl Map {
 
     pub fn grid(&self) {
         let rect = self.response.rect;
-        self.painter.rect_filled(rect, theme::RADIUS, theme::WELL);
         let (min, max) = (self.place(rect.min), self.place(rect.max));
         let (across, down) =
             (Axis::linear(min.x.into(), max.x.into(), "m"), Axis::linear(min.y.into(), max.y.into(), "m"));

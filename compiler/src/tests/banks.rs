@@ -161,6 +161,17 @@ fn constants_take_any_name_as_text_and_refuse_to_collide() {
     let c = constants(["foobar", "b"], Language::C).unwrap();
     assert!(c.contains("#define AUDIO_EVENT_FOOBAR UINT64_C(0x85944171f73967e8)"), "{c}");
     assert_reports(&constants(["a/b", "a_b"], Language::C).unwrap_err(), &["both be the constant A_B"]);
+    for (language, lines) in [
+        (Language::GdScript, [r#"const PI_: StringName = &"pi""#, r#"const U00E9: StringName = &"\u00e9\"); }""#]),
+        (Language::TypeScript, [r#"  PI: "pi","#, r#"  U00E9: "\u00e9\"); }","#]),
+        (Language::CSharp, [r#"EventId Pi = "pi";"#, r#"EventId U00e9 = "\u00e9\"); }";"#]),
+    ] {
+        let text = constants(["pi", "é\"); }"], language).unwrap();
+        assert!(lines.iter().all(|line| text.contains(line)), "{text}");
+    }
+    let csharp = constants(["events", "step_1/12"], Language::CSharp).unwrap();
+    assert!(csharp.contains("EventId Events_ =") && csharp.contains("EventId Step1_12 ="), "{csharp}");
+    assert_reports(&constants(["a1", "a_1"], Language::CSharp).unwrap_err(), &["both be the constant A1"]);
 }
 
 #[test]

@@ -30,16 +30,29 @@ pub struct Args {
     /// Also write the constants as a C header
     #[arg(long, value_name = "FILE")]
     c_header: Option<PathBuf>,
+    /// Also write the constants in GDScript
+    #[arg(long, value_name = "FILE")]
+    gdscript: Option<PathBuf>,
+    /// Also write the constants in TypeScript
+    #[arg(long, value_name = "FILE")]
+    typescript: Option<PathBuf>,
+    /// Also write the constants in C#
+    #[arg(long, value_name = "FILE")]
+    csharp: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Outcome {
     let (session, build, mut packing) = args.project.pack()?;
-    overwriting::check(
-        [args.rust.as_deref(), args.c_header.as_deref()],
-        session.used_files().chain([args.out.clone()]),
-    )?;
+    let wanted = [
+        (&args.rust, Language::Rust),
+        (&args.c_header, Language::C),
+        (&args.gdscript, Language::GdScript),
+        (&args.typescript, Language::TypeScript),
+        (&args.csharp, Language::CSharp),
+    ];
+    overwriting::check(wanted.map(|(path, _)| path.as_deref()), session.used_files().chain([args.out.clone()]))?;
     let mut constants = Vec::new();
-    for (path, language) in [(&args.rust, Language::Rust), (&args.c_header, Language::C)] {
+    for (path, language) in wanted {
         let Some(path) = path.as_ref().filter(|_| packing.ok) else { continue };
         match session.constants(&build.content.assets, language) {
             Ok(text) => constants.push((path, text)),

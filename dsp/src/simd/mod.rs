@@ -10,7 +10,10 @@ mod lanes;
 #[cfg(target_arch = "aarch64")]
 pub(crate) mod neon;
 mod prefetch;
+#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
 pub(crate) mod scalar;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+pub(crate) mod simd128;
 #[cfg(target_arch = "x86_64")]
 pub(crate) mod sse2;
 mod walk;
@@ -38,11 +41,13 @@ pub enum Simd {
     Avx512,
     /// Every 64-bit Arm processor.
     Neon,
+    /// WebAssembly, if it is built with `-C target-feature=+simd128`. Such a module has no other kernels.
+    Simd128,
 }
 
 impl Simd {
     /// Every back end, slowest first.
-    pub const ALL: [Self; 5] = [Self::Scalar, Self::Sse2, Self::Avx2, Self::Avx512, Self::Neon];
+    pub const ALL: [Self; 6] = [Self::Scalar, Self::Sse2, Self::Avx2, Self::Avx512, Self::Neon, Self::Simd128];
 
     /// The fastest that this processor runs.
     pub fn detect() -> Self {
@@ -55,6 +60,7 @@ impl Simd {
             Self::Scalar => true,
             Self::Sse2 => cfg!(target_arch = "x86_64"),
             Self::Neon => cfg!(target_arch = "aarch64"),
+            Self::Simd128 => cfg!(all(target_arch = "wasm32", target_feature = "simd128")),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2 => {
                 is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2")
@@ -74,6 +80,7 @@ impl Simd {
             Self::Avx2 => "avx2",
             Self::Avx512 => "avx512",
             Self::Neon => "neon",
+            Self::Simd128 => "simd128",
         }
     }
 }
@@ -106,7 +113,7 @@ pub struct UnknownSimd(String);
 
 impl fmt::Display for UnknownSimd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "unknown instruction set {:?}; expected auto, scalar, sse2, avx2, avx512 or neon", self.0)
+        write!(f, "unknown instruction set {:?}; expected auto, scalar, sse2, avx2, avx512, neon or simd128", self.0)
     }
 }
 
@@ -154,6 +161,13 @@ macro_rules! dispatch {
             $(#[$meta])*
             #[inline]
             $vis fn $name(self, $($arg: $type),*) $(-> $output)? {
+                // Not generic, so that it is compiled here, for speed, though its callers are compiled for size.
+                #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+                #[inline(never)]
+                fn simd128($($arg: $type),*) $(-> $output)? {
+                    $name::<$crate::simd::simd128::Simd128>($($arg),*)
+                }
+                #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
                 #[inline(never)]
                 fn baseline<V: $crate::simd::Lanes>($($arg: $type),*) $(-> $output)? {
                     $name::<V>($($arg),*)
@@ -171,6 +185,9 @@ macro_rules! dispatch {
                     $crate::Simd::Sse2 => baseline::<$crate::simd::sse2::Sse2>($($arg),*),
                     #[cfg(target_arch = "aarch64")]
                     $crate::Simd::Neon => baseline::<$crate::simd::neon::Neon>($($arg),*),
+                    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+                    _ => simd128($($arg),*),
+                    #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
                     _ => baseline::<$crate::simd::scalar::Scalar>($($arg),*),
                 }
             }

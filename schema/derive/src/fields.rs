@@ -65,8 +65,8 @@ impl Options {
     }
 }
 
-/// The doc comment as one paragraph.
-pub fn doc(attributes: &[Attribute]) -> String {
+/// The doc comment as one paragraph. Only tools show it, so WebAssembly is spared the download.
+pub fn doc(attributes: &[Attribute]) -> TokenStream {
     let lines = attributes.iter().filter_map(|attribute| match &attribute.meta {
         Meta::NameValue(pair) if pair.path.is_ident("doc") => match &pair.value {
             Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value().trim().to_owned()),
@@ -74,5 +74,6 @@ pub fn doc(attributes: &[Attribute]) -> String {
         },
         _ => None,
     });
-    lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    let text = lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+    quote!(if cfg!(target_family = "wasm") { "" } else { #text })
 }

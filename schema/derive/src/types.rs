@@ -4,7 +4,13 @@ use syn::{Error, Fields, ItemEnum, ItemStruct, Result, Type, ext::IdentExt, pars
 
 use crate::fields::{Options, doc};
 
-fn describe_field(name: &str, doc: &str, ty: &Type, options: &Options, default: TokenStream) -> Result<TokenStream> {
+fn describe_field(
+    name: &str,
+    doc: &TokenStream,
+    ty: &Type,
+    options: &Options,
+    default: TokenStream,
+) -> Result<TokenStream> {
     let (range, unit, file) = (options.range()?, options.unit(name), options.file);
     Ok(quote!(d::Field {
         name: #name, doc: #doc, unit: #unit, range: #range, is_file: #file, default: #default,

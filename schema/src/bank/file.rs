@@ -68,7 +68,7 @@ impl BankFile {
     pub fn read(file: &Region) -> Result<Self, FormatError> {
         let (version, sections) = read_header(file)?;
         let manifest = section(file, &sections, MANIFEST, "its manifest")?;
-        let manifest = crate::sharing::while_reading(|| ciborium::from_reader(manifest.as_slice()));
+        let manifest = crate::sharing::while_reading(|| decode(&manifest));
         let manifest = manifest.map_err(|error| match error {
             // Assets refuse fields that they do not know, as playing without them would sound wrong.
             ciborium::de::Error::Semantic(_, reason) if reason.starts_with("unknown ") => {
@@ -94,6 +94,15 @@ impl BankFile {
     pub fn entry(&self, hash: MediaHash) -> Option<&MediaEntry> {
         self.media.binary_search_by_key(&hash, |entry| entry.hash).ok().map(|index| &self.media[index])
     }
+}
+
+/// WebAssembly goes by way of a tree of values, which takes more memory but far less code.
+fn decode(cbor: &[u8]) -> Result<Manifest, ciborium::de::Error<std::io::Error>> {
+    if !cfg!(target_family = "wasm") {
+        return ciborium::from_reader(cbor);
+    }
+    let tree: ciborium::Value = ciborium::from_reader(cbor)?;
+    tree.deserialized().map_err(|ciborium::value::Error::Custom(reason)| ciborium::de::Error::Semantic(None, reason))
 }
 
 /// Returns the format's version and the table of sections.

@@ -2,7 +2,9 @@
 //! documentation, it can change in any release.
 
 pub use crate::{
+    banks::{BankAssembly, BankSource, RelayedBank},
     control::{Checkpoint, Observer, Remote, Rewinder, distance_gains},
     media::{Cause, Homes, Media, Sound, Update},
     render::effects::{compressor_output_db, response_db},
+    stream::{PageOrder, StreamRelay},
 };

@@ -76,7 +76,7 @@ impl Bank {
     }
 }
 
-fn load(entry: &MediaEntry, setups: &Setups) -> Result<Media, FormatError> {
+pub(super) fn load(entry: &MediaEntry, setups: &Setups) -> Result<Media, FormatError> {
     let Some(blob) = entry.blob else { return Ok(Media::Bake(entry.read()?.into())) };
     // A stream is verified chunk by chunk as it is read.
     let bytes = if blob.storage == Storage::Memory { Region::new(entry.read()?) } else { entry.bytes.clone() };
@@ -84,7 +84,7 @@ fn load(entry: &MediaEntry, setups: &Setups) -> Result<Media, FormatError> {
 }
 
 /// Checks that the bank has the media that its manifest describes. `media` is in order of hash.
-fn check_media(content: &Content, media: &[(MediaHash, Media)]) -> Result<(), FormatError> {
+pub(super) fn check_media(content: &Content, media: &[(MediaHash, Media)]) -> Result<(), FormatError> {
     let find = |hash: &MediaHash| media.binary_search_by_key(hash, |(hash, _)| *hash).ok().map(|index| &media[index].1);
     for (name, clip) in &content.clips {
         let checked = match find(&clip.media) {

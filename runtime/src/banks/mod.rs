@@ -4,8 +4,10 @@ mod bank;
 mod engine;
 mod error;
 mod registry;
+mod relay;
 
 pub use bank::Bank;
 pub use engine::Loading;
 pub use error::BankError;
 pub(crate) use registry::Registry;
+pub use relay::{BankAssembly, BankSource, RelayedBank};

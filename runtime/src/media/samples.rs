@@ -19,6 +19,26 @@ impl Samples {
         Ok(Self { integers: zeros(integers)?, floats: zeros(floats)?, frames: frames as usize })
     }
 
+    /// Takes the samples of `blob`'s channels, one after another. One of the two lists is empty.
+    pub fn of(blob: &Blob, integers: Vec<i16>, floats: Vec<f32>) -> Self {
+        let frames = (integers.len() + floats.len()) / usize::from(blob.channels);
+        Self { frames, integers: integers.into(), floats: floats.into() }
+    }
+
+    /// Every sample, little-endian.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes: Vec<_> = self.integers.iter().flat_map(|sample| sample.to_le_bytes()).collect();
+        bytes.extend(self.floats.iter().flat_map(|sample| sample.to_le_bytes()));
+        bytes
+    }
+
+    /// Undoes [`Samples::to_bytes`]. False if there are too few or too many.
+    pub fn fill_from(&mut self, bytes: &[u8]) -> bool {
+        self.integers.iter_mut().zip(bytes.as_chunks().0).for_each(|(out, bytes)| *out = i16::from_le_bytes(*bytes));
+        self.floats.iter_mut().zip(bytes.as_chunks().0).for_each(|(out, bytes)| *out = f32::from_le_bytes(*bytes));
+        bytes.len() as u64 == self.bytes()
+    }
+
     /// Whether these are what [`Samples::new`] would make, but for their values.
     pub fn suit(&self, blob: &Blob, frames: u64) -> bool {
         let count = if blob.codec == Codec::Float { self.floats.len() } else { self.integers.len() };

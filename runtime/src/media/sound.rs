@@ -113,6 +113,12 @@ impl Sound {
         page_frames(&self.blob)
     }
 
+    /// The first frame and the length of a page of a stream.
+    pub(crate) fn page(blob: &Blob, page: u64) -> (u64, u64) {
+        let first = page * page_frames(blob);
+        (first, page_frames(blob).min(blob.frames.saturating_sub(first)))
+    }
+
     pub(super) fn bytes(&self) -> u64 {
         match &self.body {
             Body::Decoded(samples) | Body::Stream { head: samples, .. } => samples.bytes(),

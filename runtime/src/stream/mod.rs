@@ -7,6 +7,7 @@
 mod engine;
 mod input;
 mod jobs;
+mod relay;
 mod worker;
 
 use std::sync::{
@@ -17,6 +18,7 @@ use std::sync::{
 pub(crate) use input::InputEnd;
 pub use input::{Input, InputId};
 pub use jobs::{Jobs, Workers};
+pub use relay::{PageOrder, StreamRelay};
 use rtrb::{Consumer, Producer, RingBuffer};
 use worker::Desk;
 pub(crate) use worker::Workshop;
@@ -55,8 +57,7 @@ pub(crate) struct Order {
 impl Order {
     /// The page's first frame and its length.
     fn frames(&self) -> (u64, u64) {
-        let first = self.ticket.page * self.sound.page_frames();
-        (first, self.sound.page_frames().min(self.sound.frames().saturating_sub(first)))
+        Sound::page(&self.sound.blob, self.ticket.page)
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
 };
 
 use audiograph_schema::bank::FormatError;
-use rtrb::{Consumer, Producer};
+use rtrb::{Consumer, Producer, PushError};
 
 use super::{Order, Reply};
 use crate::media::{Body, Decoder, Samples, Setups};
@@ -64,7 +64,7 @@ impl Workshop {
 
     /// Answers the most urgent order. Returns false if there is nothing to do.
     pub fn serve(&self) -> bool {
-        let Some(Job { order, mut decoder, page }) = lock(&self.desk).take_job(&self.generations) else { return false };
+        let Some(Job { order, mut decoder, page }) = self.desk().take_job(&self.generations) else { return false };
         // A game's own reader may panic, and an offline render would wait for this page for ever.
         let page = catch_unwind(AssertUnwindSafe(|| self.decode(&order, &mut decoder, page))).unwrap_or_else(|_| {
             decoder = None;
@@ -77,8 +77,12 @@ impl Workshop {
                 None
             }
         };
-        lock(&self.desk).finish_job(Reply { ticket: order.ticket, samples }, decoder);
+        self.desk().finish_job(Reply { ticket: order.ticket, samples }, decoder);
         true
+    }
+
+    pub(super) fn desk(&self) -> MutexGuard<'_, Desk> {
+        lock(&self.desk)
     }
 
     pub fn take_fault(&self) -> Option<FormatError> {
@@ -129,8 +133,24 @@ impl Desk {
         };
         deck.is_busy = true;
         let order = deck.orders.remove(0);
+        Some(Job { decoder: deck.decoder.take(), page: self.spare_page(&order), order })
+    }
+
+    pub fn spare_page(&mut self, order: &Order) -> Option<Samples> {
         let spare = self.spare.iter().rposition(|page| page.suit(&order.sound.blob, order.frames().1));
-        Some(Job { page: spare.map(|index| self.spare.remove(index)), decoder: deck.decoder.take(), order })
+        spare.map(|index| self.spare.remove(index))
+    }
+
+    /// For a relay, which keeps no decks: the oldest order.
+    pub fn next_order(&mut self) -> Option<Order> {
+        self.collect_spent();
+        self.orders.pop().ok()
+    }
+
+    /// For a relay: sends a reply, or gives it back if the queue is full.
+    pub fn offer(&mut self, reply: Reply) -> Result<(), Reply> {
+        self.collect_spent();
+        self.replies.push(reply).map_err(|PushError::Full(reply)| reply)
     }
 
     fn finish_job(&mut self, reply: Reply, decoder: Option<Box<Decoder>>) {

@@ -6,6 +6,10 @@ mod pages;
 mod ron;
 mod rust;
 
+/// The pages whose code `tests/platforms` runs in its host.
+const HOSTS: [(&str, &[&str]); 3] =
+    [("dotnet.md", &["csharp"]), ("godot.md", &["gdscript"]), ("web.md", &["ts", "js", "html"])];
+
 #[track_caller]
 fn assert_none(mistakes: &[String]) {
     assert!(mistakes.is_empty(), "{}", mistakes.join("\n\n"));
@@ -17,7 +21,10 @@ fn every_block_is_of_a_language_that_some_test_reads_or_is_no_code() {
     for page in pages::all() {
         for block in page.blocks() {
             let is_read = ["ron", "rust", "sh", "console", "yaml"].contains(&block.language)
-                || block.language == "c" && page.name == "docs/c.md";
+                || block.language == "c" && page.name == "docs/c.md"
+                || HOSTS
+                    .iter()
+                    .any(|(host, languages)| page.name.ends_with(host) && languages.contains(&block.language));
             if !is_read && !["text", "toml", "json", "csv"].contains(&block.language) {
                 unread.push(format!("{}:{}: no test reads {:?} here", page.name, block.line, block.language));
             }

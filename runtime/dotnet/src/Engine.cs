@@ -29,7 +29,7 @@ public sealed unsafe class Engine : IDisposable
     /// <summary>The sound card, unless the host has taken the renderer.</summary>
     public Output Output { get; }
 
-    /// <summary>Listeners, emitters and zones.</summary>
+    /// <summary>Listeners, emitters, zones and the map.</summary>
     public World World { get; }
 
     /// <summary>The language, subtitles and captions.</summary>

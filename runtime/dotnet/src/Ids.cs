@@ -97,6 +97,44 @@ public readonly record struct ZoneId(ulong Hash)
     public override string ToString() => Name ?? $"0x{Hash:x16}";
 }
 
+/// <summary>The name of a map, and its hash.</summary>
+public readonly record struct MapId(ulong Hash)
+{
+    /// <summary>Null if only the hash is known.</summary>
+    public string? Name { get; private init; }
+
+    /// <summary>Hashes a name.</summary>
+    public static implicit operator MapId(string name) => new(Utf8.Id(name)) { Name = name };
+
+    /// <inheritdoc/>
+    public bool Equals(MapId other) => Hash == other.Hash;
+
+    /// <inheritdoc/>
+    public override int GetHashCode() => Hash.GetHashCode();
+
+    /// <inheritdoc/>
+    public override string ToString() => Name ?? $"0x{Hash:x16}";
+}
+
+/// <summary>The name of a door, and its hash.</summary>
+public readonly record struct DoorId(ulong Hash)
+{
+    /// <summary>Null if only the hash is known.</summary>
+    public string? Name { get; private init; }
+
+    /// <summary>Hashes a name.</summary>
+    public static implicit operator DoorId(string name) => new(Utf8.Id(name)) { Name = name };
+
+    /// <inheritdoc/>
+    public bool Equals(DoorId other) => Hash == other.Hash;
+
+    /// <inheritdoc/>
+    public override int GetHashCode() => Hash.GetHashCode();
+
+    /// <inheritdoc/>
+    public override string ToString() => Name ?? $"0x{Hash:x16}";
+}
+
 /// <summary>The name of a dialogue line, and its hash.</summary>
 public readonly record struct LineId(ulong Hash)
 {

@@ -1,6 +1,6 @@
 namespace Audiograph;
 
-/// <summary>An engine's listeners, emitters and zones.</summary>
+/// <summary>An engine's listeners, emitters, zones and map.</summary>
 public sealed unsafe class World
 {
     private readonly Engine engine;
@@ -34,6 +34,15 @@ public sealed unsafe class World
         Native.ag_add_area(engine.Handle, zone.Hash, &native, &area).Check(zone.Name);
         return new Area(engine, area);
     }
+
+    /// <summary>Makes a loaded map the world's geometry, with all of its doors open.</summary>
+    public void SetMap(MapId map) => Native.ag_set_map(engine.Handle, map.Hash).Check(map.Name);
+
+    /// <summary>Lets sound go straight again.</summary>
+    public void ClearMap() => SetMap(default(MapId));
+
+    /// <summary>Says how far a door of that map is open, from 0 to 1.</summary>
+    public void SetDoor(DoorId door, float open) => Native.ag_set_door(engine.Handle, door.Hash, open).Check(door.Name);
 
     /// <summary>Has the game test up to <paramref name="budget"/> of the emitters that need it most, and sets their occlusion.</summary>
     public void CastRays(int budget, RayCast cast) =>

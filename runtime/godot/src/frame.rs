@@ -53,9 +53,10 @@ pub fn advance() {
     });
     let viewport = root.clone().upcast();
     let frame = session::if_running(|session| {
-        let Session { engine, playing, world, .. } = session;
+        let Session { engine, playing, world, geometry, .. } = session;
         if !is_editor {
             world.follow(engine, &viewport);
+            geometry.tell_doors(engine);
             playing.follow_tree_pause(engine, is_paused);
         }
         engine.commit();

@@ -3,6 +3,7 @@
 mod error;
 mod files;
 mod frame;
+mod geometry;
 mod inspector;
 mod instance;
 mod nodes;

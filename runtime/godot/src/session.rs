@@ -14,6 +14,7 @@ use godot::{
 use crate::{
     error::{Failure, Outcome},
     files,
+    geometry::Geometry,
     playing::Playing,
     settings, stream,
     world::World,
@@ -34,6 +35,7 @@ pub struct Session {
     pub engine: Engine,
     pub playing: Playing,
     pub world: World,
+    pub geometry: Geometry,
     pub loading: Vec<(String, Loading)>,
 }
 
@@ -113,7 +115,14 @@ impl Session {
                 link = engine.listen().inspect_err(|error| godot_warn!("Audiograph: no live link: {error}")).ok();
             }
         }
-        Ok(Self { _link: link, engine, playing: Playing::default(), world: World::new(), loading: Vec::new() })
+        Ok(Self {
+            _link: link,
+            engine,
+            playing: Playing::default(),
+            world: World::new(),
+            geometry: Geometry::default(),
+            loading: Vec::new(),
+        })
     }
 
     /// Loads a bank, or takes one more hold on it.

@@ -169,6 +169,18 @@ impl Audiograph {
         }
     }
 
+    /// Makes a loaded map the world's geometry, or with an empty name none. An `AudiographMap` node does it for a scene.
+    #[func]
+    fn set_map(map: StringName) -> Code {
+        code(session::with(|session| Ok(session.geometry.choose(&mut session.engine, &map, None)?)))
+    }
+
+    /// Says how far a door of that map is open, from 0 to 1. An `AudiographDoor` node does the same.
+    #[func]
+    fn set_door(door: StringName, open: f32) -> Code {
+        code(session::engine(|engine| engine.set_door(&door.to_string(), open)))
+    }
+
     /// Switches the language of dialogue. Its lines come from the bank `lines_NAME`, which must be loaded too.
     #[func]
     fn set_locale(locale: StringName) -> Code {

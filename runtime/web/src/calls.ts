@@ -23,6 +23,8 @@ export enum Call {
   AddArea,
   MoveArea,
   RemoveArea,
+  SetMap,
+  SetDoor,
   SetLocale,
   SetSpeakers,
   Suspend,

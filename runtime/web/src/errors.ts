@@ -1,5 +1,5 @@
 export type ErrorCode =
-  /** No event, parameter, label, zone, line or locale has that name. */
+  /** No event, parameter, label, zone, map, door, line or locale has that name. */
   | "unknown-name"
   /** A number is not finite or is out of range, or a parameter is of the other kind. */
   | "bad-argument"

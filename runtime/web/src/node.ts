@@ -155,6 +155,17 @@ export class Audiograph extends Base {
     return new Area(this.#link, zone, region);
   }
 
+  /** Makes a loaded map the world's geometry, with all of its doors open. With null, sound goes straight again. */
+  setMap(map: string | null): void {
+    const name = map ?? undefined;
+    this.#link.send(Call.SetMap, (writer) => writer.has(name) && writer.text(name));
+  }
+
+  /** Says how far a door of that map is open, from 0 to 1. */
+  setDoor(door: string, open: number): void {
+    this.#link.send(Call.SetDoor, (writer) => writer.text(door).float(open, "open"));
+  }
+
   /** Switches the language of dialogue. Its lines come from the bank `lines_NAME`. */
   setLocale(locale: string): void {
     if (!this.locales.includes(locale)) throw new AudiographError("unknown-name", `there is no locale "${locale}"`);

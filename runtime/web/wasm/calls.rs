@@ -26,6 +26,8 @@ pub enum Call<'a> {
     AddArea { area: u32, zone: &'a str, region: Region },
     MoveArea { area: u32, region: Region },
     RemoveArea(u32),
+    SetMap(Option<&'a str>),
+    SetDoor { door: &'a str, open: f32 },
     SetLocale(&'a str),
     SetSpeakers(Speakers),
     Suspend(bool),

@@ -156,6 +156,8 @@ impl Mixer {
             }
             Call::MoveArea { area, region } => engine.move_area(find(areas, area)?, region.into()),
             Call::RemoveArea(id) => engine.remove_area(areas.remove(&id).ok_or(Error::Stale)?),
+            Call::SetMap(map) => engine.set_map(map),
+            Call::SetDoor { door, open } => engine.set_door(door, open),
             Call::SetLocale(locale) => engine.set_locale(locale),
             Call::SetSpeakers(speakers) => {
                 engine.set_speakers(speakers);

@@ -16,7 +16,7 @@ public enum ErrorCode
     NullPointer = 1,
     /// <summary>A number is not finite or is out of range, text is not UTF-8, or a parameter is of the other kind.</summary>
     BadArgument = 2,
-    /// <summary>No event, parameter, label, bus, zone, line or locale has that id.</summary>
+    /// <summary>No event, parameter, label, bus, zone, map, door, line or locale has that id.</summary>
     UnknownName = 3,
     /// <summary>The bank that it needs is not loaded.</summary>
     BankNotLoaded = 4,
@@ -896,6 +896,12 @@ internal static unsafe class Native
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern ErrorCode ag_remove_area(AgEngineHandle @engine, AgArea @area);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern ErrorCode ag_set_map(AgEngineHandle @engine, ulong @map);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern ErrorCode ag_set_door(AgEngineHandle @engine, ulong @door, float @open);
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern ErrorCode ag_set_speakers(AgEngineHandle @engine, uint @speakers);

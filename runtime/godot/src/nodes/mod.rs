@@ -3,6 +3,7 @@
 mod bank;
 mod emitters;
 mod listeners;
+mod map;
 mod source;
 mod zones;
 

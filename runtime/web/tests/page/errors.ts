@@ -32,11 +32,13 @@ export async function wrongNames(): Promise<void> {
   // These are found by the mixer.
   audio.addArea("attic", { centre: [0, 0, 0], radius: 1 });
   const line = audio.post("say", { line: "goodbye" });
+  audio.setMap("moon");
   audio.post("tone");
   expect(peakOf((await render()).getChannelData(0)) > 0.17, "a refused call spoilt its batch");
-  expect(errors.length === 2 && (await line.ended).outcome === "refused", errors.map(String));
+  expect(errors.length === 3 && (await line.ended).outcome === "refused", errors.map(String));
   expectError(errors[0], "unknown-name", 'no zone "attic"');
   expectError(errors[1], "unknown-name", 'no line "goodbye"');
+  expectError(errors[2], "unknown-name", 'no map "moon"');
 }
 
 export async function badBanks(): Promise<void> {

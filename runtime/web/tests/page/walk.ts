@@ -16,13 +16,16 @@ export async function walk(musicEvent: string, rate: number): Promise<void> {
     van.move({ position: [tick / 8 - 8, 0, -3], forward: FORWARD });
     van.set("rpm", 1000 + tick * 16);
     if (tick === 20) audio.post("hit", { at: [2, 0, -1], volumeDb: -3, pitchSt: 2 });
+    if (tick === 30) audio.setMap("yard");
     if (tick === 40) audio.set("surface", "wood");
     if (tick === 41 || tick === 50) audio.post("step");
     if (tick === 60) audio.post("step", { values: { surface: "grass" } });
     if (tick === 70) van.setOcclusion(0.5, 0.25);
+    if (tick === 80) audio.setDoor("gate", 0.25);
     if (tick === 100) motor.pause();
     if (tick === 120) motor.resume();
     if (tick === 130) music.setVolumeDb(-6);
+    if (tick === 150) audio.setMap(null);
     if (tick === 170) music.stop();
     if (tick === 180) van.stop(50);
   });

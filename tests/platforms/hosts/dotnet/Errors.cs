@@ -14,6 +14,7 @@ internal static class Errors
         Refused(ErrorCode.UnknownName, "\"rmp\"", () => engine.Post("hit", default, [new ParameterValue("rmp", 1)]));
         Refused(ErrorCode.UnknownName, "\"surface\" has no label \"mud\"", () => engine.Select("surface", "mud"));
         Refused(ErrorCode.UnknownName, "\"attic\"", () => engine.World.AddArea("attic", Region.Sphere(default, 1)));
+        Refused(ErrorCode.UnknownName, "no map \"moon\"", () => engine.World.SetMap("moon"));
         Refused(ErrorCode.BankNotLoaded, "needs bank \"level\"", () => engine.Post("level/music"));
         Refused(ErrorCode.BadArgument, "not a finite number", () => engine.Set("rpm", float.NaN));
         Throws<ArgumentNullException>(() => engine.Post((string)null!));

@@ -27,15 +27,18 @@ internal static class Walk
         var script = new Dictionary<int, Action>
         {
             [20] = () => engine.Post(Events.Hit, new PostOptions { Position = new Vector3(2, 0, -1), VolumeDb = -3, PitchSt = 2 }),
+            [30] = () => engine.World.SetMap("yard"),
             [40] = () => engine.Select(Parameters.Surface, Labels.SurfaceWood),
             [41] = () => engine.Post("step"),
             [50] = () => engine.Post("step"),
             [60] = () => engine.Post("step", default, [new ParameterValue("surface", "grass")]),
             [70] = () => van.SetOcclusion(0.5f, 0.25f),
+            [80] = () => engine.World.SetDoor("gate", 0.25f),
             [90] = GC.Collect,
             [100] = motor.Pause,
             [120] = motor.Resume,
             [130] = () => music.SetVolumeDb(-6),
+            [150] = engine.World.ClearMap,
             [170] = () => music.Stop(),
             [180] = () => van.Stop(fadeMs: 50),
         };

@@ -37,6 +37,7 @@ func _wrong_names_are_quoted() -> void:
 	_refused(Audiograph.set_parameter(&"rpm", self), ERR_INVALID_PARAMETER, "must be a number")
 	_refused(Audiograph.post_at(&"hit", 3).get_error(), ERR_INVALID_PARAMETER, "a Vector3")
 	_refused(Audiograph.post_with(&"hit", {"at": 1}).get_error(), ERR_INVALID_PARAMETER, '"at"')
+	_refused(Audiograph.set_map(&"moon"), ERR_DOES_NOT_EXIST, 'no map "moon"')
 	var outside := AudiographEmitter2D.new()
 	_refused(outside.post(&"hit").get_error(), ERR_UNCONFIGURED, "only in the tree")
 	outside.free()

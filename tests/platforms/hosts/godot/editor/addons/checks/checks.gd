@@ -6,7 +6,8 @@ const EXTRA := """(
 parameters: {"rpm": Number(min: 800, max: 7000, default: 1200), "gear": Label(of: ["low", "high"])},
 zones: {"cave": ()},
 events: {"van": (bus: "%s", play: Switch(parameter: "gear", cases: {"low": Tone(frequency_hz: 99)}),
-	curves: [(parameter: "rpm", to: VolumeDb, points: [(800, 0), (7000, -20)])])},
+	curves: [(parameter: "rpm", to: VolumeDb, points: [(800, 0), (7000, -20)])]),
+	"hum": (bus: "sfx", attenuation: "near", play: Tone(frequency_hz: 250))},
 )"""
 
 var _has_failed := false
@@ -19,6 +20,7 @@ func _ready() -> void:
 	await _until(func() -> bool: return EditorInterface.get_edited_scene_root() != null)
 	_expect(FileAccess.file_exists("res://audio/.gdignore"), "the sources would be imported")
 	await _an_edit_reaches_the_inspector()
+	await _a_scene_becomes_a_map()
 	await _every_class_has_help()
 	await _make_the_tutorials_scene()
 	if not _has_failed:
@@ -37,6 +39,19 @@ func _until(is_done: Callable) -> void:
 	while not is_done.call() and Time.get_ticks_msec() < deadline:
 		await get_tree().create_timer(0.1).timeout
 	_expect(is_done.call(), get_stack())
+
+
+func _is_peak(db: float) -> bool:
+	return absf(AudioServer.get_bus_peak_volume_left_db(0, 0) - db) < 1
+
+
+## It sets the scene each time, since a build that is still to come restarts the editor's engine.
+func _hums_at(db: float, place: Vector3, open: float) -> bool:
+	Audiograph.set_map(&"hut")
+	Audiograph.set_door(&"hatch", open)
+	if Audiograph.get_status()["instances"] == 0:
+		Audiograph.post_at(&"hum", place)
+	return _is_peak(db)
 
 
 func _write(path: String, text: String) -> void:
@@ -90,20 +105,63 @@ func _an_edit_reaches_the_inspector() -> void:
 
 	# The tone's peak is -17 dB, or -20 dB on each side, and the node's own value takes 20 more.
 	EditorInterface.edit_node(van)
-	await _until(func() -> bool: return _preview_button() != null)
-	_preview_button().pressed.emit()
-	await _until(
-		func() -> bool: return absf(AudioServer.get_bus_peak_volume_left_db(0, 0) + 40) < 1
-	)
-	_expect(_preview_button().text == "Stop", _preview_button().text)
+	await _until(func() -> bool: return _button() != null)
+	_button().pressed.emit()
+	await _until(_is_peak.bind(-40))
+	_expect(_button().text == "Stop", _button().text)
 	EditorInterface.edit_node(van.get_parent())
 	await _until(func() -> bool: return Audiograph.get_status()["instances"] == 0)
 	van.free()
 
 
-func _preview_button() -> Button:
+## A hut of CSG with a doorway and its door, and a crate that could move.
+func _a_scene_becomes_a_map() -> void:
+	var level := Node3D.new()
+	EditorInterface.get_edited_scene_root().add_child(level)
+	var hut := _add_box(level, Vector3(5, 4, 5), Vector3(0, 0, -6))
+	_add_box(hut, Vector3(4, 3, 4), Vector3.ZERO).operation = CSGShape3D.OPERATION_SUBTRACTION
+	_add_box(hut, Vector3(1.5, 2, 2), Vector3(0, 0, 2)).operation = CSGShape3D.OPERATION_SUBTRACTION
+	var door := AudiographDoor.new()
+	door.door = &"hatch"
+	door.position.z = -3.75
+	var crate := RigidBody3D.new()
+	crate.name = "Crate"
+	var map := AudiographMap.new()
+	map.map = &"hut"
+	for node: Node in [door, crate, map]:
+		level.add_child(node)
+	for holder: Node in [door, crate]:
+		var panel := BoxMesh.new()
+		panel.size = Vector3(1.6, 2.1, 0.1)
+		var instance := MeshInstance3D.new()
+		instance.mesh = panel
+		holder.add_child(instance)
+	EditorInterface.edit_node(map)
+	var labels: PackedStringArray = ["Export the scene as this map"]
+	await _until(func() -> bool: return _button(labels) != null and hut.get_meshes().size() > 0)
+	_button(labels).pressed.emit()
+	await _until(func() -> bool: return _choices(map, "map") == "hut")
+	_expect(_choices(door, "door") == "hatch", _choices(door, "door"))
+	_expect("Crate" not in FileAccess.get_file_as_string("res://audio/maps/hut.obj"), "a crate")
+	# From 6 m, through the doorway, -20 dB falls by 15.6. The door takes 25 more.
+	await _until(_hums_at.bind(-35.6, hut.position, 1))
+	await _until(_hums_at.bind(-60.6, hut.position, 0))
+	Audiograph.stop_all()
+	EditorInterface.edit_node(level.get_parent())
+	level.free()
+
+
+func _add_box(parent: Node, size: Vector3, place: Vector3) -> CSGBox3D:
+	var box := CSGBox3D.new()
+	box.size = size
+	box.position = place
+	parent.add_child(box)
+	return box
+
+
+func _button(labels: PackedStringArray = ["Preview", "Stop"]) -> Button:
 	for button: Button in EditorInterface.get_inspector().find_children("", "Button", true, false):
-		if button.text in ["Preview", "Stop"] and not button.is_queued_for_deletion():
+		if button.text in labels and not button.is_queued_for_deletion():
 			return button
 	return null
 

@@ -18,7 +18,7 @@ use super::stamp::Stamp;
 use super::{Importer, ImpulseReport, MapReport, Problem, Progress};
 
 /// Raise this with any change that makes the same file and settings give another result.
-const REVISION: u32 = 10;
+const REVISION: u32 = 11;
 
 pub(super) fn versioned(what: &impl Debug) -> MediaHash {
     MediaHash::of(format!("{} {} {REVISION} {what:?}", env!("CARGO_PKG_VERSION"), bank::FORMAT_VERSION).as_bytes())

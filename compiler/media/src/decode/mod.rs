@@ -21,6 +21,7 @@ mod slice;
 mod sniff;
 mod tags;
 mod tracker;
+pub(crate) mod vorbis;
 mod wav;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,18 +1,15 @@
-//! Vorbis, Opus and FLAC in Ogg. Vorbis goes through lewton, as in the runtime, so that its packets can be kept.
+//! Vorbis, Opus and FLAC in Ogg.
 
 use std::io::BufReader;
 
 use ::ogg::{OggReadError, Packet, PacketReader};
-use audiograph_dsp::codebooks;
-use lewton::audio::{PreviousWindowRight, get_decoded_sample_count, read_audio_packet_generic};
-use lewton::header::{IdentHeader, SetupHeader, read_header_ident, read_header_setup};
-use lewton::samples::InterleavedSamples;
 use symphonia::core::codecs::audio::AudioCodecParameters;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_FLAC;
 
 use super::codec::{Format, Stream};
 use super::granules::{Granules, check_page_numbers};
 use super::tags::Tags;
+use super::vorbis::{self, VorbisHeaders};
 use super::{FileSlice, Source, opus};
 use crate::{Error, Layout, Result, Sink};
 
@@ -121,37 +118,8 @@ pub(crate) struct VorbisFile {
     pub file: FileSlice,
 }
 
-pub(crate) struct VorbisHeaders(IdentHeader, SetupHeader);
-
 impl VorbisFile {
     pub const HEADERS: usize = 3;
-}
-
-impl VorbisHeaders {
-    pub fn parse(ident: &[u8], setup: &[u8]) -> Result<Self> {
-        let invalid = |_| Error::damaged("its Vorbis headers are invalid");
-        let ident = read_header_ident(ident).map_err(invalid)?;
-        if !codebooks::are_modest(setup) {
-            return Err(Error::damaged("its Vorbis codebooks are malformed or too large"));
-        }
-        let blocks = (ident.blocksize_0, ident.blocksize_1);
-        let setup = read_header_setup(setup, ident.audio_channels, blocks).map_err(invalid)?;
-        Ok(Self(ident, setup))
-    }
-
-    /// The frames in a short window and in a long one.
-    pub fn block_sizes(&self) -> (u64, u64) {
-        (1 << self.0.blocksize_0, 1 << self.0.blocksize_1)
-    }
-
-    /// What lewton yields for a packet that is not the first.
-    pub fn frames_of(&self, packet: &[u8]) -> Result<usize> {
-        get_decoded_sample_count(&self.0, &self.1, packet).map_err(invalid_packet)
-    }
-}
-
-fn invalid_packet<E>(_: E) -> Error {
-    Error::damaged("it has an invalid Vorbis packet")
 }
 
 pub(super) fn open(file: &FileSlice) -> Result<Source> {
@@ -174,24 +142,19 @@ pub(super) fn open(file: &FileSlice) -> Result<Source> {
 fn open_vorbis(file: &FileSlice, mut packets: Packets, ident: Vec<u8>) -> Result<Source> {
     let vorbis = VorbisFile { ident, setup: packets.header()?, skip: 0, file: file.clone() };
     let headers = std::rc::Rc::new(VorbisHeaders::parse(&vorbis.ident, &vorbis.setup)?);
-    let ident = &headers.0;
-    let channels = usize::from(ident.audio_channels);
-    let (shared, input) = (headers.clone(), file.clone());
+    let (sample_rate, channels) = headers.format();
+    let (shared, input) = (headers.clone(), vorbis.clone());
     let decode = Box::new(move |sink: &mut Sink| {
-        let mut overlap = PreviousWindowRight::new();
-        Packets::each(&input, VorbisFile::HEADERS, |packet| {
-            let decoded: InterleavedSamples<f32> =
-                read_audio_packet_generic(&shared.0, &shared.1, packet, &mut overlap).map_err(invalid_packet)?;
-            sink(&decoded.samples)
-        })
+        let mut decoder = vorbis::Decoder::new(&input.ident, &input.setup, &shared);
+        Packets::each(&input.file, VorbisFile::HEADERS, |packet| decoder.decode(packet, sink))?;
+        decoder.flush(sink)
     });
-    let mut source = Source::new(ident.audio_sample_rate, channels, Some(Layout::vorbis(channels)), decode)?;
+    let mut source = Source::new(sample_rate, channels, Some(Layout::vorbis(channels)), decode)?;
 
     // Granule positions count from one window's centre to the next; lewton runs ahead of that before a short block.
-    let (short, long) = headers.block_sizes();
     let mut previous = None;
     let frames_of = |packet: &[u8]| {
-        let block = if headers.frames_of(packet)? as u64 == short / 2 { short } else { long };
+        let block = headers.block_of(packet)?;
         Ok(previous.replace(block).map_or(0, |previous| (previous + block) / 4))
     };
     packets.measure(file, frames_of, &mut source)?;

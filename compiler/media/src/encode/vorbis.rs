@@ -5,7 +5,8 @@ use std::path::Path;
 use tempfile::NamedTempFile;
 use vorbis_rs::{VorbisBitrateManagementStrategy, VorbisEncoderBuilder, VorbisError};
 
-use crate::decode::ogg::{Packets, VorbisFile, VorbisHeaders};
+use crate::decode::ogg::{Packets, VorbisFile};
+use crate::decode::vorbis::VorbisHeaders;
 use crate::signal::RUN_FRAMES;
 use crate::{Error, Levels, Prepared, Result, Signal, Source};
 

@@ -1,6 +1,6 @@
 //! Ogg streams whose pages the tests lay out, and Opus against libopus.
 
-use audiograph_media::Recipe;
+use audiograph_media::{Recipe, Signal, Source};
 use ogg::PacketWriteEndInfo::{EndPage, EndStream};
 
 use crate::support::*;
@@ -41,6 +41,62 @@ fn vorbis_positions(packets: &[ogg::Packet]) -> Vec<i64> {
         positions.push(positions[positions.len() - 1] + (window(&pair[0]) + window(&pair[1])) / 4);
     }
     positions
+}
+
+/// What lewton gives for a stream, by channel.
+fn as_in_the_runtime(packets: &[(Vec<u8>, i64)]) -> Vec<Vec<f32>> {
+    let ident = lewton::header::read_header_ident(&packets[0].0).unwrap();
+    let blocks = (ident.blocksize_0, ident.blocksize_1);
+    let setup = lewton::header::read_header_setup(&packets[2].0, ident.audio_channels, blocks).unwrap();
+    let (mut overlap, mut all) =
+        (lewton::audio::PreviousWindowRight::new(), vec![Vec::new(); ident.audio_channels.into()]);
+    for (packet, _) in &packets[3..] {
+        let decoded: Vec<Vec<f32>> =
+            lewton::audio::read_audio_packet_generic(&ident, &setup, packet, &mut overlap).unwrap();
+        all.iter_mut().zip(decoded).for_each(|(all, decoded)| all.extend(decoded));
+    }
+    all
+}
+
+/// Noise in bursts, so that short windows follow long ones. Each channel has its own, with no positions.
+fn bursts(channels: u8) -> Vec<(Vec<u8>, i64)> {
+    let mut state = 1_u32;
+    let mut sample = |frame: usize| {
+        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        state as i32 as f32 / 2e9 * if frame % 6000 > 5500 { 0.5 } else { 0.01 }
+    };
+    let planes: Vec<Vec<f32>> = (0..channels).map(|_| (0..14_000).map(&mut sample).collect()).collect();
+    let (rate, channels) = (48_000.try_into().unwrap(), channels.try_into().unwrap());
+    let mut encoder = vorbis_rs::VorbisEncoderBuilder::new_with_serial(rate, channels, Vec::new(), 1).build().unwrap();
+    encoder.encode_audio_block(planes).unwrap();
+    let mut reader = ogg::PacketReader::new(std::io::Cursor::new(encoder.finish().unwrap()));
+    std::iter::from_fn(|| reader.read_packet().unwrap()).map(|packet| (packet.data, -1)).collect()
+}
+
+#[test]
+fn vorbis_is_imported_as_the_runtime_decodes_it_from_whichever_packet_it_begins_with() {
+    for channels in 1..=9 {
+        let mut packets = bursts(channels);
+        for cut in 0..if channels == 2 { packets.len() - 8 } else { 1 } {
+            let (wanted, file) = (as_in_the_runtime(&packets), file(&pages(&packets).concat()));
+            let found = Source::open(file.path()).unwrap().to_vec().unwrap();
+            let frames = found.chunks(channels.into()).enumerate();
+            let errors = frames.flat_map(|(at, frame)| frame.iter().zip(&wanted).map(move |(it, all)| it - all[at]));
+            assert!(peak(&errors.collect::<Vec<_>>()) <= 1e-5, "{channels} channels, less {cut} packets");
+            assert_eq!(found.len(), wanted[0].len() * usize::from(channels));
+            packets.remove(3);
+        }
+    }
+}
+
+/// The checksums are Linux's, so on any other system this compares the two.
+#[test]
+fn vorbis_is_imported_to_the_same_bits_on_every_system() {
+    let checksum = |name| {
+        let bits = import(&fixture_bytes(name)).channels.concat().into_iter().map(f32::to_bits);
+        bits.fold(0_u32, |sum, bits| (sum ^ bits).wrapping_mul(0x9e37_79b9).rotate_left(13))
+    };
+    assert_eq!(["stereo.ogg", "surround.ogg"].map(checksum), [816_214_155, 2_551_362_367]);
 }
 
 const FILES: [&str; 3] = ["stereo.ogg", "stereo.opus", "flac.oga"];

@@ -4,7 +4,7 @@
 pub use crate::{
     banks::{BankAssembly, BankSource, RelayedBank},
     control::{Checkpoint, Observer, Remote, Rewinder, distance_gains},
-    media::{Cause, Homes, Media, Sound, Update},
+    media::{Cause, Homes, Media, Sound, Update, vorbis_rounding},
     render::effects::{compressor_output_db, response_db},
     stream::{PageOrder, StreamRelay},
 };

@@ -63,6 +63,7 @@ impl<W: Write> Recorder<W> {
             speakers: hub.options.speakers.unwrap_or(remote.project().speakers),
             version: env!("CARGO_PKG_VERSION").into(),
             dsp_revision: audiograph_dsp::REVISION,
+            vorbis_rounding: Some(crate::media::vorbis_rounding()),
             is_mid_game: hold.is_mid_game,
         };
         let encoder = Encoder::new(open()?, options, ring, remote.clone())?;

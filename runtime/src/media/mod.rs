@@ -1,6 +1,7 @@
 //! Loaded audio, and the updates that carry it to a running engine.
 
 mod decoder;
+mod rounding;
 mod samples;
 mod sound;
 mod update;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use audiograph_schema::bank::{Blob, FormatError, ReadAt, Region};
 pub(crate) use decoder::Decoder;
+pub use rounding::vorbis_rounding;
 pub(crate) use samples::{Sample, Samples};
 pub(crate) use sound::Body;
 pub use sound::Sound;

@@ -78,6 +78,11 @@ impl Sound {
         matches!(self.body, Body::Stream { .. })
     }
 
+    /// Whether it is decoded from Vorbis.
+    pub fn is_vorbis(&self) -> bool {
+        self.blob.codec == Codec::Vorbis
+    }
+
     /// Whether it is in memory, with two channels that are the same.
     pub(crate) fn is_dual_mono(&self) -> bool {
         let Body::Decoded(samples) = &self.body else { return false };

@@ -89,6 +89,8 @@ pub struct Start {
     pub version: String,
     /// The revision of its signal processing. Bytes are equal only within one.
     pub dsp_revision: u32,
+    /// A hash of how its system rounds when it decodes Vorbis. Those samples are equal only where this is.
+    pub vorbis_rounding: Option<u32>,
     /// Whether the game had been playing. A replay then goes on from the first [`Note::Keyframe`].
     pub is_mid_game: bool,
 }

@@ -4,12 +4,13 @@ use std::{ops::Range, path::Path};
 
 use audiograph_compiler::Diagnostic;
 
-use super::{Player, Recording, likeness::BOUND_DB};
+use super::{Player, Recording, drift, likeness::BOUND_DB};
 use crate::{Failure, report};
 
 /// The most stretches of unchecked blocks that are listed.
 const MOST_STRETCHES: usize = 8;
 
+const FOREIGN: &str = "the journal is from a system that rounds Vorbis differently";
 const MID_GAME: &str = "the journal begins in mid-game, without the tails that were ringing";
 
 impl Recording {
@@ -27,20 +28,30 @@ impl Recording {
     pub fn judge(&self, player: &Player) -> Option<Diagnostic> {
         let (comparison, start) = (player.comparison(), &self.0.start);
         let Some(block) = comparison.first_difference else { return self.list_unchecked(player) };
-        let message = match (start.is_mid_game, player.likeness().first_difference) {
-            (false, _) => format!(
+        let message = match (start.is_mid_game, player.likeness().first_difference, player.drift()) {
+            (false, _, Some(drift)) => {
+                let Some(block) = drift.first_difference else { return self.list_unchecked(player) };
+                format!(
+                    "the replay's level differs from the recording's by up to {:.3} dB, first from block {block}, at {:.3} s; \
+                     {FOREIGN}, which explains only {} dB",
+                    drift.worst_db,
+                    self.seconds_at(block),
+                    drift::BOUND_DB
+                )
+            }
+            (false, _, None) => format!(
                 "the replay differs from the recording, first in block {block}, at {:.3} s ({} of {} blocks differ)",
                 self.seconds_at(block),
                 comparison.differing,
                 comparison.blocks
             ),
-            (true, Some(block)) => format!(
+            (true, Some(block), _) => format!(
                 "the replay's level differs from the recording's by up to {:.1} dB, first in the second from {:.3} s",
                 player.likeness().worst_db,
                 self.seconds_at(block)
             ),
-            (true, None) if self.agreement(player).is_some() => return self.list_unchecked(player),
-            (true, None) => {
+            (true, None, _) if self.agreement(player).is_some() => return self.list_unchecked(player),
+            (true, None, _) => {
                 let message = format!("{MID_GAME}, and nothing can be checked before those have died away");
                 return self.list_unchecked(player).or(Some(Diagnostic::warning(message)));
             }
@@ -59,6 +70,18 @@ impl Recording {
         let Some(last) = comparison.last_difference else {
             return player.is_exact().then(|| format!("all {} blocks are as recorded", comparison.blocks));
         };
+        if let Some(drift) = player.drift() {
+            return drift.first_difference.is_none().then(|| {
+                format!(
+                    "{FOREIGN}, so {} of {} blocks were checked by level: they are within {:.5} dB of the recording, \
+                     where {} dB is allowed, and the rest are as recorded",
+                    comparison.differing,
+                    comparison.blocks,
+                    drift.worst_db,
+                    drift::BOUND_DB
+                )
+            });
+        }
         let settled = likeness.settled.filter(|_| likeness.first_difference.is_none())?;
         let (settled_s, exact_s) = (self.seconds_at(settled), self.seconds_at(last + 1));
         let levels = format!(

@@ -34,6 +34,13 @@ pub enum Material {
 #[derive(Clone, Default)]
 pub(super) struct Library(Arc<Mutex<HashMap<MediaHash, Media>>>);
 
+impl Library {
+    pub fn has_vorbis(&self) -> bool {
+        let opened = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        opened.values().any(|media| matches!(media, Media::Sound(sound) if sound.is_vorbis()))
+    }
+}
+
 impl Material {
     fn banks(&self) -> Option<&Origin> {
         if let Self::Recorded(banks) = self { banks.as_deref() } else { None }

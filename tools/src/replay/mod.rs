@@ -13,6 +13,7 @@
 //! ```
 
 mod cursor;
+mod drift;
 mod export;
 mod judge;
 mod likeness;

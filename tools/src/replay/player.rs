@@ -12,7 +12,7 @@ use audiograph_schema::{
     journal::{Change, Entry, Note, hash_block},
 };
 
-use super::{Likeness, Material, Recording, cursor::Cursor, material::Library};
+use super::{Likeness, Material, Recording, cursor::Cursor, drift::Drift, material::Library};
 use crate::{
     Failure, Outcome,
     take::{Chronicle, Take},
@@ -49,6 +49,7 @@ struct Progress {
     cursor: Cursor,
     comparison: Comparison,
     likeness: Likeness,
+    drift: Drift,
     unchecked: Vec<Range<u64>>,
 }
 
@@ -103,8 +104,8 @@ impl Player {
         options.offline = true;
         let (engine, renderer) =
             Engine::from_update(recording.update(first, &material, &library)?, options).map_err(unplayable)?;
-        let (comparison, likeness, unchecked, rewinder) = Default::default();
-        let progress = Progress { cursor: Cursor::new(recording), comparison, likeness, unchecked };
+        let (comparison, likeness, drift, unchecked, rewinder) = Default::default();
+        let progress = Progress { cursor: Cursor::new(recording), comparison, likeness, drift, unchecked };
         Ok(Self { recording: recording.clone(), material, library, engine, renderer, rewinder, progress })
     }
 
@@ -192,6 +193,13 @@ impl Player {
         self.progress.likeness
     }
 
+    /// The same for a journal that begins with the game, if it has Vorbis that this system decodes to other bits.
+    pub(super) fn drift(&self) -> Option<Drift> {
+        let start = &self.recording.0.start;
+        let is_foreign = start.vorbis_rounding.is_some_and(|theirs| theirs != tools::vorbis_rounding());
+        (is_foreign && !start.is_mid_game && self.library.has_vorbis()).then_some(self.progress.drift)
+    }
+
     /// The stretches of blocks so far that differ once an `Input` has played samples that the journal left out. Tails
     /// and ducks carry those on for any length of time, so no difference from then on proves a fault.
     pub fn unchecked(&self) -> &[Range<u64>] {
@@ -260,11 +268,14 @@ impl Take for Player {
 
     fn review(&mut self) {
         let (block, is_exact, output) = (self.renderer.block() - 1, self.is_exact(), self.renderer.output());
-        let Progress { cursor, comparison, likeness, unchecked } = &mut self.progress;
+        let Progress { cursor, comparison, likeness, drift, unchecked } = &mut self.progress;
         let Some(recorded) = cursor.run.hash(block).filter(|_| is_exact) else { return };
         let lacks_inputs = self.recording.0.private_from.is_some_and(|first| first <= block);
         if self.recording.is_mid_game() && !lacks_inputs {
             likeness.hear(block, output, &cursor.run, self.renderer.sample_rate());
+        }
+        if !self.recording.is_mid_game() && !lacks_inputs {
+            drift.hear(block, output, &cursor.run);
         }
         comparison.blocks += 1;
         if hash_block(output) == recorded {

@@ -1,7 +1,8 @@
 //! Exact hashes of a scene's output, and of what that depends on.
 //!
-//! A lossy encoder gives other bytes on another processor. So that this is not taken for a broken mix, and a broken mix
-//! not for this, the lossy media and everything else that the scene reaches are hashed apart.
+//! A lossy encoder gives other bytes on another processor, and its decoder on another system. So that this is not taken
+//! for a broken mix, and a broken mix not for this, the lossy media and everything else that the scene reaches are
+//! hashed apart.
 
 use std::collections::BTreeSet;
 
@@ -43,6 +44,9 @@ pub(super) fn of(output: &Hasher, scene: &Scene, spoken: &BTreeSet<&str>, origin
         }
     }
     lines.into_iter().for_each(add);
+    if media.count() > 0 {
+        media.update(&audiograph_runtime::tools::vorbis_rounding().to_le_bytes());
+    }
     let short = |hasher: &Hasher| hasher.finalize().to_hex()[..16].to_owned();
     Hashes { output: short(output), media: short(&media), sources: short(&sources) }
 }
@@ -72,7 +76,7 @@ pub(super) fn compare(blessed: &Hashes, now: &Hashes) -> Judgement {
     if blessed.output == now.output {
         judged(true, expected, "it is".into())
     } else if blessed.media != now.media && blessed.sources == now.sources {
-        let measured = "media differs: lossy audio was encoded afresh, so the output's hash cannot be compared";
+        let measured = "media differs: lossy audio was encoded afresh, or is decoded on another system, so the output's hash cannot be compared";
         (Grade::MediaDiffers, expected, measured.into())
     } else {
         judged(false, expected, format!("it is {}; if the change is meant, run `audiograph test --bless`", now.output))

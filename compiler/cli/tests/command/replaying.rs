@@ -2,7 +2,7 @@
 
 use audiograph_schema::{
     bank::{ReadAt, Region},
-    journal::{Entry, Reader, Writer},
+    journal::{Entry, Note, Reader, Writer},
 };
 
 use crate::{run, stage::Stage, succeed};
@@ -71,6 +71,52 @@ fn a_replay_that_differs_fails_and_names_the_first_block() {
     std::fs::write(stage.path().join("j"), writer.into_inner()).unwrap();
     let ran = run(stage.path(), "replay j");
     assert!(ran.code == Some(1) && ran.errors.contains("first in block 150, at 0.400 s"), "{}", ran.errors);
+}
+
+/// Makes the journal `j` look as if every block had come out with other bits, and `louder_db` louder.
+fn disturb(stage: &Stage, is_foreign: bool, louder_db: f32) {
+    let mut writer = Writer::new(Vec::new()).unwrap();
+    for entry in Reader::new(Region::new(stage.read("j"))).unwrap() {
+        match entry.unwrap() {
+            Entry::Note(block, Note::Start(mut start)) => {
+                start.vorbis_rounding = start.vorbis_rounding.map(|ours| ours ^ u32::from(is_foreign));
+                writer.note(block, &Note::Start(start))
+            }
+            Entry::Note(block, note) => writer.note(block, &note),
+            Entry::Batch(block, commands) => writer.batch(block, &commands),
+            Entry::Hashes(first, hashes) => writer.hashes(first, &Vec::from_iter(hashes.iter().map(|hash| !hash))),
+            Entry::Energy(first, energy) => writer.energy(first, energy * 10_f32.powf(louder_db / 10.0)),
+            Entry::Media(hash, bytes) => writer.media(hash, &bytes.read_range(0, bytes.size()).unwrap()),
+            other => panic!("{other:?}"),
+        }
+        .unwrap();
+    }
+    std::fs::write(stage.path().join("other"), writer.into_inner()).unwrap();
+}
+
+#[test]
+fn only_vorbis_from_another_system_is_checked_by_level_and_a_tenth_of_a_decibel_still_fails() {
+    let stage = recorded();
+    disturb(&stage, true, 0.0);
+    assert!(run(stage.path(), "replay other").errors.contains("error: the replay differs"), "it has no Vorbis");
+
+    stage
+        .write("audio/rules.audiograph", r#"(imports: [(files: "low.wav", codec: Vorbis(quality: 5), stream: true)])"#);
+    // The tone's level is -15 dBFS, and its bus takes 6 dB.
+    for volume_db in [0, -50] {
+        stage.scene(0.4, &format!(r#"(0, Post(event: "music", volume_db: {volume_db}))"#), &[]);
+        succeed(stage.path(), "render audio audio/scenes/s.ron -o heard.wav --record j");
+        for (is_foreign, louder_db, code, said) in [
+            (true, 0.0, 0, "checked by level"),
+            (true, 0.1, 1, "level differs"),
+            (true, -0.1, 1, "level differs"),
+            (false, 0.0, 1, "the replay differs"),
+        ] {
+            disturb(&stage, is_foreign, louder_db);
+            let ran = run(stage.path(), "replay other");
+            assert!(ran.code == Some(code) && ran.errors.contains(said), "{volume_db} dB: {}", ran.errors);
+        }
+    }
 }
 
 #[test]

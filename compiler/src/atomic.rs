@@ -30,7 +30,7 @@ pub struct Staged {
 impl Staged {
     /// Starts a replacement for `path`. A link is followed, a read-only file is refused, and an existing file's permissions are kept.
     pub fn new(path: &Path) -> io::Result<Self> {
-        let destination = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let destination = crate::real_path(path).unwrap_or_else(|_| path.to_owned());
         let existing = fs::metadata(&destination).ok();
         if existing.as_ref().is_some_and(|found| !found.is_file()) {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "it exists and is not an ordinary file"));

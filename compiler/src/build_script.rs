@@ -71,10 +71,10 @@ pub(crate) fn build(folder: &Path, out: &Path) -> Result<Vec<Diagnostic>, Vec<Di
 /// What Cargo must watch for the files that the project reaches with `../`.
 fn outside_inputs(session: &Session, out: &Path) -> BTreeSet<PathBuf> {
     let files = session.used_names();
-    let out = out.canonicalize().unwrap_or_else(|_| out.into());
+    let out = crate::real_path(out).unwrap_or_else(|_| out.into());
     // A folder also shows a new file that a pattern matches, but one that holds the output would change at each build.
     let watched = |file: PathBuf| {
-        let folder = file.parent().filter(|folder| folder.canonicalize().is_ok_and(|real| !out.starts_with(real)));
+        let folder = file.parent().filter(|folder| crate::real_path(folder).is_ok_and(|real| !out.starts_with(real)));
         folder.unwrap_or(&file).to_owned()
     };
     files.filter(|path| path.starts_with("../")).map(|path| watched(crate::on_disk(session.root(), path))).collect()

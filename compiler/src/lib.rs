@@ -45,7 +45,7 @@ pub use diagnostic::{Diagnostic, Place, Severity, SourceText};
 #[doc(hidden)]
 pub use document::Document;
 #[doc(hidden)]
-pub use files::{SOURCE_EXTENSION, on_disk, source_files};
+pub use files::{SOURCE_EXTENSION, on_disk, real_path, source_files, spelling_on_disk};
 #[doc(hidden)]
 pub use overlay::Overlay;
 #[doc(hidden)]

@@ -9,7 +9,7 @@ use std::{env, fs, io, thread};
 use notify::{Config, ErrorKind, Event, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use crate::Session;
-use crate::files::{Files, on_disk};
+use crate::files::{Entry, Files, on_disk, real_path};
 use crate::glob::normalise;
 
 /// A save is several events. They count as over after this much quiet.
@@ -65,7 +65,7 @@ impl Watcher {
     pub fn new(folder: impl AsRef<Path>, on_change: impl Fn(Changes) + Send + 'static) -> io::Result<Self> {
         let (signals, received) = mpsc::channel();
         let polls = env::var_os("AUDIOGRAPH_POLL").is_some_and(|value| !value.is_empty());
-        let root = fs::canonicalize(folder)?;
+        let root = real_path(folder.as_ref())?;
         let mut project = Folders::new(&[""], RecursiveMode::Recursive);
         project.start(&root, &signals, polls)?;
         let outside = Folders::new(&[], RecursiveMode::NonRecursive);
@@ -121,7 +121,7 @@ impl Folders {
         for (name, known) in &mut self.identities {
             let path = on_disk(root, name);
             *known = identity(&path);
-            names.extend(fs::canonicalize(path).map(|real| (real, name.clone())));
+            names.extend(real_path(&path).map(|real| (real, name.clone())));
         }
         if names.is_empty() {
             return Ok(());
@@ -223,11 +223,7 @@ type Identity = (Option<std::time::SystemTime>, u64);
 
 fn identity(folder: &Path) -> Option<Identity> {
     let found = fs::metadata(folder).ok()?;
-    #[cfg(unix)]
-    let number = std::os::unix::fs::MetadataExt::ino(&found);
-    #[cfg(not(unix))]
-    let number = 0;
-    Some((found.created().ok(), number))
+    Some((found.created().ok(), Entry::of(folder, &found).ok()?.number))
 }
 
 #[cfg(test)]

@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashMap,
-    fs,
     path::{self, Path, PathBuf},
 };
 
@@ -34,7 +33,13 @@ pub fn check<'a>(
 fn resolve(path: &Path) -> PathBuf {
     let path = path::absolute(path).unwrap_or_else(|_| path.into());
     let through = |folder: &Path| {
-        Some(fs::canonicalize(folder).ok()?.components().chain(path.strip_prefix(folder).ok()?.components()).collect())
+        Some(
+            audiograph_compiler::real_path(folder)
+                .ok()?
+                .components()
+                .chain(path.strip_prefix(folder).ok()?.components())
+                .collect(),
+        )
     };
     path.ancestors().find_map(through).unwrap_or_else(|| path.clone())
 }

@@ -1,27 +1,37 @@
 //! Walks a folder, and finds the way back from a name to its file.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::{fs, io};
 
 use audiograph_schema::Name;
 use unicode_normalization::UnicodeNormalization;
 
+use super::real_path;
 use crate::diagnostic::Diagnostic;
 use crate::glob::composed;
 
 /// Where the file called `name` is under `root`, or would be. Names have composed accents, and the disk's may not.
 pub fn on_disk(root: &Path, name: &str) -> PathBuf {
     let present = |path: PathBuf| path.symlink_metadata().is_ok().then_some(path);
+    // Explorer takes no `/`.
+    let join = |name: &str| root.join(name.replace('/', MAIN_SEPARATOR_STR));
     if name.is_ascii() {
-        return root.join(name);
+        return join(name);
     }
-    present(root.join(name)).or_else(|| present(root.join(String::from_iter(name.nfd())))).unwrap_or_else(|| {
+    present(join(name)).or_else(|| present(join(&String::from_iter(name.nfd())))).unwrap_or_else(|| {
         let (folder, leaf) = name.rsplit_once('/').unwrap_or(("", name));
         let (folder, wanted) = (on_disk(root, folder), composed(leaf));
         let mut entries = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
         let found = entries.find(|entry| entry.to_str().is_some_and(|entry| composed(entry) == wanted));
         folder.join(found.unwrap_or_else(|| leaf.into()))
     })
+}
+
+/// The letter case that `folder` of `root` has for `leaf`, if it has that name in any.
+pub fn spelling_on_disk(root: &Path, folder: &str, leaf: &str) -> Option<String> {
+    let (entries, wanted) = (fs::read_dir(on_disk(root, folder)).ok()?.flatten(), leaf.to_lowercase());
+    let names = entries.filter_map(|entry| Some(composed(entry.file_name().to_str()?).to_string()));
+    names.filter(|name| name.to_lowercase() == wanted).min_by_key(|name| (name != leaf, name.clone()))
 }
 
 /// What is under a folder, except what is hidden and what is in a cache, such as Cargo's `target`.
@@ -45,7 +55,7 @@ impl Listing {
     }
 
     fn add(&mut self, folder: &Path, prefix: &str, depth: usize) {
-        let real = fs::canonicalize(folder).unwrap_or_else(|_| folder.into());
+        let real = real_path(folder).unwrap_or_else(|_| folder.into());
         let is_cache = !prefix.is_empty() && real.join("CACHEDIR.TAG").exists();
         if is_cache || self.trail.iter().any(|outer| outer.starts_with(&real)) {
             return;

@@ -1,7 +1,9 @@
 //! The files of a project, listed once, so that a name means the same on every system.
 
+mod entry;
 mod kinds;
 mod listing;
+mod real;
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Bound;
@@ -10,9 +12,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use audiograph_schema::Name;
 
+pub(crate) use self::entry::Entry;
 pub(crate) use self::kinds::{has_extension, is_foreign_audio};
 use self::listing::Listing;
-pub use self::listing::on_disk;
+pub use self::listing::{on_disk, spelling_on_disk};
+pub use self::real::real_path;
 use crate::Overlay;
 use crate::diagnostic::Diagnostic;
 use crate::glob::Glob;

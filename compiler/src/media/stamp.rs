@@ -6,6 +6,8 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
+use crate::files::Entry;
+
 const SECOND: i64 = 1_000_000_000;
 
 /// A file's size, when it was modified, when its entry changed, and its number on the disk.
@@ -23,14 +25,8 @@ impl Stamp {
             return Err(io::Error::other("it is not an ordinary file"));
         }
         let modified = nanoseconds(found.modified()?);
-        // Copying and unpacking can keep a file's size and date, but not these.
-        #[cfg(unix)]
-        let (changed, number) = {
-            use std::os::unix::fs::MetadataExt;
-            (found.ctime().saturating_mul(SECOND).saturating_add(found.ctime_nsec()), found.ino())
-        };
-        #[cfg(not(unix))]
-        let (changed, number) = (found.created().map_or(modified, |created| nanoseconds(created).max(modified)), 0);
+        let Entry { changed, number } = Entry::of(path, &found)?;
+        let changed = changed.unwrap_or_else(|| found.created().map_or(0, nanoseconds).max(modified));
         Ok(Self(found.len(), modified, changed, number))
     }
 

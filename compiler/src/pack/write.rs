@@ -86,7 +86,7 @@ impl Packing {
 
     /// A file in the cache, and the text that it has if the file at `path` is `bank`, untouched since it was written.
     fn receipt(&self, bank: &PackedBank, path: &Path) -> Option<(PathBuf, String)> {
-        let (found, real) = (fs::metadata(path).ok()?, fs::canonicalize(path).ok()?);
+        let (found, real) = (fs::metadata(path).ok()?, crate::real_path(path).ok()?);
         let name = blake3::hash(real.as_os_str().as_encoded_bytes()).to_hex();
         let mut manifest = blake3::Hasher::new();
         ciborium::into_writer(&bank.manifest, io::BufWriter::new(&mut manifest)).ok()?;

@@ -29,7 +29,10 @@ pub fn create(folder: &Path) -> Result<(), Diagnostic> {
         let error = Diagnostic::error(format!("{} exists already", folder.join(path).display()));
         return Err(error.hint("choose a folder that holds no project".to_owned()));
     }
-    for (path, bytes) in files {
+    // A repository that has its own rules keeps them.
+    let attributes = Some((".gitattributes", include_str!("gitattributes").into()));
+    let attributes = attributes.filter(|(path, _)| folder.join(path).symlink_metadata().is_err());
+    for (path, bytes) in files.into_iter().chain(attributes) {
         let path = folder.join(path);
         let write = || -> io::Result<()> {
             crate::atomic::make_parent(&path)?;

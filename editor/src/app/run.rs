@@ -222,7 +222,8 @@ impl Editor {
             // The open project stays until the other is known to be there.
             Leave::Open(path) => {
                 self.finding = Some(Job::start(&self.wake, "Opening", move |_| {
-                    path.canonicalize().map_err(|error| format!("Cannot open {}: {error}", path.display()))
+                    audiograph_compiler::real_path(&path)
+                        .map_err(|error| format!("Cannot open {}: {error}", path.display()))
                 }));
             }
             Leave::Create(path) => {

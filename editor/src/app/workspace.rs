@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use audiograph_compiler::edit::Renames;
-use audiograph_compiler::{atomic, on_disk};
+use audiograph_compiler::{atomic, on_disk, real_path};
 use audiograph_schema::{AssetKey, Kind, Name, describe};
 use audiograph_tools::overwriting;
 
@@ -60,7 +60,7 @@ pub struct Workspace {
 impl Workspace {
     /// Reads the project. This is slow for a large one, and is done on another thread.
     pub fn open(path: &Path, options: &Options, wake: &Wake) -> Outcome<Self> {
-        let found = path.canonicalize().map_err(|error| format!("Cannot open {}: {error}", path.display()))?;
+        let found = real_path(path).map_err(|error| format!("Cannot open {}: {error}", path.display()))?;
         let root = if found.is_file() { found.parent().unwrap_or(&found).to_owned() } else { found };
         let sound = Sound::new(options.playback.clone(), options.search.clone(), wake);
         let feed = sound.feed.clone();

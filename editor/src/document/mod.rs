@@ -5,6 +5,7 @@ mod body;
 mod bulk;
 mod disk;
 mod editing;
+mod folders;
 mod gesture;
 mod history;
 mod lines;

@@ -10,7 +10,7 @@ use audiograph_schema::describe::{Describe, Path, Value};
 use audiograph_schema::{AssetKey, Kind, LineTable, Name, Note};
 use audiograph_tools::scene::format::Scene;
 
-use super::{Document, Outcome, disk};
+use super::{Document, Outcome, disk, folders};
 use crate::model::{Edit, Part, PathExt, Subject, words};
 
 /// The hidden folder in a project to which deleted files go. Nothing empties it.
@@ -90,14 +90,17 @@ impl Document {
                 return Err(format!("There is a file {new:?} already."));
             }
         }
-        Ok(())
+        folders::check_spellings(renames, audio.iter().map(|file| &**file))
     }
 
     pub fn plan_move(&self, files: Renames, audio: &[Name]) -> Outcome<Plan> {
         Self::check_places(&files, audio)?;
+        let named = self.file_references();
+        let others = named.iter().map(|(_, text)| &**text).filter(|text| !Glob::is_pattern(text));
+        folders::check_spellings(&files, others.chain(self.files.keys().map(|file| &**file)))?;
         let (mut references, mut breaks) = (files.clone(), Vec::new());
         let after: Vec<_> = audio.iter().map(|file| files.get(file).unwrap_or(file)).collect();
-        for (path, pattern) in self.file_references().into_iter().filter(|(_, text)| Glob::is_pattern(text)) {
+        for (path, pattern) in named.into_iter().filter(|(_, text)| Glob::is_pattern(text)) {
             let glob = Glob::new(&pattern);
             let moved: Vec<_> = files.iter().filter(|(old, _)| glob.matches(old)).collect();
             // An event with a * in its name takes its events' names from the files'.

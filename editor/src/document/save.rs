@@ -10,7 +10,7 @@ use audiograph_compiler::on_disk;
 use audiograph_compiler::text::{self, Encoding, Text};
 use audiograph_schema::Name;
 
-use super::{Body, Document, Outcome, TRASH, disk};
+use super::{Body, Document, Outcome, TRASH, disk, folders};
 
 /// One file to write.
 struct Write {
@@ -105,6 +105,9 @@ impl Saving {
         {
             saved.moved.pop();
         }
+        if saved.failure.is_some() && saved.moved.is_empty() {
+            _ = folders::respell(&self.root, self.moves.keys().map(|file| &**file));
+        }
         saved
     }
 
@@ -158,7 +161,8 @@ impl Saving {
                 step(from, to)?;
             }
         }
-        blocked.iter().try_for_each(|(aside, to)| step(aside, to))
+        blocked.iter().try_for_each(|(aside, to)| step(aside, to))?;
+        folders::respell(&self.root, self.moves.values().map(|file| &**file))
     }
 
     /// Never replaces a file. A folder that it leaves empty goes too.

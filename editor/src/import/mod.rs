@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use audiograph_compiler::glob::Glob;
 use audiograph_schema::describe::Value;
 use audiograph_schema::{AssetKey, Event, Impulse, Kind, Name};
-use kinds::{AUDIO_FOLDER, kind_of};
+use kinds::{inside_audio_folder, kind_of};
 pub use survey::{Copied, Shelf, Survey};
 
 use crate::builder::is_audio;
@@ -69,7 +69,7 @@ pub fn make_assets(
     let mut wanted: Vec<_> = other.iter().filter_map(|file| Some(of_file(kind_of(file)?, file))).collect();
     match purpose {
         Purpose::Events => wanted.extend(variations::sets(&audio, &all).into_iter().map(|set| {
-            let name = set.name.strip_prefix(&format!("{AUDIO_FOLDER}/")).unwrap_or(&set.name);
+            let name = inside_audio_folder(&set.name).unwrap_or(&set.name);
             (Kind::Event, if name.is_empty() { "sound" } else { name }.to_owned(), Event::PLAY, set.node())
         })),
         Purpose::Impulses => wanted.extend(audio.iter().map(|file| of_file(Kind::Impulse, file))),

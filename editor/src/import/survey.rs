@@ -7,10 +7,10 @@ use std::{fs, io};
 use audiograph_compiler::atomic::{self, Staged};
 use audiograph_compiler::edit::Renames;
 use audiograph_compiler::glob::normalise;
-use audiograph_compiler::on_disk;
+use audiograph_compiler::{on_disk, real_path, spelling_on_disk};
 use audiograph_schema::Name;
 
-use super::kinds::{AUDIO_FOLDER, kind_of};
+use super::kinds::{AUDIO_FOLDER, inside_audio_folder, kind_of};
 use crate::builder::is_audio;
 use crate::document::{Outcome, make_trash, new_bin};
 use crate::job::Progress;
@@ -78,9 +78,23 @@ impl Shelf {
     /// The name in the project for a file that comes from outside as `name`.
     fn place(&self, name: &str) -> Name {
         let name = normalise(&name.replace(['*', '?', '\\'], "_"));
-        let is_placed = name.starts_with(&format!("{AUDIO_FOLDER}/")) || !is_audio(&name);
+        let is_placed = inside_audio_folder(&name).is_some() || !is_audio(&name);
         let name = if is_placed { name } else { format!("{AUDIO_FOLDER}/{name}") };
-        self.listed.get(&name.to_lowercase()).cloned().unwrap_or(name.into())
+        self.listed.get(&name.to_lowercase()).cloned().unwrap_or_else(|| self.in_known_folders(&name))
+    }
+
+    /// `name` with the letter case that the project has for its folders, since those are where the copy would land.
+    fn in_known_folders(&self, name: &str) -> Name {
+        let (mut parts, mut known) = (name.split('/'), String::new());
+        let leaf = parts.next_back().unwrap_or_default();
+        for (depth, part) in parts.enumerate() {
+            let folder = format!("{known}{part}/").to_lowercase();
+            let neighbour = self.listed.range(folder.clone()..).next().filter(|(lower, _)| lower.starts_with(&folder));
+            let listed = neighbour.and_then(|(_, file)| file.split('/').nth(depth)).map(str::to_owned);
+            known += listed.or_else(|| spelling_on_disk(&self.root, &known, part)).as_deref().unwrap_or(part);
+            known.push('/');
+        }
+        (known + leaf).into()
     }
 
     /// Where on disk the project's file of this name is, if it has one.
@@ -126,7 +140,7 @@ impl Survey {
     pub fn of(paths: &[PathBuf], shelf: Shelf, progress: &Progress) -> Outcome<Self> {
         let mut named = BTreeMap::new();
         for path in paths {
-            let (path, mut found) = (path.canonicalize().map_err(|error| failed(path, error))?, Vec::new());
+            let (path, mut found) = (real_path(path).map_err(|error| failed(path, error))?, Vec::new());
             let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             list(&path, name, 0, &mut found).map_err(|error| failed(&path, error))?;
             let home = shelf.earlier_home(&path, &found);

@@ -33,7 +33,7 @@ impl Studio {
     }
 
     pub fn path(&self, inside: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join(inside)
+        audiograph_compiler::on_disk(&audiograph_compiler::real_path(self.0.path()).unwrap(), inside)
     }
 
     pub fn write(&self, inside: &str, text: &str) -> &Self {

@@ -27,7 +27,9 @@ fn a_line_is_written_from_nothing_and_heard_before_it_is_saved() {
     designer.view("Dialogue").click("Add a line").enter("halt").set("Text", "Stop, thief!").set("Speaker", "Guard");
     designer.set("Recording", "high").click("Add an event that speaks").sees("halt, Guard, Stop, thief!, ready");
     hears_line(designer.click("Hear it"), 2000.0).sees("say, 0:");
-    assert!(designer.rows().iter().any(|row| row.starts_with("say, ") && row.ends_with("dialogue, halt")));
+    designer.until("the line's voice to be listed", |designer, _| {
+        designer.rows().iter().any(|row| row.starts_with("say, ") && row.ends_with("dialogue, halt"))
+    });
     assert!(!studio.path("project/dialogue").exists());
     designer.save();
     assert_eq!(

@@ -115,3 +115,15 @@ fn a_changed_workbook_replaces_the_old_one_as_one_undo_step() {
     designer.undo().sees("Two lines").save();
     assert_eq!(fs::read(&own).unwrap(), old);
 }
+
+#[test]
+fn an_import_takes_the_letter_case_of_the_folders_that_are_there() {
+    let studio = studio();
+    studio.wav("project/Audio/old.wav", &tone(200.0, 0.1, 0.1));
+    fs::create_dir(studio.path("project/Audio/GUNS")).unwrap();
+    take(&studio, "reload", 3000.0);
+    let mut designer = studio.open();
+    designer.drop_files(studio.path("guns")).sees("Imported 1 file").save();
+    studio.assert_saved(&[r#""GUNS/reload""#, r#"Clip("Audio/GUNS/reload.wav")"#]);
+    assert!(studio.built().events.contains_key("GUNS/reload"));
+}

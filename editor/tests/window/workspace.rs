@@ -2,7 +2,7 @@
 
 use audiograph_schema::SourceTime;
 use audiograph_tests::assert_near;
-use eframe::egui::{Key, Modifiers, PointerButton};
+use eframe::egui::{Modifiers, PointerButton};
 
 use crate::support::Designer;
 use crate::{MIX, studio};
@@ -113,6 +113,9 @@ fn new_things_start_as_one_would_pick_them_and_build() {
 #[test]
 fn a_file_goes_to_the_outside_editor_as_one_argument() {
     use std::os::unix::fs::PermissionsExt;
+
+    use eframe::egui::Key;
+
     let studio = studio();
     let (program, file) = (studio.path("wave editor"), "a; b $(c).wav");
     studio

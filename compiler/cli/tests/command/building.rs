@@ -103,3 +103,14 @@ fn a_build_killed_at_any_moment_leaves_banks_that_load() {
         assert!(fs::read(here.join("banks").join(name)).unwrap() == fs::read(here.join("fresh").join(name)).unwrap());
     }
 }
+
+#[test]
+fn a_new_project_tells_git_what_is_text_unless_it_has_been_told() {
+    let scratch = new_project();
+    let rules = |folder: &str| std::fs::read_to_string(scratch.path().join(folder).join(".gitattributes")).unwrap();
+    assert!(["*.audiograph text eol=lf", "*.wav binary", "*.bank binary"].iter().all(|it| rules("audio").contains(it)));
+    std::fs::create_dir(scratch.path().join("own")).unwrap();
+    std::fs::write(scratch.path().join("own/.gitattributes"), "*.wav filter=lfs").unwrap();
+    succeed(scratch.path(), "new own");
+    assert_eq!(rules("own"), "*.wav filter=lfs");
+}

@@ -224,3 +224,20 @@ fn random_moves_deletions_lines_and_saves_undo_to_the_original_files() {
         assert_eq!(contents(folder.path()), before, "seed {seed}");
     }
 }
+
+#[test]
+fn a_folder_changes_its_letter_case_on_disk_and_only_as_a_whole() {
+    let (folder, mut document) = project();
+    let all = [("steps/grass_1.wav", "Steps/grass_1.wav"), ("steps/grass_2.wav", "Steps/grass_2.wav")];
+    let half = document.plan_move([(all[0].0.into(), all[0].1.into())].into(), &audio(&document));
+    assert!(half.err().unwrap().contains("Move \"steps/grass_2.wav\" as well"));
+
+    let before = contents(folder.path());
+    shift(&mut document, &all);
+    document.save().unwrap();
+    assert_eq!(audio(&document)[..2], all.map(|(_, new)| Name::from(new)));
+    assert_eq!(text(&document, "a.audiograph"), SOUNDS.replace("steps/", "Steps/"));
+    document.undo();
+    document.save().unwrap();
+    assert_eq!(contents(folder.path()), before);
+}

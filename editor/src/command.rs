@@ -1,6 +1,7 @@
 //! Everything that a menu, a shortcut or the palette can ask for.
 
 use audiograph_schema::Kind;
+use eframe::egui::os::OperatingSystem;
 use eframe::egui::{Event, Key, KeyboardShortcut, Modifiers, Ui};
 
 use crate::model::kinds;
@@ -152,7 +153,7 @@ impl Command {
     }
 
     /// The first is the one that menus show.
-    pub fn shortcuts(self) -> Vec<KeyboardShortcut> {
+    fn shortcuts(self, system: OperatingSystem) -> Vec<KeyboardShortcut> {
         const CTRL: Modifiers = Modifiers::COMMAND;
         const BOTH: Modifiers = CTRL.plus(Modifiers::SHIFT);
         const NONE: Modifiers = Modifiers::NONE;
@@ -194,6 +195,10 @@ impl Command {
             List(_) => &[(BOTH, Key::E)],
             Manual => &[(NONE, Key::F1)],
             Duplicate => &[(CTRL, Key::D)],
+            // The key that a Mac calls delete is Backspace.
+            Delete if system == OperatingSystem::Mac => {
+                &[(NONE, Key::Backspace), (CTRL, Key::Backspace), (NONE, Key::Delete)]
+            }
             Delete => &[(NONE, Key::Delete)],
             FindUses => &[(CTRL, Key::U)],
             ShowText => &[(CTRL, Key::T)],
@@ -230,10 +235,13 @@ impl Command {
         if !ui.input(|i| i.events.iter().any(|event| matches!(event, Event::Key { .. }))) {
             return clipboard;
         }
-        let mut bound: Vec<_> =
-            Self::all().flat_map(|command| command.shortcuts().into_iter().map(move |keys| (command, keys))).collect();
+        let system = ui.ctx().os();
+        let mut bound: Vec<_> = Self::all()
+            .flat_map(|command| command.shortcuts(system).into_iter().map(move |keys| (command, keys)))
+            .collect();
         bound.retain(|(command, keys)| {
-            !typing || keys.modifiers.command && !matches!(command, Undo | Redo | Cut | Copy | Paste | SelectAll)
+            !typing
+                || keys.modifiers.command && !matches!(command, Undo | Redo | Cut | Copy | Paste | SelectAll | Delete)
         });
         // A shortcut also matches with Shift held, so those that need Shift go first.
         bound.sort_by_key(|(_, keys)| !keys.modifiers.shift);
@@ -246,6 +254,32 @@ impl Command {
     }
 
     pub fn shortcut_text(self, ui: &Ui) -> String {
-        self.shortcuts().first().map(|keys| ui.ctx().format_shortcut(keys)).unwrap_or_default()
+        self.shortcuts(ui.ctx().os()).first().map(|keys| ui.ctx().format_shortcut(keys)).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use eframe::egui::{Context, RawInput};
+
+    use super::*;
+
+    fn pressed_on(system: OperatingSystem, modifiers: Modifiers, key: Key) -> Vec<Command> {
+        let (ctx, mut pressed) = (Context::default(), Vec::new());
+        ctx.set_os(system);
+        let events = vec![Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }];
+        let mut output =
+            ctx.run_ui(RawInput { events, ..RawInput::default() }, |ui| pressed.extend(Command::pressed(ui)));
+        output.textures_delta.clear();
+        pressed
+    }
+
+    #[test]
+    fn a_macs_own_keys_delete_and_quit() {
+        let cmd = Modifiers::MAC_CMD | Modifiers::COMMAND;
+        assert_eq!(pressed_on(OperatingSystem::Mac, Modifiers::NONE, Key::Backspace), [Delete]);
+        assert_eq!(pressed_on(OperatingSystem::Mac, cmd, Key::Backspace), [Delete]);
+        assert_eq!(pressed_on(OperatingSystem::Mac, cmd, Key::Q), [Quit]);
+        assert_eq!(pressed_on(OperatingSystem::Windows, Modifiers::NONE, Key::Backspace), []);
     }
 }

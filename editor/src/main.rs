@@ -1,6 +1,8 @@
 //! The `audiograph-editor` command.
 
-#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+#![cfg_attr(not(test), windows_subsystem = "windows")]
+
+mod system;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -32,10 +34,34 @@ struct Args {
 }
 
 fn main() -> ExitCode {
-    let Args { project, address, token, journal, silent } = Args::parse();
+    let args = match Args::try_parse() {
+        Ok(args) => args,
+        Err(answer) if answer.use_stderr() => {
+            system::complain(&answer.to_string());
+            return ExitCode::from(2);
+        }
+        Err(answer) => {
+            system::inform(&answer.to_string());
+            return ExitCode::SUCCESS;
+        }
+    };
+    // A graphics driver's fault can be a panic.
+    let outcome = std::panic::catch_unwind(|| run(args)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(format!("the editor has stopped: {}", text.unwrap_or("it met a fault of its own")))
+    });
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(why) => {
+            system::complain(&format!("error: {why}\n"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(Args { project, address, token, journal, silent }: Args) -> Result<(), String> {
     if let Some(missing) = project.iter().find(|project| !project.exists()) {
-        eprintln!("error: there is no folder {}", missing.display());
-        return ExitCode::FAILURE;
+        return Err(format!("there is no folder {}", missing.display()));
     }
     let options = Options {
         project,
@@ -50,16 +76,11 @@ fn main() -> ExitCode {
         .with_app_id("audiograph-editor")
         .with_inner_size(options.window_size())
         .with_min_inner_size([960.0, 560.0]);
-    let native = eframe::NativeOptions { viewport, ..Default::default() };
-    match eframe::run_native(
+    let native = eframe::NativeOptions { viewport, event_loop_builder: system::event_loop(), ..Default::default() };
+    eframe::run_native(
         "Audiograph",
         native,
         Box::new(|creation| Ok(Box::new(Editor::new(&creation.egui_ctx, options)))),
-    ) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: cannot open a window: {error}\nhint: `audiograph watch DIR` tunes a game without one");
-            ExitCode::FAILURE
-        }
-    }
+    )
+    .map_err(|error| format!("cannot open a window: {error}\nhint: `audiograph watch DIR` tunes a game without one"))
 }

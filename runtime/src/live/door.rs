@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Read, Write},
-    net::{Shutdown, TcpListener, TcpStream},
+    net::{TcpListener, TcpStream},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -14,7 +14,7 @@ use std::{
 
 use audiograph_schema::{
     MediaHash,
-    live::{MAX_HELLO_BYTES, ToGame, ToTool, WireError, encode, greet, read_frame, read_greeting},
+    live::{MAX_HELLO_BYTES, ToGame, ToTool, WireError, encode, greet, hang_up, read_frame, read_greeting},
 };
 
 use super::{Host, peer, spawn};
@@ -25,27 +25,28 @@ const MAX_PEERS: usize = 8;
 const PERIOD: Duration = Duration::from_millis(25);
 
 struct Caller {
-    socket: TcpStream,
+    socket: Arc<TcpStream>,
     is_inside: Arc<AtomicBool>,
     thread: JoinHandle<()>,
 }
 
 impl Caller {
     fn start(socket: TcpStream, host: &Arc<Host>) -> io::Result<Self> {
-        let (own, host, is_inside) = (socket.try_clone()?, host.clone(), Arc::new(AtomicBool::new(false)));
+        let socket = Arc::new(socket);
+        let (own, host, is_inside) = (socket.clone(), host.clone(), Arc::new(AtomicBool::new(false)));
         let flag = is_inside.clone();
         let thread = spawn(move || {
             if handshake(&own, &host).is_ok() {
                 flag.store(true, Relaxed);
                 peer::serve(&own, &host);
             }
-            let _ = own.shutdown(Shutdown::Both);
+            hang_up(&own);
         })?;
         Ok(Self { socket, is_inside, thread })
     }
 
     fn dismiss(self) {
-        let _ = self.socket.shutdown(Shutdown::Both);
+        hang_up(&self.socket);
         let _ = self.thread.join();
     }
 }

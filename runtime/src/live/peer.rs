@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     io::{self, BufReader},
-    net::{Shutdown, TcpStream},
+    net::TcpStream,
     sync::mpsc,
     thread,
     time::Duration,
@@ -12,7 +12,7 @@ use std::{
 use audiograph_schema::{
     MediaHash, Patch,
     bank::Region,
-    live::{MAX_FRAME_BYTES, ToGame, ToTool, WireError, read_frame},
+    live::{MAX_FRAME_BYTES, ToGame, ToTool, WireError, hang_up, read_frame},
 };
 
 use super::{
@@ -36,7 +36,7 @@ pub(super) fn serve(socket: &TcpStream, host: &Host) {
     thread::scope(|scope| {
         let report = move || {
             let _ = reports::send(socket, host, &ordered);
-            let _ = socket.shutdown(Shutdown::Both);
+            hang_up(socket);
         };
         if thread::Builder::new().name("audiograph link".into()).spawn_scoped(scope, report).is_err() {
             return;

@@ -4,10 +4,12 @@
 //! message in CBOR. The tool speaks first, with [`ToGame::Hello`]. No message names a file.
 
 mod advert;
+mod socket;
 mod wire;
 
 pub use advert::{Advert, default_directory, find_games};
 use serde::{Deserialize, Serialize};
+pub use socket::hang_up;
 pub use wire::{MAX_FRAME_BYTES, MAX_HELLO_BYTES, VERSION, WireError, encode, greet, read_frame, read_greeting};
 
 use crate::{

@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, BufReader, Write},
-    net::{Shutdown, TcpStream, ToSocketAddrs},
+    net::{TcpStream, ToSocketAddrs},
     sync::{Arc, mpsc::Sender},
     thread::{self, JoinHandle},
     time::Duration,
@@ -10,7 +10,7 @@ use std::{
 
 use audiograph_schema::{
     live::{
-        Game, MAX_FRAME_BYTES, MAX_HELLO_BYTES, ToGame, ToTool, WireError, encode, greet, is_news, read_frame,
+        Game, MAX_FRAME_BYTES, MAX_HELLO_BYTES, ToGame, ToTool, WireError, encode, greet, hang_up, is_news, read_frame,
         read_greeting,
     },
     telemetry::Frame,
@@ -28,7 +28,7 @@ const MAX_JOURNAL_BYTES: usize = 1 << 30;
 
 /// A game that has let this tool in.
 pub(super) struct Connection {
-    socket: TcpStream,
+    socket: Arc<TcpStream>,
     reader: Option<JoinHandle<()>>,
     pub game: Game,
 }
@@ -51,7 +51,7 @@ impl Connection {
     pub fn open(address: &str, token: &str) -> Result<Self, Rebuff> {
         let mut choices = address.to_socket_addrs().map_err(|error| Rebuff::Refused(format!("{address}: {error}")))?;
         let socket = choices.find_map(|choice| TcpStream::connect_timeout(&choice, CONNECT_PATIENCE).ok());
-        let socket = socket.ok_or(Rebuff::Absent)?;
+        let socket = Arc::new(socket.ok_or(Rebuff::Absent)?);
         match handshake(&socket, token)? {
             ToTool::Welcome(game) => Ok(Self { socket, reader: None, game: Game { address: address.into(), ..game } }),
             ToTool::Refused(reason) => Err(Rebuff::Refused(reason)),
@@ -61,17 +61,18 @@ impl Connection {
 
     /// Waits for the next message. Only before [`listen`](Self::listen).
     pub fn receive(&mut self) -> Result<ToTool, WireError> {
-        read_frame(&mut self.socket, MAX_FRAME_BYTES)
+        read_frame(&mut &*self.socket, MAX_FRAME_BYTES)
     }
 
     pub fn send(&mut self, request: &ToGame) -> Result<(), WireError> {
-        Ok(self.socket.write_all(&encode(request)?)?)
+        Ok((&*self.socket).write_all(&encode(request)?)?)
     }
 
     /// Starts reading. Telemetry goes straight to the board, so that it flows while a long upload is under way.
     pub fn listen(&mut self, shared: Arc<Shared>, errands: Sender<Errand>) -> io::Result<()> {
-        let mut from = BufReader::new(self.socket.try_clone()?);
+        let socket = self.socket.clone();
         self.reader = Some(thread::Builder::new().stack_size(8 << 20).spawn(move || {
+            let mut from = BufReader::new(&*socket);
             let mut last = Frame::default();
             while let Ok(message) = read_frame(&mut from, MAX_FRAME_BYTES) {
                 if let Some(message) = pin_up(message, &mut last, &shared) {
@@ -86,7 +87,7 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        let _ = self.socket.shutdown(Shutdown::Both);
+        hang_up(&self.socket);
         let _ = self.reader.take().map(JoinHandle::join);
     }
 }

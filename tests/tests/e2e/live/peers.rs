@@ -184,6 +184,17 @@ fn a_peer_that_goes_quiet_is_dropped_and_its_sounds_stop() {
 }
 
 #[test]
+fn a_game_quits_without_waiting_for_a_frozen_tool() {
+    let (_rig, server) = game(LinkOptions::default());
+    let mut frozen = enter(&server);
+    await_reply(&mut frozen, |reply| matches!(reply, ToTool::Frame(_)).then_some(()));
+    let began = Instant::now();
+    drop(server);
+    // A tool is otherwise given 10 s to speak.
+    assert!(began.elapsed() < Duration::from_secs(5), "it took {:?}", began.elapsed());
+}
+
+#[test]
 fn a_peer_that_asks_and_never_reads_holds_up_only_itself() {
     let (mut rig, server) = game(LinkOptions::default());
     let mut socket = enter(&server);

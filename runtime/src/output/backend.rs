@@ -5,9 +5,7 @@ use std::sync::{
     atomic::{AtomicBool, AtomicU64},
 };
 
-use audiograph_dsp::spatial::Speaker;
-
-use super::{Device, Format, feed::Feed};
+use super::{Device, Format, channels::Wiring, feed::Feed};
 
 /// A source of devices. Any call may block. Errors are sentences for the player.
 pub(super) trait Backend: Send {
@@ -18,8 +16,8 @@ pub(super) trait Backend: Send {
     fn open(&mut self, wish: Wish, health: Arc<Health>, feed: &MakeFeed<'_>) -> Result<Stream, String>;
 }
 
-/// Makes the callback for a device with this rate and these speakers, in the device's order.
-pub(super) type MakeFeed<'a> = dyn Fn(Format, &[Speaker]) -> Feed + 'a;
+/// Makes the callback for a device with this rate and these speakers.
+pub(super) type MakeFeed<'a> = dyn Fn(Format, &Wiring) -> Feed + 'a;
 
 /// The format that needs no conversion.
 #[derive(Clone, Copy)]

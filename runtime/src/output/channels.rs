@@ -7,7 +7,7 @@ use crate::render::ceiling::{Ceiling, Limiting};
 
 const MAX_CHANNELS: usize = Speakers::MAX_CHANNELS;
 
-/// The speakers of the largest layout that fits in `channels`, in the order of WAV, Windows and macOS.
+/// The speakers of the largest layout that fits in `channels`, in the order of WAV and Windows.
 pub(super) fn wav_order(channels: usize) -> &'static [Speaker] {
     match channels {
         0 | 1 => Speaker::MONO,
@@ -18,13 +18,16 @@ pub(super) fn wav_order(channels: usize) -> &'static [Speaker] {
     }
 }
 
-/// The same for ALSA, which puts the back pair before the centre.
-pub(super) fn alsa_order(channels: usize) -> &'static [Speaker] {
-    use Speaker::*;
-    match channels {
-        0..6 => wav_order(channels),
-        6 | 7 => &[Left, Right, SideLeft, SideRight, Centre, Lfe],
-        _ => &[Left, Right, BackLeft, BackRight, Centre, Lfe, SideLeft, SideRight],
+/// The speakers that a device has, and the channel that leads to each. Its other channels stay silent.
+#[derive(Default)]
+pub(super) struct Wiring {
+    pub speakers: Vec<Speaker>,
+    pub channels: Vec<usize>,
+}
+
+impl Wiring {
+    pub fn in_order(speakers: &[Speaker]) -> Self {
+        Self { speakers: speakers.into(), channels: (0..speakers.len()).collect() }
     }
 }
 
@@ -78,23 +81,18 @@ impl ChannelMap {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use std::f32::consts::FRAC_1_SQRT_2;
 
     use audiograph_dsp::BLOCK;
 
     use super::*;
 
-    fn mapped(mix: &[f32], speakers: &[Speaker]) -> Vec<f32> {
+    pub fn mapped(mix: &[f32], speakers: &[Speaker]) -> Vec<f32> {
         let mut out = vec![[9.0; BLOCK]; speakers.len()];
         let mix: Vec<_> = mix.iter().map(|&level| [level; BLOCK]).collect();
         ChannelMap::new(speakers, 48_000).apply(&mix, Limiting::default(), &mut out);
         out.iter().map(|channel| channel[0]).collect()
-    }
-
-    #[test]
-    fn surround_reaches_alsa_with_the_back_pair_before_the_centre() {
-        assert_eq!(mapped(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], alsa_order(6)), [1.0, 2.0, 5.0, 6.0, 3.0, 4.0]);
     }
 
     #[test]

@@ -1,13 +1,13 @@
 //! Finds the system's devices, through cpal.
 
-use std::{
-    sync::{Once, mpsc},
-    thread,
-};
+use std::thread;
 
 use cpal::traits::{DeviceTrait, HostTrait};
 
-use super::Device;
+use super::{
+    Device,
+    system::{Api, Native},
+};
 
 /// ALSA's outputs that only convert or discard. `null` takes sound as fast as it comes, so the clock would race.
 const ALSA_PLUMBING: [&str; 8] = ["null", "lavrate", "samplerate", "speexrate", "speex", "upmix", "vdownmix", "oss"];
@@ -17,7 +17,7 @@ const ALSA_CARD_OUTPUTS: [&str; 3] = ["sysdefault", "hdmi", "iec958"];
 /// The devices that can play sound. It may block for a moment, so call it when a menu opens and not on every frame.
 pub fn devices() -> Vec<Device> {
     let list = || {
-        let all = host().ok().and_then(|host| host.output_devices().ok()).into_iter().flatten();
+        let all = Native::host().ok().and_then(|host| host.output_devices().ok()).into_iter().flatten();
         all.filter_map(|device| describe(&device).ok()).filter(|device| suits_a_menu(&device.id)).collect()
     };
     // cpal panics at some drivers' faults, and sets up COM or ALSA's error handler on whichever thread calls it.
@@ -30,38 +30,6 @@ fn suits_a_menu(id: &str) -> bool {
         Some((kind, _card)) => ALSA_CARD_OUTPUTS.contains(&kind),
         None => !ALSA_PLUMBING.contains(&name),
     })
-}
-
-/// The system's audio API. A fresh one each time outlives a sound server's restart.
-pub(super) fn host() -> Result<cpal::Host, String> {
-    // ALSA prints several lines for each device that fails to open, which would fill a log twice a second.
-    #[cfg(target_os = "linux")]
-    let _ = alsa::Output::local_error_handler();
-    // `default_host` panics at a mistake in ALSA's configuration, which it does not read again while this lives.
-    #[cfg(target_os = "linux")]
-    let _configured = cpal::host_from_id(cpal::HostId::Alsa)
-        .map_err(|error| format!("ALSA's configuration cannot be read ({error})"))?;
-    if cfg!(windows) {
-        keep_com_loaded();
-    }
-    Ok(cpal::default_host())
-}
-
-/// cpal makes one COM object for the whole process, on the first thread that asks, and goes on using it after that
-/// thread has ended and unloaded COM. So the first to ask is a thread that never ends.
-fn keep_com_loaded() {
-    static KEEPER: Once = Once::new();
-    KEEPER.call_once(|| {
-        let (asked, wait) = mpsc::channel::<()>();
-        let _ = thread::Builder::new().name("audiograph-com".into()).spawn(move || {
-            let _ = cpal::default_host().default_output_device();
-            drop(asked);
-            loop {
-                thread::park();
-            }
-        });
-        let _ = wait.recv();
-    });
 }
 
 /// cpal's `device_by_id` rewrites the id first, and so never finds ALSA's `sysdefault:CARD=name`.

@@ -5,12 +5,12 @@ use std::{
     time::Duration,
 };
 
-use audiograph_dsp::{BLOCK, Block, SILENCE, spatial::Speaker};
+use audiograph_dsp::{BLOCK, Block, SILENCE};
 
 use super::{
     Format,
     backend::Health,
-    channels::ChannelMap,
+    channels::{ChannelMap, Wiring},
     stage::{Performer, Stage, Turn},
 };
 use crate::render::rate::RateConverter;
@@ -25,6 +25,8 @@ pub(super) struct Feed {
     turn: Turn,
     format: Format,
     map: ChannelMap,
+    /// The device's channel for each of the map's.
+    channels: Vec<usize>,
     converter: RateConverter,
     /// The latest block at the device's rate, and how much of it has been handed over.
     block: Vec<Block>,
@@ -33,8 +35,10 @@ pub(super) struct Feed {
 }
 
 impl Feed {
-    pub fn new(stage: Arc<Stage>, health: Arc<Health>, turn: Turn, format: Format, speakers: &[Speaker]) -> Self {
+    pub fn new(stage: Arc<Stage>, health: Arc<Health>, turn: Turn, format: Format, wiring: &Wiring) -> Self {
+        let speakers = &wiring.speakers;
         Self {
+            channels: wiring.channels.clone(),
             map: ChannelMap::new(speakers, stage.sample_rate),
             converter: RateConverter::new(stage.sample_rate, format.sample_rate, speakers.len()),
             block: vec![SILENCE; speakers.len()],
@@ -86,8 +90,8 @@ impl Feed {
                 self.converter.pull(&mut self.block, &mut |out| map.apply(stage.render(performer), limiting, out));
                 self.used = 0;
             }
-            for (sample, channel) in frame.iter_mut().zip(&self.block) {
-                *sample = encode(channel[self.used] * self.gain);
+            for (&channel, samples) in self.channels.iter().zip(&self.block) {
+                frame[channel] = encode(samples[self.used] * self.gain);
             }
             self.used += 1;
             frames += 1;

@@ -11,10 +11,9 @@ use cpal::{
 use super::{
     Device, Format,
     backend::{Backend, Health, MakeFeed, Stream, Wish},
-    channels::{alsa_order, wav_order},
-    discovery::{by_id, describe, host},
+    discovery::{by_id, describe},
     feed::Feed,
-    priority,
+    system::{Api, Native},
 };
 
 type Build = fn(&cpal::Device, StreamConfig, Feed, Arc<Health>) -> Result<cpal::Stream, cpal::Error>;
@@ -36,46 +35,38 @@ const FORMATS: [(SampleFormat, Build); 10] = [
 /// The system's own audio API.
 #[derive(Default)]
 pub(super) struct System {
-    found: Option<(cpal::Device, cpal::HostId)>,
+    found: Option<cpal::Device>,
 }
 
 impl Backend for System {
     fn find(&mut self, id: Option<&str>) -> Result<Device, String> {
-        let host = host()?;
+        let host = Native::host()?;
         let device = match id {
             Some(id) => by_id(&host, id),
             None => host.default_output_device(),
         };
         let device = device.ok_or("the system has no output device")?;
         let description = describe(&device).map_err(|error| error.to_string())?;
-        self.found = Some((device, host.id()));
+        self.found = Some(device);
         Ok(description)
     }
 
     fn open(&mut self, wish: Wish, health: Arc<Health>, feed: &MakeFeed<'_>) -> Result<Stream, String> {
-        let (mut device, host_id) = self.found.take().ok_or("no device was found")?;
+        let mut device = self.found.take().ok_or("no device was found")?;
         let explain = |error: cpal::Error| format!("the device did not open: {error}");
-        let is_alsa = host_id.name() == "ALSA";
-        if !is_alsa {
-            // When the default changes, a stream on cpal's "default" is cut off (WASAPI) or moved with no fade (Core
-            // Audio). One on the device itself plays on until the supervisor moves it.
-            device = by_id(&host()?, &device.id().map_err(explain)?.to_string()).unwrap_or(device);
+        if Native::DEFAULT_IS_ALIAS {
+            // A stream on the device itself plays on until the supervisor moves it.
+            device = by_id(&Native::host()?, &device.id().map_err(explain)?.to_string()).unwrap_or(device);
         }
         let mut wish = wish;
-        if cfg!(target_os = "macos") {
-            // Asking Core Audio for another rate would change it for every program.
-            wish.format.sample_rate = device.default_output_config().map_err(explain)?.sample_rate();
-        }
+        wish.format.sample_rate = Native::sample_rate(&device, wish).map_err(explain)?;
         let offers = device.supported_output_configs().map_err(explain)?;
         let (mut config, build) = nearest(offers, wish).ok_or("the device takes no PCM format")?;
-        if cfg!(windows) {
-            // WASAPI offers only its own period, but takes any size as that of the whole buffer.
-            config.buffer_size = BufferSize::Fixed(2 * wish.buffer_frames);
-        }
+        config.buffer_size = Native::buffer_size(config, wish);
         let format = Format { sample_rate: config.sample_rate, channels: config.channels.into() };
-        let speakers = if is_alsa { alsa_order(format.channels) } else { wav_order(format.channels) };
+        let wiring = Native::wiring(&device, format.channels, wish);
         let start = |config| {
-            let stream = build(&device, config, feed(format, speakers), health.clone())?;
+            let stream = build(&device, config, feed(format, &wiring), health.clone())?;
             stream.play().map(|()| stream)
         };
         // A fixed size comes first because a sound server's default can be seconds long.
@@ -111,7 +102,7 @@ fn build<T: SizedSample + FromSample<f32>>(
     let mut is_first = true;
     let on_data = move |out: &mut [T], info: &cpal::OutputCallbackInfo| {
         if std::mem::take(&mut is_first) {
-            priority::raise();
+            Native::raise_priority();
         }
         let time = info.timestamp();
         feed.fill(out, time.playback.saturating_duration_since(time.callback), encode);
@@ -122,8 +113,7 @@ fn build<T: SizedSample + FromSample<f32>>(
         ErrorKind::DeviceNotAvailable | ErrorKind::HostUnavailable | ErrorKind::StreamInvalidated => {
             health.gone.store(true, Relaxed);
         }
-        // WASAPI's thread ends at any other error, where ALSA's carries on.
-        _ if cfg!(windows) => health.gone.store(true, Relaxed),
+        _ if Native::ERRORS_END_STREAMS => health.gone.store(true, Relaxed),
         _ => _ = health.errors.fetch_add(1, Relaxed),
     };
     device.build_output_stream(config, on_data, on_error, None)

@@ -26,10 +26,10 @@ mod discovery;
 mod engine;
 mod feed;
 mod host;
-mod priority;
 mod stage;
 mod status;
 mod supervisor;
+mod system;
 #[cfg(test)]
 mod tests;
 

@@ -164,7 +164,7 @@ impl<B: Backend> Supervisor<B> {
         let mix_channels = self.stage.channels.load(Relaxed);
         let format = Format { sample_rate: self.stage.sample_rate, channels: mix_channels };
         let wish = Wish { format, buffer_frames: self.options.buffer_frames.clamp(BUFFER_FRAMES.0, BUFFER_FRAMES.1) };
-        let feed = |format, speakers: &_| Feed::new(self.stage.clone(), health.clone(), turn, format, speakers);
+        let feed = |format, wiring: &_| Feed::new(self.stage.clone(), health.clone(), turn, format, wiring);
         let stream = contained(|| self.backend.open(wish, health.clone(), &feed))?;
         Ok(Playing { device, stream, health, turn, mix_channels, callbacks: 0, errors: 0, alive_at: Instant::now() })
     }

@@ -10,7 +10,7 @@ use audiograph_dsp::{BLOCK, Block};
 
 use super::{
     backend::{Health, MakeFeed, Stream, Wish},
-    channels::wav_order,
+    channels::{Wiring, wav_order},
     feed::Feed,
     *,
 };
@@ -92,7 +92,8 @@ impl Backend for Cards {
         let mut plugged = self.plugged.lock().unwrap();
         let card = plugged.get_mut(&self.found).filter(|_| !self.found.contains("busy")).ok_or("in use")?;
         let format = if self.found == "odd" { Format { sample_rate: RATE / 2, channels: 3 } } else { wish.format };
-        *card = (self.found != "mute").then(|| (feed(format, wav_order(format.channels)), health.clone()));
+        *card = (self.found != "mute")
+            .then(|| (feed(format, &Wiring::in_order(wav_order(format.channels))), health.clone()));
         Ok(Stream { format, handle: Box::new(Hanging(health)) })
     }
 }

@@ -639,6 +639,11 @@ typedef struct AgLinkOptions {
 extern "C" {
 #endif // __cplusplus
 
+// On Android, call this before `ag_devices` or `ag_output_start`, with the `JavaVM *` and a `jobject` that is the
+// application's `Context`. The library keeps its own reference to that. Calls after the first do nothing. On any other
+// system it gives `AG_UNSUPPORTED`.
+enum AgResult ag_android_init(void *java_vm, void *context);
+
 // Reads a bank file. If the bank has streams, the file stays open until it is unloaded and freed.
 enum AgResult ag_bank_open(AgText path, struct AgBank **out);
 

@@ -6,6 +6,7 @@
 
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
+mod android;
 mod banks;
 mod buses;
 mod call;

@@ -188,6 +188,7 @@ static void an_output_is_captured(const AgBank *bank, const AgOptions *options) 
     float sample = 0;
     size_t count;
     OK(ag_engine_create_with(bank, options, &resources, &engine, NULL));
+    FAILS(ag_android_init(&sample, &sample), AG_UNSUPPORTED, "Android");
     OK(ag_output_capture(engine, 1));
     OK(ag_post(engine, ag_id("hum"), NULL, NULL));
     OK(ag_commit(engine));

@@ -130,6 +130,14 @@ fn the_cpp_example_gives_the_bytes_that_rust_does() {
 }
 
 #[test]
+fn the_shared_library_has_a_name_of_its_own() {
+    let library = env::current_exe().unwrap().with_file_name("libaudiograph_c.so");
+    let listed = Command::new("readelf").arg("--dynamic").arg(library).output().unwrap().stdout;
+    let listed = String::from_utf8_lossy(&listed);
+    assert!(listed.lines().any(|line| line.contains("(SONAME)") && line.ends_with("[libaudiograph_c.so]")), "{listed}");
+}
+
+#[test]
 fn the_game_in_the_manual_runs() {
     let (project, page) = (Project::sample(), fs::read_to_string(format!("{ROOT}/../../docs/c.md")).unwrap());
     project.build();

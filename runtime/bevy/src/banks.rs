@@ -7,7 +7,7 @@ use bevy_asset::{AssetLoader, LoadContext, io::Reader, prelude::*};
 use bevy_ecs::prelude::*;
 use bevy_reflect::TypePath;
 
-use crate::{Audio, AudiographPlugin, Mixer};
+use crate::{Audio, AudiographPlugin, Mixer, rebuilds::Heads};
 
 const MAIN: &str = "main";
 
@@ -33,16 +33,17 @@ pub(crate) struct Shelf {
 }
 
 #[derive(TypePath)]
-pub(crate) struct Loader;
+pub(crate) struct Loader(pub Heads);
 
 impl AssetLoader for Loader {
     type Asset = SoundBank;
     type Settings = ();
     type Error = BevyError;
 
-    async fn load(&self, reader: &mut dyn Reader, _: &(), _: &mut LoadContext<'_>) -> Result<SoundBank> {
+    async fn load(&self, reader: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<SoundBank> {
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes).await?;
+        self.0.note(context.path(), &bytes);
         Ok(SoundBank(Bank::from_bytes(bytes)?))
     }
 

@@ -22,6 +22,7 @@
 mod audio;
 mod banks;
 mod poses;
+mod rebuilds;
 
 pub use audio::{Audio, Mixer, SoundMessage};
 pub use audiograph_runtime as runtime;
@@ -77,11 +78,14 @@ impl Plugin for AudiographPlugin {
         let running = (banks::follow, poses::follow_listeners, poses::follow_emitters, audio::commit);
         let systems =
             (banks::start.run_if(not(resource_exists::<Audio>)), running.chain().run_if(resource_exists::<Audio>));
+        let heads = rebuilds::Heads::default();
         app.insert_resource(self.clone())
+            .insert_resource(heads.clone())
             .init_asset::<SoundBank>()
-            .register_asset_loader(banks::Loader)
+            .register_asset_loader(banks::Loader(heads))
             .add_message::<SoundMessage>()
             .configure_sets(PostUpdate, AudiographSystems.after(TransformSystems::Propagate).after(AssetEventSystems))
+            .add_systems(PostUpdate, rebuilds::notice.in_set(AudiographSystems))
             .add_systems(PostUpdate, systems.chain().in_set(AudiographSystems));
     }
 }

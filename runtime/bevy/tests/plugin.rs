@@ -28,7 +28,11 @@ impl Game {
     fn with(audio: AudiographPlugin) -> Self {
         let (mut app, folder) = (App::new(), TempDir::new().unwrap());
         ["main.bank", "level.bank"].into_iter().for_each(|bank| install(bank, folder.path(), bank));
-        let assets = AssetPlugin { file_path: folder.path().display().to_string(), ..Default::default() };
+        let assets = AssetPlugin {
+            file_path: folder.path().display().to_string(),
+            watch_for_changes_override: Some(false),
+            ..Default::default()
+        };
         app.add_plugins((TaskPoolPlugin::default(), assets, TransformPlugin, audio));
         let mut game = Self { app, folder };
         game.load("main.bank");

@@ -576,6 +576,9 @@ internal static unsafe class Native
     private const string Library = "audiograph_c";
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+    public static extern ErrorCode ag_android_init(void* @java_vm, void* @context);
+
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern ErrorCode ag_bank_open(byte* @path, IntPtr* @out);
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

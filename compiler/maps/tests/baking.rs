@@ -132,10 +132,10 @@ fn open_terrain_is_coarse_and_what_stands_on_it_is_not() {
     assert_eq!(between(&map, [20.0, 3.0, 100.0], [150.0, 4.5, 130.0]).0, 0);
     assert_eq!(between(&map, [490.0, 4.5, 499.5], [510.0, 4.5, 499.5]).0, 0);
     let over_fence = between(&map, [480.0, 4.5, 450.0], [520.0, 4.5, 450.0]).1.unwrap();
-    assert!((over_fence - (2.0 * 20.0_f32.hypot(8.5) - 40.0)).abs() < 0.3, "{over_fence}");
+    assert!((over_fence - (2.0 * (20.0 * 20.0 + 8.5 * 8.5_f32).sqrt() - 40.0)).abs() < 0.3, "{over_fence}");
     // The ridge is taken to be up to 3 m lower than it is.
     let over_ridge = between(&map, [150.0, 4.5, 300.0], [250.0, 4.5, 300.0]).1.unwrap();
-    let detour = |height: f32| 2.0 * 50.0_f32.hypot(height) - 100.0;
+    let detour = |height: f32| 2.0 * (50.0 * 50.0 + height * height).sqrt() - 100.0;
     assert!((detour(15.5)..detour(18.5)).contains(&over_ridge), "{over_ridge}");
 }
 

@@ -22,6 +22,7 @@ pub(crate) const MAP_ROOMS: usize = 2;
 const LOOK_S: f32 = 0.1;
 const LOOK_M: f32 = 12.0;
 const LONGEST_WAIT: f32 = 3.5;
+const MARGIN_M: f32 = 2.0;
 /// The blocks from one step of a shadow to the next while nothing else moves, and the most that a step makes up for.
 const STEP_BLOCKS: u64 = 8;
 const MOST_BLOCKS: u64 = 24;
@@ -136,6 +137,11 @@ impl Ways {
         if self.is_stale {
             let has_ear_jumped = || acoustics.ears.iter().any(|ear| ear.jumped > self.looked && ear.jumped <= now);
             self.is_guess |= self.seen != NEVER && (step.dot(step) > JUMP_M * JUMP_M || has_ear_jumped());
+            self.is_in_range = self.is_in_range
+                || acoustics
+                    .ears
+                    .iter()
+                    .any(|ear| ear.point.is_some_and(|ear| in_range(source, ear, falloff).is_some()));
             due = self.next_look(is_mixed, world);
         }
         if due <= now {
@@ -177,13 +183,9 @@ impl Ways {
                 wanted.set(Shadow::NONE);
                 continue;
             };
-            let position = source.body.nearest(point - source.offset).0 + source.offset;
-            let distance_m = (position - point).length();
-            self.wait = self.wait.min(1.0 + distance_m / LOOK_M);
             // Out of range, it keeps the shadow that it had, which is most likely right when it comes back.
-            if distance_m > falloff.radius_m {
-                continue;
-            }
+            let Some((position, distance_m)) = in_range(source, point, falloff) else { continue };
+            self.wait = self.wait.min(1.0 + distance_m / LOOK_M);
             let spot = map.geometry.locate(position.into());
             let look = Look::new(&map.geometry, &acoustics.doors.losses_db, ear, spot, distance_m, falloff);
             let is_known = ear.is_ready || look.reason.course != Course::TooFarRound;
@@ -253,6 +255,13 @@ impl Ways {
             listener_is_outside: acoustics.ears[usize::from(self.best)].spot.is_some_and(|spot| spot.is_outside),
         })
     }
+}
+
+/// A source's nearest point to an ear, and its distance. The range has a margin, so that a sound has its shadow by the time
+/// that it can be heard.
+fn in_range(source: &Sounding, ear: Vec3, falloff: &Falloff) -> Option<(Vec3, f32)> {
+    let position = source.body.nearest(ear - source.offset).0 + source.offset;
+    Some((position, (position - ear).length())).filter(|(_, distance_m)| *distance_m <= falloff.radius_m + MARGIN_M)
 }
 
 /// `share` of the way from one shadow to another, but no further than `seconds` allow. What is nearly there arrives.

@@ -174,3 +174,22 @@ fn a_listener_outside_the_map_hears_through_its_door_and_is_told_so() {
         heard.way()
     );
 }
+
+#[test]
+fn a_sound_behind_a_wall_does_not_leak_as_it_comes_into_range() {
+    let mut heard =
+        Level { attenuation: "rolloff: Linear, max_m: 5", ..LEVEL }.hear([-7.5, EAR_M, -2.0], [7.5, EAR_M, -2.0]);
+    heard.rig.engine.set_door("gate", 0.0).unwrap();
+    heard.rig.run(0.5);
+    for step in 1..=40 {
+        let x = 7.5 - 0.16 * step as f32;
+        heard.rig.engine.move_listener([-x, EAR_M, -2.0]).unwrap();
+        heard.rig.engine.move_emitter(heard.emitter, [x, EAR_M, -2.0]).unwrap();
+        let peak = heard.rig.run(0.008).peak();
+        // The door and the corner take 40 dB between them, from a level that is under one.
+        assert!(peak < 0.01, "{peak} at {x} m");
+    }
+    assert!(heard.rig.run(0.3).peak() < 1e-3);
+    heard.rig.engine.set_map(None).unwrap();
+    assert!(heard.rig.run(4.0).span(3.8..).power_db() > -6.0);
+}

@@ -33,9 +33,8 @@ impl World {
             if body.shape != Shape::Point {
                 give(SpaceCommand::ShapeEmitter { emitter, shape: body.shape });
             }
-            if let blocked @ [occlusion, obstruction] = body.blocked
-                && blocked != [0.0; 2]
-            {
+            if body.blocked != [0.0; 2] {
+                let [occlusion, obstruction] = body.blocked;
                 give(SpaceCommand::Occlude { emitter, occlusion, obstruction });
             }
             let velocity = it.has_motion.then(|| self.motions[slot as usize].given()).flatten();

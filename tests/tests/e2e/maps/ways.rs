@@ -189,7 +189,7 @@ fn a_sound_behind_a_wall_does_not_leak_as_it_comes_into_range() {
         // The door and the corner take 40 dB between them, from a level that is under one.
         assert!(peak < 0.01, "{peak} at {x} m");
     }
-    assert!(heard.rig.run(0.3).peak() < 1e-3);
+    assert!(heard.rig.run(1.0).span(0.8..).peak() < 1e-3, "the way round is out of range");
     heard.rig.engine.set_map(None).unwrap();
     assert!(heard.rig.run(4.0).span(3.8..).power_db() > -6.0);
 }

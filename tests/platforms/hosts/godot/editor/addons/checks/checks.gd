@@ -7,7 +7,7 @@ parameters: {"rpm": Number(min: 800, max: 7000, default: 1200), "gear": Label(of
 zones: {"cave": ()},
 events: {"van": (bus: "%s", play: Switch(parameter: "gear", cases: {"low": Tone(frequency_hz: 99)}),
 	curves: [(parameter: "rpm", to: VolumeDb, points: [(800, 0), (7000, -20)])]),
-	"hum": (bus: "sfx", attenuation: "near", play: Tone(frequency_hz: 250))},
+	"hum": (bus: "sfx", attenuation: "near", limit: (max: 1), play: Tone(frequency_hz: 250))},
 )"""
 
 var _has_failed := false
@@ -46,6 +46,7 @@ func _is_peak(db: float) -> bool:
 
 
 ## It sets the scene each time, since a build that is still to come restarts the editor's engine.
+## The status lags a post, so the event has a limit of one.
 func _hums_at(db: float, place: Vector3, open: float) -> bool:
 	Audiograph.set_map(&"hut")
 	Audiograph.set_door(&"hatch", open)

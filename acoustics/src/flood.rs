@@ -32,7 +32,7 @@ pub(crate) struct Label {
     /// The place of the label before it. The first has its own.
     pub parent: u16,
     pub is_settled: bool,
-    /// The link from that one's cell.
+    /// The link from the parent label's cell.
     pub link: u32,
     /// Where the way last bends, and its length up to there.
     pub bend: Point,

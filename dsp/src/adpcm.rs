@@ -89,7 +89,8 @@ impl Predictor {
 
     #[inline(always)]
     fn push(&mut self, sample: i32) {
-        (self.before, self.last) = (self.last, sample);
+        self.before = self.last;
+        self.last = sample;
     }
 }
 

@@ -4,11 +4,13 @@ use std::f32::consts::SQRT_2;
 
 use crate::math::{db_to_gain, flush, prewarp};
 use crate::simd::{LANES, Lanes, VECTORS, dispatch, vectors, vectors_mut};
-use crate::{Block, SILENCE};
+use crate::{BLOCK, Block, SILENCE};
 
 dispatch! {
     /// Runs each block through its filter. Sixteen at a time cost little more than one.
     pub fn filter_voices(filters: &mut [VoiceFilter], blocks: &mut [Block]);
+    /// The same for tilts, each of which moves in a straight line from its tuning in `before` to its own.
+    pub fn tilt_voices(filters: &mut [VoiceFilter], before: &[VoiceFilter], blocks: &mut [Block]);
 }
 
 /// A second-order Butterworth low- or high-pass, or a tilt, for one channel. The default passes everything.
@@ -75,7 +77,8 @@ impl VoiceFilter {
     /// Settles the state as if the input had always been `sample`, so that a low-pass can join in mid-sound.
     #[inline]
     pub fn prime(&mut self, sample: f32) {
-        (self.0[BAND], self.0[LOW]) = (0.0, sample);
+        self.0[BAND] = 0.0;
+        self.0[LOW] = sample;
     }
 
     /// Whether silence going in would still give sound over -120 dB.
@@ -91,25 +94,57 @@ fn filter_voices<V: Lanes>(filters: &mut [VoiceFilter], blocks: &mut [Block]) {
     for (filters, blocks) in filters[..count].chunks_mut(2 * LANES).zip(blocks[..count].chunks_mut(2 * LANES)) {
         let low_only = filters.iter().all(|filter| filter.0[INPUT_OUT] == 0.0);
         match (filters.len() > LANES, low_only) {
-            (true, true) => filter_groups::<V, 2, true>(filters, blocks),
-            (true, false) => filter_groups::<V, 2, false>(filters, blocks),
-            (false, _) => filter_groups::<V, 1, false>(filters, blocks),
+            (true, true) => filter_groups::<V, 2, true, false>(filters, &[], blocks),
+            (true, false) => filter_groups::<V, 2, false, false>(filters, &[], blocks),
+            (false, _) => filter_groups::<V, 1, false, false>(filters, &[], blocks),
         }
     }
 }
 
-/// Two groups of eight are independent, so one computes while the other waits for its last result.
 #[inline(always)]
-fn filter_groups<V: Lanes, const GROUPS: usize, const LOW_ONLY: bool>(
-    filters: &mut [VoiceFilter],
-    blocks: &mut [Block],
-) {
+fn tilt_voices<V: Lanes>(filters: &mut [VoiceFilter], before: &[VoiceFilter], blocks: &mut [Block]) {
+    let count = filters.len().min(before.len()).min(blocks.len());
+    for first in (0..count).step_by(2 * LANES) {
+        let some = first..count.min(first + 2 * LANES);
+        let (filters, before, blocks) = (&mut filters[some.clone()], &before[some.clone()], &mut blocks[some]);
+        if filters.len() > LANES {
+            filter_groups::<V, 2, false, true>(filters, before, blocks);
+        } else {
+            filter_groups::<V, 1, false, true>(filters, before, blocks);
+        }
+    }
+}
+
+/// One vector for each field of each group of eight filters.
+#[inline(always)]
+fn fields_of<V: Lanes, const GROUPS: usize>(filters: &[VoiceFilter]) -> [[V; LANES]; GROUPS] {
     let mut fields = [[V::splat(0.0); LANES]; GROUPS];
     for (i, filter) in filters.iter().enumerate() {
         fields[i / LANES][i % LANES] = V::load(&filter.0);
     }
     for group in &mut fields {
         *group = V::transpose(*group);
+    }
+    fields
+}
+
+/// Two groups of eight are independent, so one computes while the other waits for its last result.
+#[inline(always)]
+fn filter_groups<V: Lanes, const GROUPS: usize, const LOW_ONLY: bool, const RAMPS: bool>(
+    filters: &mut [VoiceFilter],
+    before: &[VoiceFilter],
+    blocks: &mut [Block],
+) {
+    let mut fields = fields_of::<V, GROUPS>(filters);
+    let mut slopes = [[V::splat(0.0); LANES]; GROUPS];
+    if RAMPS {
+        let before = fields_of::<V, GROUPS>(before);
+        for g in 0..GROUPS {
+            for output in INPUT_OUT..LANES {
+                slopes[g][output] = (fields[g][output] - before[g][output]) * V::splat(1.0 / BLOCK as f32);
+                fields[g][output] = before[g][output];
+            }
+        }
     }
     for v in 0..VECTORS {
         let mut frames = [[V::splat(0.0); LANES]; GROUPS];
@@ -121,6 +156,11 @@ fn filter_groups<V: Lanes, const GROUPS: usize, const LOW_ONLY: bool>(
         }
         for frame in 0..LANES {
             for g in 0..GROUPS {
+                if RAMPS {
+                    for output in INPUT_OUT..LANES {
+                        fields[g][output] = fields[g][output] + slopes[g][output];
+                    }
+                }
                 frames[g][frame] = step::<V, LOW_ONLY>(&mut fields[g], frames[g][frame]);
             }
         }
@@ -136,7 +176,8 @@ fn filter_groups<V: Lanes, const GROUPS: usize, const LOW_ONLY: bool>(
     for (group, filters) in fields.iter().zip(filters.chunks_mut(LANES)) {
         let (band, low) = (group[BAND].to_array(), group[LOW].to_array());
         for (lane, filter) in filters.iter_mut().enumerate() {
-            (filter.0[BAND], filter.0[LOW]) = (flush(band[lane]), flush(low[lane]));
+            filter.0[BAND] = flush(band[lane]);
+            filter.0[LOW] = flush(low[lane]);
         }
     }
 }

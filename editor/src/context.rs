@@ -177,7 +177,8 @@ impl Selection {
     pub fn set(&mut self, subjects: Vec<Subject>, focus: Option<Path>) {
         self.last.extend(subjects.last().and_then(Subject::key).map(|key| (key.kind, key.name.clone())));
         self.members = subjects.iter().cloned().collect();
-        (self.subjects, self.focus) = (subjects, focus);
+        self.subjects = subjects;
+        self.focus = focus;
         self.revision += 1;
     }
 

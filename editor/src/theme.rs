@@ -151,7 +151,9 @@ fn paint_with_tokens(visuals: &mut egui::Visuals) {
     visuals.selection.stroke = stroke(ACCENT);
     visuals.slider_trailing_fill = true;
     let table = &mut visuals.table;
-    (table.striped, table.header_fill, table.selected_row_fill) = (false, Color32::TRANSPARENT, Some(SELECTED));
+    table.striped = false;
+    table.header_fill = Color32::TRANSPARENT;
+    table.selected_row_fill = Some(SELECTED);
     (table.outer_stroke, table.row_stroke, table.column_stroke) = Default::default();
     table.header_stroke = stroke(LINE);
     // A blinking cursor would keep an idle window repainting.

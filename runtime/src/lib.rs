@@ -53,8 +53,8 @@ pub use audiograph_schema::{
 pub use banks::{Bank, BankError, Loading};
 pub use control::{
     Area, Axis, BankInfo, Blocked, BusCpu, BusInfo, BusLevel, BusTap, Coordinates, Engine, Error, EventInfo,
-    Explanation, Fate, Hint, Holder, Key, LineInfo, Loss, Memory, Options, ParameterInfo, Pose, Post, Ray, Region,
-    Restored, Saving, Sender, Severity, Which,
+    Explanation, Fate, Hint, Holder, Key, LineInfo, Loss, MapInfo, Memory, Options, ParameterInfo, Pose, Post, Ray,
+    Region, Restored, Saving, Sender, Severity, SpectrumBand, Which,
 };
 pub use render::Renderer;
 pub use stream::{Input, InputId, Jobs, Workers};

@@ -99,7 +99,7 @@ pub struct InstanceState {
     /// What the game knew it by.
     pub handle: Instance,
     /// The game's own number for it.
-    pub number: u64,
+    pub user_data: u64,
     /// Its event.
     pub event: Name,
     /// Where it plays.
@@ -115,7 +115,7 @@ pub struct InstanceState {
     /// Its random stream as it began.
     pub seed: u64,
     /// How far it has got.
-    pub stage: Stage,
+    pub stage: Phase,
     /// How far into its event it is.
     pub position_s: f64,
     /// Where its music is.
@@ -135,7 +135,7 @@ pub struct InstanceState {
 
 /// How far an instance has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Stage {
+pub enum Phase {
     /// It begins in so many seconds.
     Due(f64),
     /// It has begun.
@@ -151,7 +151,7 @@ pub enum Stage {
 pub enum StateError {
     /// They are something else.
     #[error("this is not a saved state of Audiograph's")]
-    Stranger,
+    NotAState,
     /// A later version wrote them.
     #[error(
         "this saved state needs a newer Audiograph: it is in format {0}, and this version reads up to {FORMAT_VERSION}"
@@ -175,7 +175,7 @@ impl State {
             let (word, rest) = bytes.split_first_chunk().ok_or_else(|| damaged("it ends too soon"))?;
             Ok((u32::from_le_bytes(*word), rest))
         }
-        let (version, rest) = word(bytes.strip_prefix(&MAGIC).ok_or(StateError::Stranger)?)?;
+        let (version, rest) = word(bytes.strip_prefix(&MAGIC).ok_or(StateError::NotAState)?)?;
         if version > FORMAT_VERSION {
             return Err(StateError::TooNew(version));
         }

@@ -29,7 +29,7 @@ fn walk(banks: &Path, music: &str, rate: u32) -> Result<Vec<f32>, Box<dyn Error>
         engine.set_on(van, "rpm", 1000.0 + f32::from(tick) * 16.0)?;
         match tick {
             20 => _ = engine.post(Post::new("hit").at([2.0, 0.0, -1.0]).volume_db(-3.0).pitch_st(2.0))?,
-            30 => engine.set_map(Some("yard"))?,
+            30 => engine.set_map("yard")?,
             40 => engine.select("surface", "wood")?,
             41 | 50 => _ = engine.post("step")?,
             60 => _ = engine.post(Post::new("step").select("surface", "grass"))?,
@@ -38,7 +38,7 @@ fn walk(banks: &Path, music: &str, rate: u32) -> Result<Vec<f32>, Box<dyn Error>
             100 => engine.pause(motor)?,
             120 => engine.resume(motor)?,
             130 => engine.set_volume_db(music, -6.0)?,
-            150 => engine.set_map(None)?,
+            150 => engine.clear_map()?,
             170 => engine.stop(music)?,
             180 => engine.stop_over(van, 50.0)?,
             _ => {}

@@ -7,10 +7,10 @@
 
 use std::{env, process::ExitCode};
 
-use audiograph_tests::{allocations, soak::Soak};
+use audiograph_tests::soak::Soak;
 
 const BUILDS: usize = 40;
-const PERIODS: usize = 16;
+const ROUNDS: usize = 16;
 /// Over the second half. The journal's queues keep their size after its thread has lagged, so runs of one seed differ by
 /// some hundreds of kilobytes. In four hours, a leak of 40 bytes for each post would exceed this.
 const MOST_GROWTH: i64 = 1 << 20;
@@ -26,24 +26,21 @@ fn main() -> ExitCode {
     };
     let (soak, seconds) = (Soak::new(seed, BUILDS), hours * 3600.0);
 
-    // Banks and the journal's queue come and go, so what counts is the least that the heap holds in each period.
-    let mut troughs = [i64::MAX; PERIODS];
-    let played = soak.play(seconds, 0, |done| {
-        let trough = &mut troughs[(done * PERIODS as f64) as usize];
-        *trough = allocations::held_by_all().min(*trough);
-    });
-    let least = |periods: &[i64]| periods.iter().copied().min().unwrap_or(0);
-    let growth = least(&troughs[PERIODS - 2..]) - least(&troughs[PERIODS / 2 - 2..PERIODS / 2]);
+    let played = soak.play(ROUNDS, seconds / ROUNDS as f64, 0);
+    let heaps = Vec::from_iter(played.at_menu.iter().map(|held| held.heap));
+    let least = |rounds: &[i64]| rounds.iter().copied().min().unwrap_or(0);
+    let growth = least(&heaps[ROUNDS - 2..]) - least(&heaps[ROUNDS / 2 - 2..ROUNDS / 2]);
     println!("{} blocks, peak {:.3}, {:?}", played.blocks, played.peak, played.tally);
-    println!("least heap in each period, in KiB: {:?}", troughs.map(|bytes| bytes >> 10));
-    println!("at the end: {:?}", played.memory);
+    for held in &played.at_menu {
+        println!("at the menu: {} KiB of heap, {:?}", held.heap >> 10, held.engine);
+    }
     println!("growth over the second half: {growth} bytes");
 
     let (comparison, size) = (played.replay(), played.journal.as_file().metadata().map_or(0, |file| file.len()));
     println!("replay of a journal of {} MB: {comparison:?}", size / 1_000_000);
 
     let seconds = seconds.min(MOST_SECONDS_ON_BOTH_CLOCKS);
-    let [fresh, old] = [0, Soak::THIRTY_DAYS].map(|first_frame| soak.play(seconds, first_frame, |_| ()).hash);
+    let [fresh, old] = [0, Soak::THIRTY_DAYS].map(|first_frame| soak.play(1, seconds, first_frame).hash);
     println!("{seconds} s from a clock at zero and at 30 days: {}", if fresh == old { "equal" } else { "different" });
     ExitCode::from(u8::from(growth > MOST_GROWTH || comparison.differing > 0 || fresh != old))
 }

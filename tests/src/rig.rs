@@ -74,7 +74,7 @@ impl Rig {
     pub fn save(&mut self) -> Vec<u8> {
         let mut saving = self.engine.save_state();
         allocations::forbid(|| self.renderer.render(&mut []));
-        saving.bytes().expect("a state").to_vec()
+        saving.try_bytes().expect("a state").to_vec()
     }
 
     /// Replaces `main.audiograph`, and hot-swaps the change.

@@ -62,7 +62,8 @@ pub(crate) fn measure(rooms: &mut [Room], cells: &[Cell], grid: &Grid, tracer: &
             tally.trace(grid.to_metres(start), tracer, &mut random);
         }
         let reverb = tally.reverb();
-        (room.decay_s, room.send) = (reverb.decay_s[1], tally.send(reverb.free_path_m));
+        room.decay_s = reverb.decay_s[1];
+        room.send = tally.send(reverb.free_path_m);
         reverb
     };
     let own: Vec<Reverb> = rooms.par_iter_mut().zip(&members).enumerate().map(ring).collect();

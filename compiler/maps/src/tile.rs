@@ -155,7 +155,8 @@ pub(crate) fn grow(
                 *is_free = false;
                 continue;
             };
-            (slab.low[axis], slab.high[axis]) = (layer, layer + 1);
+            slab.low[axis] = layer;
+            slab.high[axis] = layer + 1;
             *is_free = can_take(bounds, face, slab);
             if *is_free {
                 bounds.low[axis] = bounds.low[axis].min(layer);

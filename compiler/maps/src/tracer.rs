@@ -75,7 +75,8 @@ impl<'a> Tracer<'a> {
                 if let Some(distance) = ray.meets(triangle.corners)
                     && (ray.sees_doors || !matches!(self.scene.surface(triangle), Surface::Door(_)))
                 {
-                    (ray.reach, ray.hit) = (distance, Some(triangle));
+                    ray.reach = distance;
+                    ray.hit = Some(triangle);
                 }
             }
             return;

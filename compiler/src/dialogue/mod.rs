@@ -6,6 +6,7 @@ mod file;
 mod findings;
 mod grid;
 mod header;
+mod ods_size;
 mod page;
 mod recordings;
 mod reels;

@@ -83,8 +83,10 @@ fn reel(locale: &Name, members: &[Member], blob: Blob, joined: &Joined) -> Impor
         let [key, speaker, text] = [Role::Key, Role::Speaker, Role::Text].map(|role| source.cell(role));
         let mut line = schema::Line { key, speaker, text, ..Default::default() };
         if let Some(ImportedLine { clip: ImportedClip { clip, .. }, detail }) = audio {
-            (line.start, line.frames, line.rms, line.mouth) =
-                (joined.starts[index], clip.frames as u32, clip.rms, &detail.mouth);
+            line.start = joined.starts[index];
+            line.frames = clip.frames as u32;
+            line.rms = clip.rms;
+            line.mouth = &detail.mouth;
             let within = clip.markers.iter().map(|marker| (marker.name.clone(), marker.frame));
             markers.extend(within.map(|(name, frame)| Marker { name, frame: line.start + frame }));
         }

@@ -12,8 +12,9 @@ use crate::files::has_extension;
 
 /// A stray value far to the right would cost memory for every cell before it.
 const MAX_COLUMNS: usize = 1024;
+const MAX_ODS_BYTES: u64 = 1 << 30;
 
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+pub(super) type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// Whether the table in `file` is a workbook.
 pub fn is_workbook(file: &str) -> bool {
@@ -23,6 +24,13 @@ pub fn is_workbook(file: &str) -> bool {
 /// The sheets that are not hidden, in order.
 pub(super) fn read(file: &Name, bytes: &[u8]) -> Outcome<Vec<Grid>> {
     if has_extension(file, &["ods"]) {
+        if super::ods_size::of(bytes)? > MAX_ODS_BYTES {
+            return Err(format!(
+                "its cells would take more than {} GiB; delete stray values far below or beside the lines",
+                MAX_ODS_BYTES >> 30
+            )
+            .into());
+        }
         return sheets(file, Ods::new(Cursor::new(bytes))?, |book, name, grid| {
             let range = book.worksheet_range(name)?;
             let (top, left) = range.start().unwrap_or_default();

@@ -38,7 +38,7 @@ pub fn spelling_on_disk(root: &Path, folder: &str, leaf: &str) -> Option<String>
 #[derive(Default)]
 pub(super) struct Listing {
     pub names: Vec<Name>,
-    /// Those that were looked into, each with its final `/`.
+    /// The folders that were looked into, each with its final `/`.
     pub folders: Vec<String>,
     /// Folders that could not be listed.
     pub problems: Vec<Diagnostic>,

@@ -10,21 +10,10 @@ use audiograph_schema::{Assets, Map, Material, MediaHash, Name, limits::MAX_LIST
 use serde::{Deserialize, Serialize};
 
 use super::jobs::{Detail, Job, Made};
-use super::{Blob, Importer, Problem, Progress};
+use super::{Baked, Importer, Problem, Progress};
 use crate::glob::{self, Glob, specificity};
 use crate::pack::{count, some_of};
 use crate::suggest;
-
-/// A map, ready for a bank.
-#[derive(Clone, Debug)]
-pub struct BakedMap {
-    /// What the runtime loads.
-    pub blob: Blob,
-    /// What it holds and costs.
-    pub report: MapReport,
-    /// What was doubtful about its settings.
-    pub warnings: Vec<Problem>,
-}
 
 /// What a baked map holds and costs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,7 +74,7 @@ impl Importer {
         buffers: &[String],
         assets: &Assets,
         progress: &(dyn Fn(Progress) + Sync),
-    ) -> Result<BakedMap, Problem> {
+    ) -> Result<Baked<MapReport>, Problem> {
         let jobs = Vec::from_iter(buffers.iter().map(|file| Job::new(file, "buffer")));
         let hashed = self.run(&jobs, &|_| {}, |_, _, cache| Ok(Made::new(&cache.put(&[])?, Detail::Bake, Vec::new())));
         let material = |name: &str| {
@@ -110,7 +99,7 @@ impl Importer {
             Ok(Made::new(&cache.put(&bytes)?, Detail::Map(report), warnings))
         });
         let unpack = |made: &Made, blob| match &made.detail {
-            Detail::Map(report) => Some(BakedMap { blob, report: report.clone(), warnings: made.warnings() }),
+            Detail::Map(report) => Some(Baked { blob, report: report.clone(), warnings: made.warnings() }),
             _ => None,
         };
         self.unpack(made, unpack).swap_remove(0)

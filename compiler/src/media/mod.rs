@@ -30,7 +30,7 @@ pub(crate) use expiry::trim;
 pub use figures::{Figures, Gauge, Subject};
 pub use impulse::ImpulseReport;
 use jobs::{Detail, Index, Job, LineDetail, Made};
-pub use map::{BakedMap, MapReport};
+pub use map::MapReport;
 pub(crate) use reel::Joined;
 pub use rules::{Rules, rule_for};
 
@@ -68,13 +68,13 @@ pub(crate) struct ImportedLine {
     pub detail: Box<LineDetail>,
 }
 
-/// A room response, ready for a bank.
+/// A room response or a map, ready for a bank.
 #[derive(Clone, Debug)]
-pub struct BakedImpulse {
-    /// What the convolver loads.
+pub struct Baked<Report> {
+    /// What the runtime loads.
     pub blob: Blob,
-    /// What it sounds like and costs.
-    pub report: ImpulseReport,
+    /// What it holds and costs.
+    pub report: Report,
     /// What was doubtful about the file or its settings.
     pub warnings: Vec<Problem>,
 }
@@ -167,13 +167,13 @@ impl Importer {
     }
 
     /// Bakes room responses for a project at `sample_rate`. Results come in their order.
-    pub fn impulses(&mut self, impulses: &[&Impulse], sample_rate: u32) -> Vec<Result<BakedImpulse, Problem>> {
+    pub fn impulses(&mut self, impulses: &[&Impulse], sample_rate: u32) -> Vec<Result<Baked<ImpulseReport>, Problem>> {
         let job =
             |impulse: &&Impulse| Job::new(&glob::normalise(&impulse.file), (impulse::recipe(impulse), sample_rate));
         let jobs: Vec<_> = impulses.iter().map(job).collect();
         let made = self.run(&jobs, &|_| {}, |path, (recipe, rate), cache| impulse::bake(path, recipe, *rate, cache));
         self.unpack(made, |made, blob| match &made.detail {
-            Detail::Impulse(report) => Some(BakedImpulse { blob, report: report.clone(), warnings: made.warnings() }),
+            Detail::Impulse(report) => Some(Baked { blob, report: report.clone(), warnings: made.warnings() }),
             _ => None,
         })
     }

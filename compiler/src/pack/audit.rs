@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use audiograph_schema::bank::MAIN;
 use audiograph_schema::check::{self, Problem, path_of};
 use audiograph_schema::describe::Step;
-use audiograph_schema::limits::MAX_BUSES;
 use audiograph_schema::{AssetKey, Content, Effect, EventId, Kind, Name};
+use audiograph_schema::{MASTER, limits::MAX_BUSES};
 
 use super::assign::bank_path;
 use super::{Bytes, PackedBank};
@@ -44,7 +44,8 @@ pub(super) fn budgets(
         let own = assets.banks.get(&name).map(|rule| (rule.budget, bank_path(&name).then(Step::Field("budget"))));
         let Some((budget, path)) = platform.or(own) else { continue };
         let bytes = |mb: Option<f64>| mb.map(|mb| (mb * 1e6).round() as u64);
-        (bank.size_budget, bank.memory_budget) = (bytes(budget.size_mb), bytes(budget.memory_mb));
+        bank.size_budget = bytes(budget.size_mb);
+        bank.memory_budget = bytes(budget.memory_mb);
         for (field, what, used, most) in [
             ("size_mb", "on disk", bank.size, bank.size_budget),
             ("memory_mb", "in memory", bank.memory, bank.memory_budget),
@@ -130,19 +131,29 @@ pub(super) fn futile_settings(session: &Session, content: &Content, diagnostics:
     }
 }
 
-/// The reverb of an event or a layer plays on a bus of its own.
+/// The reverb of an event or a layer plays on a bus of its own, as does each of a map's.
 pub(super) fn count_reverbs(session: &Session, content: &Content, diagnostics: &mut Vec<Diagnostic>) {
     let assets = &content.assets;
     let has_reverb = |effects: &[Effect]| effects.iter().any(|effect| effect.expanded(assets).is_reverb());
-    let mut buses = assets.buses.len();
-    for (name, event) in &assets.events {
-        buses += usize::from(has_reverb(&event.effects));
+    let of_maps = assets.maps.iter().filter(|(_, map)| map.reverb.is_some()).map(|(name, _)| {
+        let report =
+            content.bakes.get(&AssetKey::new(Kind::Map, name.clone())).and_then(|it| session.media.maps.get(it));
+        (Kind::Map, name, report.map_or(0, |report| report.decays_s.len()))
+    });
+    let of_events = assets.events.iter().map(|(name, event)| {
+        let mut count = usize::from(has_reverb(&event.effects));
         if let Some(play) = &event.play {
-            play.fold_channels(&(), &mut |(), layer| buses += usize::from(has_reverb(layer.effects)));
+            play.fold_channels(&(), &mut |(), layer| count += usize::from(has_reverb(layer.effects)));
         }
+        (Kind::Event, name, count)
+    });
+    let mut buses = assets.buses.len() + usize::from(!assets.buses.contains_key(MASTER));
+    for (kind, name, count) in of_maps.chain(of_events).filter(|(.., count)| *count > 0) {
+        buses += count;
         if buses > MAX_BUSES {
-            let message = format!("each reverb of an event or a layer takes a bus, and the limit is {MAX_BUSES} buses");
-            let place = session.place(&path_of(&AssetKey::new(Kind::Event, name.clone())));
+            let message =
+                format!("each reverb of an event, a layer or a map takes a bus, and the limit is {MAX_BUSES} buses");
+            let place = session.place(&path_of(&AssetKey::new(kind, name.clone())));
             let hint = "put one reverb on a bus, and send to that".to_owned();
             return diagnostics.push(Diagnostic::error(message).at(place).hint(hint));
         }

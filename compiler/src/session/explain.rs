@@ -105,7 +105,8 @@ impl Session {
                 let mut places = links.iter().zip(next).take(20).filter_map(|((key, path), (to, _))| {
                     Some(self.place(path)?.labelled(format!("{:?} leads to {:?}", key.name, to.name)))
                 });
-                (diagnostic.place, diagnostic.also) = (places.next(), places.collect());
+                diagnostic.place = places.next();
+                diagnostic.also = places.collect();
             }
             _ => {}
         }

@@ -15,7 +15,7 @@ use crate::diagnostic::{Diagnostic, Place, Severity};
 use crate::files::has_extension;
 use crate::glob::Glob;
 use crate::media::{
-    Blob, EXTENSIONS, Figures, Gauge, ImportedClip, ImpulseReport, MapReport, Problem, Progress, Rules, Subject,
+    Baked, Blob, EXTENSIONS, Figures, Gauge, ImportedClip, ImpulseReport, MapReport, Problem, Progress, Rules, Subject,
 };
 
 /// The encoded media of a build. It is cheap to clone, and can be read from any thread.
@@ -141,51 +141,56 @@ impl Session {
         self.media.bakes.clear();
         self.media.impulses.clear();
         self.media.blobs.bakes.clear();
-        let keyed = self
-            .units
-            .assets
-            .impulses
-            .iter()
-            .map(|(name, impulse)| (AssetKey::new(Kind::Impulse, name.clone()), &**impulse));
-        let (keys, impulses): (Vec<_>, Vec<_>) = keyed.filter(|(key, _)| !self.units.faulty.contains(key)).unzip();
-        let results = self.importer.impulses(&impulses, rate);
-        for ((key, impulse), result) in keys.into_iter().zip(impulses).zip(results) {
-            let explain = |severity, problem: &Problem| self.about_bake(&key, &impulse.file, severity, problem);
-            match result {
-                Ok(baked) => {
-                    diagnostics.extend(baked.warnings.iter().map(|warning| explain(Severity::Warning, warning)));
-                    self.media.impulses.insert(baked.blob.hash, baked.report);
-                    self.media.bakes.insert(key, baked.blob.hash);
-                    self.media.blobs.bakes.insert(baked.blob.hash, baked.blob);
-                }
-                Err(problem) => diagnostics.push(explain(Severity::Error, &problem)),
-            }
-        }
+        self.bake_impulses(rate, diagnostics);
         self.bake_heads(diagnostics);
         self.bake_maps(diagnostics);
+    }
+
+    fn bake_impulses(&mut self, rate: u32, diagnostics: &mut Vec<Diagnostic>) {
+        let impulses = self.faultless(Kind::Impulse, &self.units.assets.impulses);
+        let results = self.importer.impulses(&Vec::from_iter(impulses.iter().map(|(_, impulse)| &**impulse)), rate);
+        for ((key, impulse), result) in impulses.into_iter().zip(results) {
+            let report = self.keep_bake(key, &impulse.file, result, diagnostics);
+            self.media.impulses.extend(report);
+        }
     }
 
     fn bake_maps(&mut self, diagnostics: &mut Vec<Diagnostic>) {
         self.media.maps.clear();
         self.media.buffers.clear();
-        let report = |step: Progress<'_>| self.options.progress.iter().for_each(|report| report(step));
-        let keyed = self.units.assets.maps.iter().map(|(name, map)| (AssetKey::new(Kind::Map, name.clone()), map));
-        for (key, map) in keyed.filter(|(key, _)| !self.units.faulty.contains(key)) {
-            let baked = self.importer.map_buffers(map).and_then(|buffers| {
+        for (key, map) in self.faultless(Kind::Map, &self.units.assets.maps) {
+            let progress = |step: Progress<'_>| self.options.progress.iter().for_each(|report| report(step));
+            let result = self.importer.map_buffers(&map).and_then(|buffers| {
                 self.media.buffers.extend_from_slice(&buffers);
-                self.importer.map(map, &buffers, &self.units.assets, &report)
+                self.importer.map(&map, &buffers, &self.units.assets, &progress)
             });
-            let explain = |severity, problem: &Problem| self.about_bake(&key, &map.file, severity, problem);
-            match baked {
-                Ok(baked) => {
-                    diagnostics.extend(baked.warnings.iter().map(|warning| explain(Severity::Warning, warning)));
-                    self.media.maps.insert(baked.blob.hash, baked.report);
-                    self.media.bakes.insert(key, baked.blob.hash);
-                    self.media.blobs.bakes.insert(baked.blob.hash, baked.blob);
-                }
-                Err(problem) => diagnostics.push(explain(Severity::Error, &problem)),
-            }
+            let report = self.keep_bake(key, &map.file, result, diagnostics);
+            self.media.maps.extend(report);
         }
+    }
+
+    /// The assets of a section that have no errors.
+    fn faultless<T>(&self, kind: Kind, section: &Section<T>) -> Vec<(AssetKey, Arc<T>)> {
+        let keyed = section.iter().map(|(name, asset)| (AssetKey::new(kind, name.clone()), asset.clone()));
+        keyed.filter(|(key, _)| !self.units.faulty.contains(key)).collect()
+    }
+
+    /// Keeps the bake of `file` for the banks, reports its problems, and returns its report.
+    fn keep_bake<Report>(
+        &mut self,
+        key: AssetKey,
+        file: &str,
+        result: Result<Baked<Report>, Problem>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<(MediaHash, Report)> {
+        let explain = |severity, problem: &Problem| self.about_bake(&key, file, severity, problem);
+        let Baked { blob, report, warnings } =
+            result.map_err(|problem| diagnostics.push(explain(Severity::Error, &problem))).ok()?;
+        diagnostics.extend(warnings.iter().map(|warning| explain(Severity::Warning, warning)));
+        let hash = blob.hash;
+        self.media.bakes.insert(key, hash);
+        self.media.blobs.bakes.insert(hash, blob);
+        Some((hash, report))
     }
 
     /// Every head is baked, so that its faults show, but only the project's own is shipped.

@@ -177,7 +177,8 @@ impl Units {
         is_whole &= !is_glob(key) || names.iter().all(|name| !self.assets.events.contains_key(name));
         let unit = self.units.entry(key.clone()).or_default();
         unit.skipped = resolved.skipped.into_iter().flat_map(|(_, paths)| paths).collect();
-        (unit.likes, unit.reads) = (resolved.likes, resolved.reads);
+        unit.likes = resolved.likes;
+        unit.reads = resolved.reads;
         if is_whole && assets.events.get(&key.name).is_some_and(|event| event.play.is_none()) {
             self.templates.insert(key.clone());
         } else if is_whole {

@@ -124,7 +124,8 @@ impl Source {
 
     fn load_settings(&self, assets: &mut Assets) {
         let settings: Assets = syntax::load(&mut self.settings_tree(), &mut Vec::new()).unwrap_or_default();
-        (assets.project, assets.imports) = (settings.project, settings.imports);
+        assets.project = settings.project;
+        assets.imports = settings.imports;
     }
 }
 

@@ -142,6 +142,20 @@ fn a_workbook_gives_the_lines_of_every_sheet_that_has_any() {
 }
 
 #[test]
+fn a_small_workbook_that_repeats_a_cell_a_hundred_million_times_is_refused() {
+    use std::io::Write;
+
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    archive.start_file("content.xml", zip::write::SimpleFileOptions::default()).unwrap();
+    let sheet = r#"<table:table><table:table-row table:number-rows-repeated="97000">
+        <table:table-cell table:number-columns-repeated="1024" office:value="1"/></table:table-row></table:table>"#;
+    archive.write_all(sheet.as_bytes()).unwrap();
+    let project = Project::new(&source(&[], r#"file: "lines.ods""#), &[]);
+    project.write("lines.ods", archive.finish().unwrap().into_inner());
+    assert_reports(&project.compile().diagnostics, &["its cells would take more than 1 GiB"]);
+}
+
+#[test]
 fn a_workbooks_mistakes_name_their_sheet_and_cell() {
     for (file, bytes) in WORKBOOKS {
         let project = Project::new(&source(&[], &format!(r#"file: {file:?}, columns: {{"speaker": "Due"}}"#)), &[]);

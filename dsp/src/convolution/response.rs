@@ -231,7 +231,8 @@ impl Response {
 pub(super) fn read_bins(stored: &StoredBins) -> Bins {
     let (floats, mut bins) = (stored.as_chunks().0, Bins::default());
     for lane in 0..LANES {
-        (bins.re[lane], bins.im[lane]) = (f32::from_le_bytes(floats[lane]), f32::from_le_bytes(floats[LANES + lane]));
+        bins.re[lane] = f32::from_le_bytes(floats[lane]);
+        bins.im[lane] = f32::from_le_bytes(floats[LANES + lane]);
     }
     bins
 }

@@ -67,7 +67,9 @@ impl Stage {
             input.has_history.fill(false);
         }
         for output in &mut self.outputs {
-            (output.has_sum, output.has_ready, output.has_carry) = (false, false, false);
+            output.has_sum = false;
+            output.has_ready = false;
+            output.has_carry = false;
         }
         self.phase = 0;
     }

@@ -91,7 +91,8 @@ impl Compressor {
                 *value = self.cut_db;
             }
             if self.held_db.max(self.cut_db) < 1e-4 {
-                (self.held_db, self.cut_db) = (0.0, 0.0);
+                self.held_db = 0.0;
+                self.cut_db = 0.0;
             }
             values.iter_mut().for_each(|value| *value = db_to_gain(-*value));
             channels.iter_mut().for_each(|block| kernels.scale_shaped(block, &values));

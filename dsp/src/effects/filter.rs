@@ -166,7 +166,8 @@ fn run_stages<V: Lanes>(stages: &mut [Stage], channels: &mut [Block]) {
                 frames[i] = step(&mut state, from.towards(&stage.target, i).coefficients(), frames[i]);
             }
         }
-        (stage.band, stage.low) = (state.0.to_array().map(flush), state.1.to_array().map(flush));
+        stage.band = state.0.to_array().map(flush);
+        stage.low = state.1.to_array().map(flush);
     }
     from_frames(&frames, channels);
 }

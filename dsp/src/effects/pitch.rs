@@ -49,7 +49,7 @@ struct Splice {
 }
 
 impl PitchShifter {
-    /// One for so many channels.
+    /// A pitch shifter for `channels` channels.
     pub fn new(kernels: Kernels, sample_rate: u32, channels: usize) -> Self {
         let reach = MAX_WINDOW_MS * sample_rate as f32 / 1000.0;
         let frames = (reach as usize + 2 * COARSE * COMPARED + 12 * BLOCK).next_power_of_two();
@@ -112,7 +112,8 @@ impl PitchShifter {
             self.rings.iter_mut().for_each(|ring| ring.fill(0.0));
             self.means.fill(0.0);
         }
-        (self.splice, self.tail) = (None, Tail::default());
+        self.splice = None;
+        self.tail = Tail::default();
     }
 
     fn frames(&self) -> usize {

@@ -65,6 +65,20 @@ fn mixing_agrees() {
 }
 
 #[test]
+fn moving_tilts_agree() {
+    assert_same_bits(|kernels| {
+        let tilted = |db: f32| {
+            let mut filter = VoiceFilter::default();
+            filter.set_tilt(db, RATE as f32);
+            filter
+        };
+        let [before, mut filters] = [0.0, 0.5].map(|more| Vec::from_iter((0..21).map(|it| tilted(it as f32 + more))));
+        let input: Vec<_> = (0..21).map(|seed| noise(seed, 512)).collect();
+        in_blocks(&input, 512, |blocks| kernels.tilt_voices(&mut filters, &before, blocks)).concat()
+    });
+}
+
+#[test]
 fn voice_filters_agree_and_do_not_depend_on_their_neighbours() {
     let filtered = |kernels: Kernels, count: usize| {
         let mut filters = vec![VoiceFilter::default(); count];

@@ -40,7 +40,7 @@ impl Editor {
                 naming::show(ui, workspace, naming, text, std::mem::take(is_new), actions)
             }
             (Dialog::Batch(batch), Some(workspace)) => batch.show(ui, workspace, actions),
-            (Dialog::Confirm { deed, breaks }, Some(workspace)) => confirm::show(ui, workspace, deed, breaks),
+            (Dialog::Confirm { operation, breaks }, Some(workspace)) => confirm::show(ui, workspace, operation, breaks),
             (Dialog::Palette(palette), Some(workspace)) => {
                 modal(ui, "", 520.0, |ui| palette.show(ui, &mut workspace.split(actions).0))
             }

@@ -3,7 +3,7 @@
 use audiograph_schema::Kind;
 
 use super::Editor;
-use super::dialogs::{Chooser, Deed, Dialog, Goal};
+use super::dialogs::{Chooser, Dialog, Goal, Operation};
 use super::saver::Leave;
 use crate::context::Action;
 use crate::document::{Document, Outcome};
@@ -42,7 +42,9 @@ impl Editor {
             (Action::Create(key, value), Some(workspace)) => workspace.document.create(&key, value)?,
             (Action::Rename(Kind::Clip, renames), Some(workspace)) => match workspace.plan_move(renames.clone())? {
                 plan if plan.breaks.is_empty() => workspace.move_files(plan)?,
-                plan => self.dialog = Some(Dialog::Confirm { deed: Deed::Move(renames), breaks: plan.breaks }),
+                plan => {
+                    self.dialog = Some(Dialog::Confirm { operation: Operation::Move(renames), breaks: plan.breaks })
+                }
             },
             (Action::Rename(kind, renames), Some(workspace)) => workspace.rename(kind, renames)?,
             (Action::RenameLabel { parameter, old, new }, Some(workspace)) => {

@@ -5,7 +5,7 @@ use audiograph_schema::describe::{Describe, Value};
 use audiograph_schema::{AssetKey, Kind, Name, Project};
 use eframe::egui::ViewportCommand;
 
-use super::dialogs::{Batch, Chooser, Deed, Dialog, Goal, Naming, Palette};
+use super::dialogs::{Batch, Chooser, Dialog, Goal, Naming, Operation, Palette};
 use super::saver::{Leave, Then};
 use super::workspace::Workspace;
 use super::{Editor, outside};
@@ -203,7 +203,7 @@ impl Editor {
             keys.into_iter().filter(|key| key.kind == Kind::Clip || workspace.document.contains(key)).collect();
         let audio = if keys.iter().any(|key| key.kind == Kind::Clip) { workspace.audio_files()? } else { &[] };
         let breaks = workspace.document.breaks_without(&keys, audio);
-        self.dialog = Some(Dialog::Confirm { deed: Deed::Delete(keys), breaks });
+        self.dialog = Some(Dialog::Confirm { operation: Operation::Delete(keys), breaks });
         Ok(())
     }
 

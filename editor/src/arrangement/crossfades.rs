@@ -55,7 +55,8 @@ pub fn part(arrangement: &mut Arrangement, ids: &Regions, library: &dyn Library)
         let Ok([old, new]) = track.regions.get_disjoint_mut([leaving.index, coming.index]) else { continue };
         if [old.fade_out_ms.unwrap_or(0.0), new.fade_in_ms].iter().all(|fade| (f64::from(*fade) - ms).abs() < SLACK_MS)
         {
-            (old.fade_out_ms, new.fade_in_ms) = (None, 0.0);
+            old.fade_out_ms = None;
+            new.fade_in_ms = 0.0;
             let shapes = [&mut old.fade_out_shape, &mut new.fade_in_shape].map(std::mem::take);
             parted.push(Parted { between: [leaving, coming], shapes });
         }
@@ -70,6 +71,7 @@ pub fn join(arrangement: &mut Arrangement, ids: &Regions, parted: &[Parted], lib
         let Ok([old, new]) = track.regions.get_disjoint_mut([leaving.index, coming.index]) else { continue };
         let before = parted.iter().find(|it| it.between == [leaving, coming]);
         [old.fade_out_shape, new.fade_in_shape] = before.map_or([FadeShape::EqualPower; 2], |it| it.shapes);
-        (old.fade_out_ms, new.fade_in_ms) = (Some(tidy(ms) as f32), tidy(ms) as f32);
+        old.fade_out_ms = Some(tidy(ms) as f32);
+        new.fade_in_ms = tidy(ms) as f32;
     }
 }

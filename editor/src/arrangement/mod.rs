@@ -112,7 +112,7 @@ impl Arrangement {
     pub fn landmarks(&self) -> impl Iterator<Item = f64> {
         self.folders.iter().flat_map(|Folder { timeline, origin_ms, .. }| {
             let jumps = timeline.jumps.iter().flat_map(|jump| [jump.at_ms, jump.to_ms]);
-            timeline.markers.values().copied().chain(jumps).map(move |ms| origin_ms + ms)
+            timeline.markers_ms.values().copied().chain(jumps).map(move |ms| origin_ms + ms)
         })
     }
 

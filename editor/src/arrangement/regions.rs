@@ -85,7 +85,8 @@ impl Arrangement {
             // The first fades out over the time in which the second fades in, so the two add up to the whole.
             first.length_ms = Some(tidy((before_ms + SEAM_MS).min(measures.length.ms)));
             first.fade_in_ms = first.fade_in_ms.min(before_ms as f32);
-            (first.fade_out_ms, first.fade_out_shape) = (None, FadeShape::Linear);
+            first.fade_out_ms = None;
+            first.fade_out_shape = FadeShape::Linear;
             second.at_ms += self.folders[id.track.folder].origin_ms;
             halves.push(Placed { track: id.track, region: second });
         }

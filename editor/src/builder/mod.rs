@@ -204,18 +204,22 @@ impl Builder {
                     built.outline_revision += 1;
                 }
                 News::Compiled(number, build) => {
-                    (self.answered, built.ok, built.diagnostics) = (number, build.ok, build.diagnostics);
+                    self.answered = number;
+                    built.ok = build.ok;
+                    built.diagnostics = build.diagnostics;
                     built.diagnostics.extend(self.audit.iter().cloned());
                     if build.ok {
                         built.outline_revision +=
                             u64::from(!build.content.assets.events.keys().eq(built.content.assets.events.keys()));
-                        (built.content, built.blobs) = (Arc::new(build.content), build.blobs);
+                        built.content = Arc::new(build.content);
+                        built.blobs = build.blobs;
                         built.revision += 1;
                     }
                 }
                 News::Packed(packing, audit) => {
                     built.diagnostics.clone_from(&packing.diagnostics);
-                    (built.packing, self.audit) = (Some(Arc::new(packing)), audit);
+                    built.packing = Some(Arc::new(packing));
+                    self.audit = audit;
                 }
             }
             // A list that is being read must not reshuffle when the banks have been measured.

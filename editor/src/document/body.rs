@@ -12,7 +12,7 @@ use super::Outcome;
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileKind {
     Source,
-    /// It is here only so that a rename reaches it.
+    /// A scene. The document holds scenes only so that a rename reaches them.
     Scene,
     Table,
 }

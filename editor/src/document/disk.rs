@@ -124,7 +124,9 @@ impl Document {
     fn settle(&mut self, name: &Name, source: Body, saved: Body) {
         _ = self.change(&format!("the change to {name} on disk"), |document| {
             let file = document.file(name);
-            (file.source, file.saved, file.conflict) = (source, saved, None);
+            file.source = source;
+            file.saved = saved;
+            file.conflict = None;
             Ok(())
         });
     }

@@ -72,7 +72,8 @@ impl Document {
 
     /// How many files were saved. `None` if what was newer on disk has been merged, and the save should begin again.
     pub fn finish_save(&mut self, saved: Saved) -> Outcome<Option<usize>> {
-        (self.is_saving, self.saved_at) = (false, Some(Instant::now()));
+        self.is_saving = false;
+        self.saved_at = Some(Instant::now());
         self.revision += 1;
         for (from, to) in saved.moved {
             let wanted = self.moves.remove(&from).unwrap_or(from);

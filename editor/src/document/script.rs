@@ -25,7 +25,7 @@ pub struct Table {
 }
 
 pub struct Script {
-    /// Those that can be read.
+    /// The dialogue tables that can be read.
     pub tables: Vec<Table>,
     /// In the order of the tables and their rows.
     pub keys: Vec<Name>,

@@ -63,7 +63,8 @@ fn rescaled(blend: &Blend, from: (f64, f64), to: (f64, f64)) -> Blend {
     };
     let mut blend = blend.clone();
     for layer in &mut blend.layers {
-        (layer.from, layer.to) = (moved(layer.from), moved(layer.to));
+        layer.from = moved(layer.from);
+        layer.to = moved(layer.to);
         layer.recorded_at = layer.recorded_at.map(moved).filter(|value| *value > 0.0);
     }
     blend

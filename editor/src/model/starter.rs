@@ -200,8 +200,17 @@ pub fn curve(parameter: &str, to: Property, assets: &Assets) -> Curve {
 
 /// A jump that is always taken.
 pub fn jump(at_ms: f64, to_ms: f64) -> Jump {
-    let fade_shape = FadeShape::Linear;
-    Jump { at_ms, to_ms, when: None, until_stop: false, quantise: None, from_ms: 0.0, fade_ms: 5.0, fade_shape }
+    let crossfade_shape = FadeShape::Linear;
+    Jump {
+        at_ms,
+        to_ms,
+        when: None,
+        until_stop: false,
+        quantise: None,
+        earliest_ms: 0.0,
+        crossfade_ms: 5.0,
+        crossfade_shape,
+    }
 }
 
 /// One that holds in the upper half of a number's range, or for a parameter's last label.

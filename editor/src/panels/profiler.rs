@@ -143,7 +143,8 @@ impl Profiler {
         let Some(to) = response.interact_pointer_pos().map(time) else { return };
         if response.clicked() || response.dragged() {
             let from = ui.input(|i| i.pointer.press_origin()).filter(|_| response.dragged()).map_or(to, time);
-            (self.marked, self.view) = (Some(from.min(to)..from.max(to)), Some(view.clone()));
+            self.marked = Some(from.min(to)..from.max(to));
+            self.view = Some(view.clone());
         }
         if (response.clicked() || response.drag_stopped()) && cx.sound.review.is_active() || response.double_clicked() {
             cx.cue(self.cue(cx.sound));
@@ -194,7 +195,8 @@ impl Profiler {
                     cx.actions.extend(pick(&button, false, titles).map(|title| Action::Cue(Cue::Session(title))));
                 }
                 if ui.selectable_label(self.of.is_none() && self.view.is_none(), "Live").clicked() {
-                    (self.view, self.marked) = (None, None);
+                    self.view = None;
+                    self.marked = None;
                     cx.actions.extend(self.of.is_some().then_some(Action::Cue(Cue::Journal(None))));
                 }
                 let marked = self.marked.as_ref().map(|marked| {

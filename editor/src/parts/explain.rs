@@ -140,6 +140,7 @@ fn responsible(cx: &Cx, event: &Name, why: &Silence, report: Option<&InstanceRep
         Silence::Limit { of, .. } => path(of.kind, &of.name).field(Event::LIMIT),
         Silence::OverBudget { .. } => own.field(Event::PRIORITY),
         Silence::UnderWindow(bus) => path(Kind::Bus, bus).field(Bus::HDR).field(Hdr::WINDOW_DB),
+        Silence::EffectsInUse => own.field(Event::LIMIT),
         Silence::InCrowd => own.field(Event::CROWD),
         Silence::NoSwitchCase(_) | Silence::Chance => own.field(Event::PLAY),
         Silence::BankNotLoaded(bank) => path(Kind::Bank, bank),

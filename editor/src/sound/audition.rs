@@ -19,7 +19,8 @@ const LONG_S: f32 = 2.0;
 
 impl Sound {
     pub(super) fn audition(&mut self, event: Name, line: Option<Name>, content: &Content) -> Outcome {
-        (self.preparing, self.preview) = (None, None);
+        self.preparing = None;
+        self.preview = None;
         let (posted, assets) = (self.prepare_pass(&event, content), &content.assets);
         let link = self.link().cloned().ok_or("Nothing can play until the project builds. See Problems.")?;
         let value =
@@ -73,7 +74,10 @@ impl Sound {
 
     pub(super) fn stop(&mut self) {
         self.stop_auditions();
-        (self.file, self.loading, self.preview, self.preparing) = (None, None, None, None);
+        self.file = None;
+        self.loading = None;
+        self.preview = None;
+        self.preparing = None;
         self.review.stop();
     }
 
@@ -169,7 +173,7 @@ impl Sound {
         let instances = self.monitor.frame.instances.iter().filter(|instance| Some(&instance.event) == event);
         match Builtin::parse(parameter) {
             Some(Builtin::Distance) => instances.map(|instance| instance.distance_m).collect(),
-            Some(Builtin::MapDb) => instances.filter_map(|instance| Some(instance.way.as_ref()?.db)).collect(),
+            Some(Builtin::MapDb) => instances.filter_map(|instance| Some(instance.way.as_ref()?.gain_db)).collect(),
             Some(Builtin::Age) => instances.map(|instance| instance.age_s).collect(),
             Some(Builtin::Time) => instances.filter_map(|instance| instance.cursor_s).collect(),
             Some(Builtin::Instances) => vec![instances.count() as f32],

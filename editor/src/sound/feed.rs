@@ -25,9 +25,9 @@ struct State {
 
 /// Shared between the window and the builder's thread.
 #[derive(Clone, Default)]
-pub struct Feed(Arc<Mutex<State>>);
+pub struct Supply(Arc<Mutex<State>>);
 
-impl Feed {
+impl Supply {
     fn lock(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

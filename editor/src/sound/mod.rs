@@ -31,7 +31,7 @@ pub use bounce::{Bounce, Extent};
 use deck::Deck;
 pub use deck::Playback;
 pub use desk::{Desk, attenuation_of};
-pub use feed::Feed;
+pub use feed::Supply;
 pub use listening::{TrackKey, TrackSwitches};
 pub use monitor::Monitor;
 pub use pass::Cursor;
@@ -40,7 +40,7 @@ use preview::{Prepared, Preview};
 pub use review::{Review, Stretch};
 use sessions::Session;
 pub use sessions::Sessions;
-use stage::Stage;
+use stage::AuditionWorld;
 pub use sweep::{Sweep, Swept};
 pub use trace::{Trace, Track, silence_of};
 
@@ -112,13 +112,13 @@ struct Local {
 pub struct Sound {
     pub monitor: Monitor,
     pub desk: Desk,
-    stage: Stage,
+    stage: AuditionWorld,
     analyser: Analyser,
     pub review: Review,
     pub sessions: Sessions,
     /// How the link to a game stands. `None` while the editor does not look for one.
     pub status: Option<Status>,
-    pub feed: Feed,
+    pub feed: Supply,
     pub playback: Playback,
     search: Search,
     wake: Wake,
@@ -143,12 +143,12 @@ impl Sound {
         let mut sound = Sound {
             monitor: Monitor::default(),
             desk: Desk::default(),
-            stage: Stage::default(),
+            stage: AuditionWorld::default(),
             analyser: Analyser::default(),
             review: Review::new(&playback, wake),
             sessions: Sessions::default(),
             status: None,
-            feed: Feed::default(),
+            feed: Supply::default(),
             playback,
             search,
             wake: wake.clone(),

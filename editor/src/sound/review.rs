@@ -93,7 +93,8 @@ impl Review {
 
     /// Shows a game that has gone, or with `None`, the live mix.
     pub fn show(&mut self, session: Option<&Session>) {
-        (self.journal, self.opening) = (None, None);
+        self.journal = None;
+        self.opening = None;
         self.forget_game();
         self.journal = session.map(|session| (session.title.clone(), session.trace.clone()));
         self.kept = session.map(|session| session.journal.clone());
@@ -147,7 +148,8 @@ impl Review {
     pub fn forget_game(&mut self) {
         if self.journal.is_none() {
             self.stop();
-            (self.recorded, self.winding) = (None, None);
+            self.recorded = None;
+            self.winding = None;
         }
     }
 
@@ -174,7 +176,8 @@ impl Review {
     }
 
     pub fn stop(&mut self) {
-        (self.playing, self.wanted) = (None, None);
+        self.playing = None;
+        self.wanted = None;
     }
 
     fn wind(
@@ -218,7 +221,8 @@ impl Review {
     pub fn update(&mut self, built: &Built) -> Outcome {
         if let Some(opened) = Job::finish(&mut self.opening) {
             let (title, trace, wound) = opened?;
-            (self.journal, self.recorded) = (Some((title, Arc::new(trace))), Some(wound));
+            self.journal = Some((title, Arc::new(trace)));
+            self.recorded = Some(wound);
         }
         match Job::finish(&mut self.winding) {
             Some(Ok(wound)) => self.take(wound, built),

@@ -8,16 +8,16 @@ use audiograph_schema::{DoorId, MapId, Name};
 use super::Sound;
 
 #[derive(Default)]
-pub(super) struct Stage {
+pub(super) struct AuditionWorld {
     map: Option<Name>,
     pub listener: [f32; 3],
     pub doors: BTreeMap<Name, f32>,
 }
 
-impl Stage {
+impl AuditionWorld {
     pub fn choose(&mut self, map: Option<Name>) {
         if self.map != map {
-            *self = Stage { map, ..Stage::default() };
+            *self = AuditionWorld { map, ..AuditionWorld::default() };
         }
     }
 
@@ -34,7 +34,7 @@ impl Stage {
 }
 
 impl Sound {
-    pub(super) fn set_stage(&mut self, change: impl FnOnce(&mut Stage)) {
+    pub(super) fn set_stage(&mut self, change: impl FnOnce(&mut AuditionWorld)) {
         change(&mut self.stage);
         self.local.iter().for_each(|local| local.engine.remote().send(&self.stage.commands()));
         self.place();

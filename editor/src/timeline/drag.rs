@@ -81,7 +81,8 @@ impl Drags {
     }
 
     pub fn abandon(&mut self) {
-        (self.current, self.stretch) = (None, None);
+        self.current = None;
+        self.stretch = None;
     }
 
     pub fn stretch(&self) -> Option<std::ops::Range<f64>> {
@@ -231,7 +232,7 @@ impl Drag {
             }
             Grip::Marker { folder, ref name } => {
                 let folder = &mut changed.folders[folder];
-                let Some(ms) = folder.timeline.markers.get_mut(name) else { return String::new() };
+                let Some(ms) = folder.timeline.markers_ms.get_mut(name) else { return String::new() };
                 *ms = shifted(folder.origin_ms, *ms);
                 milliseconds(*ms)
             }
@@ -242,7 +243,7 @@ impl Drag {
                 let by_ms = shifted(folder.origin_ms, first) - first;
                 if moves_at {
                     jump.at_ms = tidy(jump.at_ms + by_ms);
-                    jump.from_ms = jump.from_ms.min(jump.at_ms);
+                    jump.earliest_ms = jump.earliest_ms.min(jump.at_ms);
                 }
                 if moves_to {
                     jump.to_ms = tidy(jump.to_ms + by_ms);

@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, cx: &mut Cx, canvas: &Canvas, drags: &mut Drags, folder
     add(ui, cx, canvas, &response, folder);
     for (folder, it) in canvas.arrangement.folders.iter().enumerate() {
         (0..it.timeline.jumps.len()).for_each(|index| show_jump(ui, cx, canvas, drags, (folder, index), rect));
-        it.timeline.markers.keys().for_each(|name| show_marker(ui, cx, canvas, drags, (folder, name), rect));
+        it.timeline.markers_ms.keys().for_each(|name| show_marker(ui, cx, canvas, drags, (folder, name), rect));
     }
 }
 
@@ -59,19 +59,19 @@ fn add(ui: &Ui, cx: &mut Cx, canvas: &Canvas, row: &Response, folder: usize) {
     if adds_marker {
         canvas.change(cx, "adding a marker", |it| {
             let timeline = &mut it.folders[folder].timeline;
-            timeline.markers.insert(free_name(timeline), ms);
+            timeline.markers_ms.insert(free_name(timeline), ms);
         });
     }
 }
 
 fn free_name(timeline: &Timeline) -> Name {
     let mut names = (1..).map(|number| Name::from(format!("marker {number}")));
-    names.find(|name| !timeline.markers.contains_key(name)).unwrap_or_default()
+    names.find(|name| !timeline.markers_ms.contains_key(name)).unwrap_or_default()
 }
 
 fn show_marker(ui: &Ui, cx: &mut Cx, canvas: &Canvas, drags: &mut Drags, (folder, name): (usize, &Name), row: Rect) {
     let home = &canvas.arrangement.folders[folder];
-    let (ms, path) = (home.timeline.markers[name], home.path.field(Timeline::MARKERS).key(name.clone()));
+    let (ms, path) = (home.timeline.markers_ms[name], home.path.field(Timeline::MARKERS_MS).key(name.clone()));
     let label = ui.painter().layout_no_wrap(name.to_string(), theme::small(), theme::WELL);
     let flag =
         Rect::from_min_size(pos2(canvas.scale.x(home.origin_ms + ms), row.top() + 3.0), label.size() + vec2(8.0, 1.0));
@@ -86,12 +86,12 @@ fn show_marker(ui: &Ui, cx: &mut Cx, canvas: &Canvas, drags: &mut Drags, (folder
     let response = response.on_hover_cursor(CursorIcon::Grab);
     Popup::context_menu(&response).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
         let typed = committed_text(ui, "Marker's name", name, "", 160.0).map(|typed| typed.trim().to_owned());
-        if let Some(new) = typed.filter(|new| !new.is_empty() && !home.timeline.markers.contains_key(new.as_str())) {
+        if let Some(new) = typed.filter(|new| !new.is_empty() && !home.timeline.markers_ms.contains_key(new.as_str())) {
             cx.gesture(Edit::Rekey(path.clone(), new.into()));
             ui.close();
         }
         if ui.button("Remove").clicked() {
-            canvas.change(cx, "removing a marker", |it| it.folders[folder].timeline.markers.remove(name));
+            canvas.change(cx, "removing a marker", |it| it.folders[folder].timeline.markers_ms.remove(name));
             ui.close();
         }
     });

@@ -38,7 +38,8 @@ impl Needle {
         self.clipped |= peak > 1.0;
         self.held_s += seconds;
         if self.peak_db >= self.hold_db {
-            (self.hold_db, self.held_s) = (self.peak_db, 0.0);
+            self.hold_db = self.peak_db;
+            self.held_s = 0.0;
         } else if self.held_s > HOLD_S {
             self.hold_db = fallen(self.hold_db).max(self.peak_db);
         }

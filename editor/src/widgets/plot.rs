@@ -29,7 +29,8 @@ impl Axis {
     /// The same axis, widened to show `values`.
     pub fn including(mut self, values: impl IntoIterator<Item = f64>) -> Self {
         for value in values.into_iter().filter(|&value| value.is_finite() && (value > 0.0 || !self.logarithmic)) {
-            (self.min, self.max) = (self.min.min(value), self.max.max(value));
+            self.min = self.min.min(value);
+            self.max = self.max.max(value);
         }
         self
     }

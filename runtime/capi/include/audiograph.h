@@ -608,6 +608,8 @@ typedef bool (*AgWrite)(void *user, const void *bytes, size_t count);
 typedef struct AgJournalOptions {
   // Set it to `sizeof(AgJournalOptions)`.
   size_t size;
+  // The file to write, if `write` is null.
+  AgText path;
   // Any thread may call it, one at a time, until the journal ends.
   AgWrite write;
   // Given to the callback.
@@ -811,8 +813,8 @@ AgId ag_id(AgText name);
 // Takes the next thing that happened, and returns whether there was one. A game that has no use for them need not ask.
 bool ag_poll(const struct AgEngine *engine, struct AgNotification *out);
 
-// The same. `number`, which may be null, gets what `ag_set_number` gave the instance, or 0.
-bool ag_poll_numbered(const struct AgEngine *engine, struct AgNotification *out, uint64_t *number);
+// The same. `user_data`, which may be null, gets what `ag_set_user_data` gave the instance, or 0.
+bool ag_poll_with_user_data(const struct AgEngine *engine, struct AgNotification *out, uint64_t *user_data);
 
 // Lists the sound cards. `count` gets how many there are, and `items` as many as fit.
 enum AgResult ag_devices(struct AgDevice *items, size_t capacity, size_t *count);
@@ -897,7 +899,7 @@ enum AgResult ag_select(const struct AgEngine *engine, AgId parameter, AgId labe
 enum AgResult ag_select_on(const struct AgEngine *engine, struct AgTarget target, AgId parameter, AgId label);
 
 // Marks an instance with a number of the game's own, such as an entity's. A saved state keeps it.
-enum AgResult ag_set_number(const struct AgEngine *engine, struct AgInstance instance, uint64_t number);
+enum AgResult ag_set_user_data(const struct AgEngine *engine, struct AgInstance instance, uint64_t user_data);
 
 // The clock and the counters.
 enum AgResult ag_status(const struct AgEngine *engine, struct AgStatus *out);
@@ -914,8 +916,8 @@ enum AgResult ag_event_info(const struct AgEngine *engine, AgId event, struct Ag
 // What has become of a post. The answer outlasts the instance.
 enum AgResult ag_fate(const struct AgEngine *engine, struct AgInstance instance, enum AgFate *out);
 
-// What `ag_set_number` gave an instance, or 0. The answer outlasts the instance.
-enum AgResult ag_number(const struct AgEngine *engine, struct AgInstance instance, uint64_t *out);
+// What `ag_set_user_data` gave an instance, or 0. The answer outlasts the instance.
+enum AgResult ag_user_data(const struct AgEngine *engine, struct AgInstance instance, uint64_t *out);
 
 // The instances that the game has posted and that still exist. `count` gets how many there are, and `items` as many as
 // fit.
@@ -983,7 +985,7 @@ void ag_jobs_free(struct AgJobs *jobs);
 // Why this thread's last failed call failed. Never null. It lasts until the thread's next failure.
 const char *ag_last_error(void);
 
-// The library's version, such as "0.1.0".
+// The library's version, such as "0.2.0".
 const char *ag_version(void);
 
 // Makes an emitter, at the origin.
@@ -1082,10 +1084,7 @@ enum AgResult ag_stream_fault(const struct AgEngine *engine);
 // Starts a journal in a new file, for `audiograph replay`, without what inputs play.
 enum AgResult ag_record(const struct AgEngine *engine, AgText path);
 
-// The same, but the journal also keeps what inputs play, such as players' voices.
-enum AgResult ag_record_with_inputs(const struct AgEngine *engine, AgText path);
-
-// Starts a journal that goes to the game's callback.
+// Starts a journal with options, in a new file or through the game's callback.
 enum AgResult ag_record_with(const struct AgEngine *engine, const struct AgJournalOptions *options);
 
 // Ends the journal, and says whether all of it was written. Freeing the engine also ends it.

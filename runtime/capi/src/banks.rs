@@ -164,7 +164,7 @@ pub extern "C" fn ag_unload(engine: Option<&AgEngine>, name: AgText) -> AgResult
 /// the load does.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_hold(engine: Option<&AgEngine>, name: AgText) -> AgResult {
-    with_engine(engine, |engine, _| Ok(engine.hold(name.get("name")?)?))
+    with_engine(engine, |engine, _| Ok(engine.hold_bank(name.get("name")?)?))
 }
 
 /// Swaps newer builds of loaded banks in under the playing sounds. Banks of one build that depend on each other must be

@@ -137,7 +137,11 @@ pub unsafe extern "C" fn ag_spectrum(
 ) -> AgResult {
     with_engine(engine, |engine, names| {
         let bus = names.key(BusId, bus);
-        let bands = engine.spectrum(bus).ok_or_else(|| unmeasured(bus))?.into_iter().map(|(hz, db)| AgBand { hz, db });
+        let bands = engine
+            .spectrum(bus)
+            .ok_or_else(|| unmeasured(bus))?
+            .into_iter()
+            .map(|band| AgBand { hz: band.hz, db: band.db });
         // SAFETY: the host promises that the capacity is true.
         answer(count, || unsafe { fill(items, capacity, bands) })
     })

@@ -107,21 +107,21 @@ impl From<Notification> for AgNotification {
 /// Takes the next thing that happened, and returns whether there was one. A game that has no use for them need not ask.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_poll(engine: Option<&AgEngine>, out: Option<&mut MaybeUninit<AgNotification>>) -> bool {
-    ag_poll_numbered(engine, out, None)
+    ag_poll_with_user_data(engine, out, None)
 }
 
-/// The same. `number`, which may be null, gets what `ag_set_number` gave the instance, or 0.
+/// The same. `user_data`, which may be null, gets what `ag_set_user_data` gave the instance, or 0.
 #[unsafe(no_mangle)]
-pub extern "C" fn ag_poll_numbered(
+pub extern "C" fn ag_poll_with_user_data(
     engine: Option<&AgEngine>,
     out: Option<&mut MaybeUninit<AgNotification>>,
-    number: Option<&mut MaybeUninit<u64>>,
+    user_data: Option<&mut MaybeUninit<u64>>,
 ) -> bool {
     let mut is_written = false;
     with_engine(engine, |engine, _| {
         let out = given(out, "out")?;
         if let Some(notification) = engine.poll() {
-            number.into_iter().for_each(|number| _ = number.write(notification.number));
+            user_data.into_iter().for_each(|user_data| _ = user_data.write(notification.user_data));
             out.write(notification.into());
             is_written = true;
         }

@@ -120,11 +120,7 @@ pub extern "C" fn ag_output_choose(engine: Option<&AgEngine>, device_id: AgText)
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_output_suspend(engine: Option<&AgEngine>, suspended: bool) -> AgResult {
     with_game(engine, |game, _| {
-        if suspended {
-            game.engine.suspend()
-        } else {
-            game.engine.wake()
-        }
+        game.engine.set_suspended(suspended);
         Ok(())
     })
 }

@@ -249,6 +249,6 @@ pub extern "C" fn ag_select_on(engine: Option<&AgEngine>, target: AgTarget, para
 
 /// Marks an instance with a number of the game's own, such as an entity's. A saved state keeps it.
 #[unsafe(no_mangle)]
-pub extern "C" fn ag_set_number(engine: Option<&AgEngine>, instance: AgInstance, number: u64) -> AgResult {
-    with_engine(engine, |engine, _| Ok(engine.set_number(instance.into(), number)?))
+pub extern "C" fn ag_set_user_data(engine: Option<&AgEngine>, instance: AgInstance, user_data: u64) -> AgResult {
+    with_engine(engine, |engine, _| Ok(engine.set_user_data(instance.into(), user_data)?))
 }

@@ -158,14 +158,14 @@ pub extern "C" fn ag_fate(
     })
 }
 
-/// What `ag_set_number` gave an instance, or 0. The answer outlasts the instance.
+/// What `ag_set_user_data` gave an instance, or 0. The answer outlasts the instance.
 #[unsafe(no_mangle)]
-pub extern "C" fn ag_number(
+pub extern "C" fn ag_user_data(
     engine: Option<&AgEngine>,
     instance: AgInstance,
     out: Option<&mut MaybeUninit<u64>>,
 ) -> AgResult {
-    with_engine(engine, |engine, _| answer(out, || Ok(engine.number(instance.into())?)))
+    with_engine(engine, |engine, _| answer(out, || Ok(engine.user_data(instance.into())?)))
 }
 
 /// The instances that the game has posted and that still exist. `count` gets how many there are, and `items` as many as

@@ -64,7 +64,7 @@ pub unsafe extern "C" fn ag_engine_create_with(
 /// Leaves the work of the streams to the host.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_jobs_create(engine: Option<&AgEngine>, out: Option<&mut MaybeUninit<*mut AgJobs>>) -> AgResult {
-    with_engine(engine, |engine, _| create(out, || Ok(AgJobs(engine.jobs()))))
+    with_engine(engine, |engine, _| create(out, || Ok(AgJobs(engine.take_jobs()))))
 }
 
 /// Reads and decodes the most urgent page of a stream, and returns whether there was one. Run them all at least once a

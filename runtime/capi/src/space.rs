@@ -216,7 +216,9 @@ pub extern "C" fn ag_remove_area(engine: Option<&AgEngine>, area: AgArea) -> AgR
 /// Makes a loaded map the world's geometry, with all of its doors open. With 0, sound goes straight again.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_set_map(engine: Option<&AgEngine>, map: AgId) -> AgResult {
-    with_engine(engine, |engine, names| Ok(engine.set_map_by_key((map != 0).then(|| names.key(MapId, map)))?))
+    with_engine(engine, |engine, names| {
+        Ok(if map == 0 { engine.clear_map() } else { engine.set_map(names.key(MapId, map)) }?)
+    })
 }
 
 /// Says how far a door of that map is open, from 0 to 1. `door` is the id of its name in the mesh.

@@ -52,6 +52,8 @@ pub enum AgEmbed {
 pub struct AgJournalOptions {
     /// Set it to `sizeof(AgJournalOptions)`.
     pub size: usize,
+    /// The file to write, if `write` is null.
+    pub path: AgText,
     /// Any thread may call it, one at a time, until the journal ends.
     pub write: AgWrite,
     /// Given to the callback.
@@ -105,7 +107,7 @@ impl Write for HostWriter {
 
 impl From<JournalError> for Failure {
     fn from(error: JournalError) -> Self {
-        let is_misuse = matches!(error, JournalError::TooMany);
+        let is_misuse = matches!(error, JournalError::TooMany | JournalError::TooLate);
         Self::new(if is_misuse { AgResult::AgWrongState } else { AgResult::AgIo }, error)
     }
 }
@@ -138,16 +140,10 @@ pub extern "C" fn ag_stream_fault(engine: Option<&AgEngine>) -> AgResult {
 /// Starts a journal in a new file, for `audiograph replay`, without what inputs play.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_record(engine: Option<&AgEngine>, path: AgText) -> AgResult {
-    record(engine, path, JournalOptions::default())
+    start(engine, |engine| Ok(Recording::File(engine.record(path.get("path")?)?)))
 }
 
-/// The same, but the journal also keeps what inputs play, such as players' voices.
-#[unsafe(no_mangle)]
-pub extern "C" fn ag_record_with_inputs(engine: Option<&AgEngine>, path: AgText) -> AgResult {
-    record(engine, path, JournalOptions::default().inputs(true))
-}
-
-/// Starts a journal that goes to the game's callback.
+/// Starts a journal with options, in a new file or through the game's callback.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ag_record_with(engine: Option<&AgEngine>, options: *const AgJournalOptions) -> AgResult {
     start(engine, |engine| {
@@ -155,14 +151,13 @@ pub unsafe extern "C" fn ag_record_with(engine: Option<&AgEngine>, options: *con
         let host = unsafe { read_growing(options, "options") }?;
         let embed =
             [Embed::Edits, Embed::Nothing, Embed::Everything].get(host.embed as usize).ok_or_else(|| bad("embed"))?;
-        let out = HostWriter { write: given(host.write, "write")?, user: User::new(host.user) };
         let options = JournalOptions::default().embed(*embed).inputs(host.inputs);
+        let Some(write) = host.write else {
+            return Ok(Recording::File(engine.record_to_file(host.path.get("path or write")?, options)?));
+        };
+        let out = HostWriter { write, user: User::new(host.user) };
         Ok(Recording::Host(engine.record_with(BufWriter::new(out), options)?))
     })
-}
-
-fn record(engine: Option<&AgEngine>, path: AgText, options: JournalOptions) -> AgResult {
-    start(engine, |engine| Ok(Recording::File(engine.record_file(path.get("path")?, options)?)))
 }
 
 fn start(engine: Option<&AgEngine>, begin: impl FnOnce(&Engine) -> Outcome<Recording>) -> AgResult {

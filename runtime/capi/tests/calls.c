@@ -202,7 +202,8 @@ int main(int argc, char **argv) {
     OK(ag_bank_open("main.bank", &bank));
     OK(ag_engine_create(bank, &options, &engine, &renderer));
     ag_bank_free(bank);
-    OK((argc > 1 ? ag_record_with_inputs : ag_record)(engine, "calls.journal"));
+    AgJournalOptions with_inputs = {.size = sizeof with_inputs, .path = "calls.journal", .inputs = true};
+    OK(argc > 1 ? ag_record_with(engine, &with_inputs) : ag_record(engine, with_inputs.path));
     for (size_t i = 0; i < sizeof tests / sizeof *tests; i++) {
         tests[i]();
         silence();

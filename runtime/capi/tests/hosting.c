@@ -64,13 +64,13 @@ static void instances_can_be_asked_about_and_moved(void) {
     size_t count;
     float value;
     OK(ag_post(engine, ag_id("placed"), &(AgPost){.position = &(AgVector){0, 0, -2}}, &placed));
-    OK(ag_set_number(engine, placed, 42));
+    OK(ag_set_user_data(engine, placed, 42));
     OK(ag_set_on(engine, ag_instance(placed), ag_id("level"), 0.25f));
     EXPECT(ag_value(engine, ag_instance(placed), ag_id("level"), &value) == AG_OK && value == 0.25f);
     EXPECT(ag_value(engine, ag_all(), ag_id("level"), &value) == AG_OK && value == 1);
     EXPECT(ag_label(engine, ag_instance(placed), ag_id("floor"), &label) == AG_OK && !strcmp(label, "wood"));
     EXPECT(ag_fate(engine, placed, &fate) == AG_OK && fate == AG_FATE_PENDING && near(settle(), 0.25f));
-    EXPECT(ag_poll_numbered(engine, &notification, &number) && notification.what == AG_STARTED && number == 42);
+    EXPECT(ag_poll_with_user_data(engine, &notification, &number) && notification.what == AG_STARTED && number == 42);
     EXPECT(ag_instances(engine, ag_event(ag_id("placed")), &found, 1, &count) == AG_OK && count == 1 && found.id == placed.id);
     OK(ag_move_instance(engine, placed, (AgVector){0, 0, -4}));
     EXPECT(near(settle(), 0.125f));
@@ -89,7 +89,7 @@ static void a_state_is_saved_and_restored(void) {
     OK(ag_move_emitter(engine, emitter, &(AgPose){.position = {0, 0, -4}}));
     OK(ag_add_area(engine, ag_id("quiet"), &(AgRegion){.centre = {900, 0, 0}, .radius = 1}, &area));
     OK(ag_post(engine, ag_id("placed"), &(AgPost){.emitter = emitter}, &placed));
-    OK(ag_set_number(engine, placed, 9));
+    OK(ag_set_user_data(engine, placed, 9));
     OK(ag_save_state(engine, &saving));
     FAILS(ag_saving_bytes(saving, 0, &bytes, &count), AG_PENDING, "not saved");
     OK(ag_render(renderer, NULL, 0));
@@ -100,7 +100,7 @@ static void a_state_is_saved_and_restored(void) {
     OK(ag_restore_state(engine, bytes, count, &restored));
     ag_saving_free(saving);
     EXPECT(near(settle(), 0.125f) && !*ag_restored_losses(restored));
-    EXPECT(ag_number(engine, ag_restored_instance(restored, placed), &number) == AG_OK && number == 9);
+    EXPECT(ag_user_data(engine, ag_restored_instance(restored, placed), &number) == AG_OK && number == 9);
     FAILS(ag_remove_area(engine, area), AG_STALE, "stale");
     OK(ag_remove_area(engine, ag_restored_area(restored, area)));
     OK(ag_remove_emitter(engine, ag_restored_emitter(restored, emitter)));

@@ -221,9 +221,14 @@ fn without_comments(header: &str) -> String {
 }
 
 #[test]
-fn the_first_release_s_declarations_are_unchanged() {
+fn the_declarations_of_every_release_are_unchanged() {
+    assert_declares(include_str!("../../../tests/fixtures/api_1/audiograph.h"));
+    assert_declares(include_str!("../../../tests/fixtures/api_2/audiograph.h"));
+}
+
+fn assert_declares(released: &str) {
     let plain = |header: &str| without_comments(header).split_whitespace().collect::<Vec<_>>().join(" ");
-    let (now, then) = (plain(&HEADER), plain(include_str!("../../../tests/fixtures/api_1/audiograph.h")));
+    let (now, then) = (plain(&HEADER), plain(released));
     let mut depth = 0;
     let ends_declaration = |c: char| {
         depth += i32::from(c == '{') - i32::from(c == '}');

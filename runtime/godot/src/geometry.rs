@@ -24,7 +24,8 @@ pub struct Geometry {
 impl Geometry {
     pub fn choose(&mut self, engine: &mut Engine, map: &StringName, by: Option<InstanceId>) -> Result<(), Error> {
         let map = map.to_string();
-        self.has_map = engine.set_map(Some(&*map).filter(|map| !map.is_empty())).map(|()| !map.is_empty())?;
+        if map.is_empty() { engine.clear_map() } else { engine.set_map(&*map) }?;
+        self.has_map = !map.is_empty();
         self.chooser = by;
         self.doors.values_mut().for_each(|door| door.is_told = false);
         Ok(())

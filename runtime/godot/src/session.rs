@@ -129,7 +129,7 @@ impl Session {
     pub fn hold_bank(&mut self, name: &str) -> Outcome {
         // One that is on its way is waited for, and reports its own outcome.
         self.loading.iter_mut().filter(|(coming, _)| coming == name).for_each(|(_, loading)| _ = loading.wait());
-        if self.engine.hold(name).is_err() {
+        if self.engine.hold_bank(name).is_err() {
             self.engine.load(files::open(&files::path_of(name))?)?;
         }
         Ok(())

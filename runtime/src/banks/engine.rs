@@ -85,7 +85,7 @@ impl Engine {
 
     /// Takes one more hold on a bank that is loaded, for another part of the game. Each hold needs its own
     /// [`unload`](Self::unload), as the load does.
-    pub fn hold(&mut self, name: &str) -> Result<(), Error> {
+    pub fn hold_bank(&mut self, name: &str) -> Result<(), Error> {
         Ok(lock(&self.banks).hold(name)?)
     }
 
@@ -95,7 +95,7 @@ impl Engine {
         lock(&self.banks).reload(banks, |update| self.remote().apply(update))
     }
 
-    /// Removes a bank, unless another [hold](Self::hold) is on it. Its sounds fade out, and a later [`commit`](Self::commit) frees their memory.
+    /// Removes a bank, unless another [hold](Self::hold_bank) is on it. Its sounds fade out, and a later [`commit`](Self::commit) frees their memory.
     pub fn unload(&mut self, name: &str) -> Result<(), Error> {
         lock(&self.banks).unload(name, |update| self.remote().apply(update))
     }

@@ -98,7 +98,8 @@ impl Registry {
                 return Err(BankError::Mismatch { bank: name, reason: "its sample rate needs a restart".into() }.into());
             }
             let update = bank.into_update();
-            (next.loaded[index], next.homes) = (manifest, update.homes.unwrap_or(next.homes));
+            next.loaded[index] = manifest;
+            next.homes = update.homes.unwrap_or(next.homes);
             media.extend(update.media);
         }
         next.seen.clear();

@@ -16,7 +16,7 @@ use std::{
 };
 
 use audiograph_schema::{
-    ParameterId, Speakers,
+    ParameterId, Project, Speakers,
     command::{Command, Instance, ParameterValue, Scope},
     state::State,
 };
@@ -33,7 +33,7 @@ pub(crate) use tally::{Charge, Tally};
 
 use crate::{
     journal::blocks::{BlockLog, MAX_JOURNALS},
-    render::{BinauralRoom, capture::Capture},
+    render::{BinauralBuffers, capture::Capture},
 };
 
 /// Both queues hold this many, and no more are ever out at once, so the way back cannot fill.
@@ -42,6 +42,12 @@ const MAX_IN_FLIGHT: usize = 256;
 pub(crate) const RESERVED_SLOTS: u32 = 64;
 /// Instances beyond those that have handles, for the ones that actions and crowds post.
 pub(crate) const SPARE_INSTANCES: usize = 256;
+
+/// The size of the instance pool.
+pub(crate) fn most_instances(project: &Project) -> usize {
+    (project.instances + RESERVED_SLOTS) as usize + SPARE_INSTANCES
+}
+
 /// How many buses a game can take the samples of at once.
 pub(crate) const MAX_TAPS: usize = 8;
 /// Room for the values that nodes and zones set between two commits.
@@ -55,19 +61,19 @@ pub(crate) enum Parcel {
     Swap(Box<Swap>),
     /// Room for the state, and whom the game's side gives that to once it is back.
     Save(Box<Capture>, Asker),
-    /// A state, and the same for journals.
+    /// A state to restore: as the renderer reads it, and as journals record it.
     Restore(Box<Capture>, Arc<State>),
     /// A slot and its new tap. The old one comes back.
     Tap(usize, Option<TapEnd>),
-    /// The same for a journal.
+    /// A journal's slot and its new block log. The old log comes back.
     Log(usize, Option<BlockLog>),
     /// It goes ahead of whatever switches to binaural output.
-    Binaural(Box<BinauralRoom>),
+    Binaural(Box<BinauralBuffers>),
 }
 
 pub(crate) enum Asker {
     Game(mpsc::Sender<Box<Capture>>),
-    /// By its number, for as long as it lasts.
+    /// A journal, by its number. The reference is dead once the journal has ended.
     Journal(Weak<usize>),
 }
 
@@ -162,12 +168,17 @@ impl GameEnd {
         self.in_flight == MAX_IN_FLIGHT
     }
 
+    /// Whether the renderer has been dropped.
+    pub fn is_abandoned(&self) -> bool {
+        self.outgoing.is_abandoned()
+    }
+
     /// How many parcels have not come back.
     pub fn outstanding(&self) -> usize {
         self.in_flight + self.waiting.len()
     }
 
-    /// That of the next parcel to be sent. They count from one.
+    /// The number of the next parcel to be sent. Parcels count from one.
     #[inline]
     pub fn next_number(&self) -> u64 {
         self.sent + 1
@@ -204,7 +215,8 @@ impl AudioEnd {
 
     pub fn take(&mut self) -> Option<Parcel> {
         let parcel = self.incoming.pop().ok()?;
-        (self.taken, self.has_set) = (self.taken + 1, false);
+        self.taken += 1;
+        self.has_set = false;
         Some(parcel)
     }
 

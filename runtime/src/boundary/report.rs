@@ -9,7 +9,7 @@ use audiograph_schema::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Captioned, MAX_CAPTIONS, MAX_LINES, RESERVED_SLOTS, Reason, SPARE_INSTANCES, Spoken};
+use super::{Captioned, MAX_CAPTIONS, MAX_LINES, Reason, Spoken, most_instances};
 use crate::linked::Mix;
 
 const MAX_INSTANCES: usize = 1024;
@@ -174,7 +174,7 @@ impl Report {
         self.parameters.extend(mix.parameters.iter().skip(self.parameters.len()).map(|it| it.initial));
         self.meters.reserve_exact(MAX_METERS - self.meters.len());
         self.music.reserve_exact(MAX_SCORES - self.music.len());
-        let instances = (mix.project.instances + RESERVED_SLOTS) as usize + SPARE_INSTANCES;
+        let instances = most_instances(&mix.project);
         self.instances.reserve_exact(MAX_INSTANCES.min(instances).saturating_sub(self.instances.len()));
         self.clips.reserve_exact(MAX_CLIPS - self.clips.len());
         self.lines.reserve_exact(MAX_LINES - self.lines.len());

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use crate::{
     linked::{IdTable, Mix, Program, Script, Succession},
     media::Update,
-    render::{Inserts, Room, effects::Chain},
+    render::{Buffers, Inserts, effects::Chain},
 };
 
 /// A load, an unload or an edit, ready to apply. The renderer leaves in it whatever it replaces.
@@ -14,7 +14,7 @@ pub(crate) struct Swap {
     pub events: Vec<EventSwap>,
     pub event_ids: Option<IdTable>,
     pub script: Option<Arc<Script>>,
-    pub room: Room,
+    pub buffers: Buffers,
     /// Whether anything that it brings has Doppler or reads `@speed`.
     pub reads_velocities: bool,
     /// What it was made from, for the journal.

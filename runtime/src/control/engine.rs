@@ -10,7 +10,7 @@ use super::{
     Error, Holder, Key, Options, Post, Remote, Sender, Which,
     batch::Batch,
     error::{duration, finite},
-    hints::Habits,
+    hints::CallStats,
     hub::{Desk, Hub},
     linker::Linker,
     log::Log,
@@ -43,7 +43,7 @@ pub struct Engine {
     /// By slot: alive while the game has a tap there.
     pub(super) taps: [Weak<()>; MAX_TAPS],
     pub(super) batch: Batch,
-    pub(super) habits: Habits,
+    pub(super) call_stats: CallStats,
     pub(super) surroundings: Surroundings,
     /// How far [`poll`](Self::poll) has read.
     pub(super) cursor: u64,
@@ -81,7 +81,7 @@ impl Engine {
         };
         let renderer = Renderer::new(&setup, sources, audio_end);
         let linker = Linker::new(kernels, &project, setup.speakers, options.effects.clone(), shared.clone());
-        let habits = Habits::new(shared.slots());
+        let call_stats = CallStats::new(shared.slots());
         let engine = Self {
             #[cfg(feature = "device")]
             output: crate::output::Output::closed(shared.clone()),
@@ -92,7 +92,7 @@ impl Engine {
             log: Log::default(),
             taps: Default::default(),
             batch: Batch::new(),
-            habits,
+            call_stats,
             surroundings: Surroundings::new(project.emitters),
             cursor: 0,
             removed: Vec::new(),
@@ -105,12 +105,12 @@ impl Engine {
     /// Starts an event, given by name, by id, or as a [`Post`].
     pub fn post<'a>(&mut self, post: impl Into<Post<'a>>) -> Result<Instance, Error> {
         let mut desk = self.hub.desk();
-        take_sent(&self.hub, &mut desk, &mut self.batch, &mut self.habits);
-        self.habits.note_call(&self.batch, &self.hub);
+        take_sent(&self.hub, &mut desk, &mut self.batch, &mut self.call_stats);
+        self.call_stats.note_call(&self.batch, &self.hub);
         let mut post = post.into();
         post.convert(&self.hub.options.coordinates);
         let instance = self.hub.post(&mut desk, &post, &mut self.batch)?;
-        self.batch.commands.last().into_iter().for_each(|post| self.habits.note(post));
+        self.batch.commands.last().into_iter().for_each(|post| self.call_stats.note(post));
         Ok(instance)
     }
 
@@ -163,23 +163,14 @@ impl Engine {
             .ok_or(Error::NoPosition)
     }
 
-    /// Replaces the [number](Post::number) that an instance was posted with.
-    pub fn set_number(&mut self, instance: Instance, number: u64) -> Result<(), Error> {
-        self.hub.check_instance(instance).map(|()| self.hub.desk().history.set_number(instance, number))
+    /// Replaces the [user data](Post::user_data) that an instance was posted with.
+    pub fn set_user_data(&mut self, instance: Instance, user_data: u64) -> Result<(), Error> {
+        self.hub.check_instance(instance).map(|()| self.hub.desk().history.set_user_data(instance, user_data))
     }
 
-    /// Fades out and stops the audio clock, as when the game is sent to the background. A device is let go of, and a host
-    /// that pulls samples gets silence.
-    pub fn suspend(&self) {
-        self.set_suspended(true);
-    }
-
-    /// Carries on from where [`suspend`](Self::suspend) stopped.
-    pub fn wake(&self) {
-        self.set_suspended(false);
-    }
-
-    fn set_suspended(&self, is_suspended: bool) {
+    /// Fades out and stops the audio clock, as when the game is sent to the background, or carries on from there. A device
+    /// is let go of, and a host that pulls samples gets silence.
+    pub fn set_suspended(&self, is_suspended: bool) {
         #[cfg(feature = "device")]
         self.output.set_suspended(is_suspended);
         #[cfg(not(feature = "device"))]
@@ -243,17 +234,17 @@ impl Engine {
     pub(super) fn hand_over(&mut self, is_urgent: bool) {
         self.sources.pump();
         let mut desk = self.hub.pumped();
-        take_sent(&self.hub, &mut desk, &mut self.batch, &mut self.habits);
+        take_sent(&self.hub, &mut desk, &mut self.batch, &mut self.call_stats);
         let must_wait = desk.end.is_backed_up() && !is_urgent;
         if !must_wait && !self.batch.commands.is_empty() {
-            if self.habits.is_behind {
+            if self.call_stats.is_behind {
                 self.batch.merge();
             }
-            self.habits.note_commit(&self.surroundings);
+            self.call_stats.note_commit(&self.surroundings);
             desk.send(&mut self.batch);
             self.removed.drain(..).for_each(|gone| desk.emitter_slots.give_back(gone.slot, gone.generation));
         }
-        self.habits.is_behind = must_wait;
+        self.call_stats.is_behind = must_wait;
     }
 
     /// Hands over a journal's batch as it is, and lets [`hints`](Self::hints) judge it.
@@ -272,9 +263,9 @@ impl Engine {
         if is_in_pools {
             for command in &batch.commands {
                 self.surroundings.note(command);
-                self.habits.note(command);
+                self.call_stats.note(command);
             }
-            self.habits.note_commit(&self.surroundings);
+            self.call_stats.note_commit(&self.surroundings);
         }
         let mut desk = self.hub.pumped();
         self.hub.prepare_for_all(&batch.commands, &mut desk);
@@ -299,15 +290,15 @@ impl Engine {
         if self.hub.has_sent.load(Acquire) {
             self.take_sent();
         }
-        self.habits.note_call(&self.batch, &self.hub);
+        self.call_stats.note_call(&self.batch, &self.hub);
         self.surroundings.note(&command);
-        self.habits.note(&command);
+        self.call_stats.note(&command);
         self.batch.push(command);
     }
 
     #[cold]
     fn take_sent(&mut self) {
-        take_sent(&self.hub, &mut self.hub.desk(), &mut self.batch, &mut self.habits);
+        take_sent(&self.hub, &mut self.hub.desk(), &mut self.batch, &mut self.call_stats);
     }
 
     fn push_for(&mut self, instance: Instance, command: Command) -> Result<(), Error> {
@@ -323,9 +314,9 @@ impl Engine {
 }
 
 #[inline]
-fn take_sent(hub: &Hub, desk: &mut Desk, batch: &mut Batch, habits: &mut Habits) {
+fn take_sent(hub: &Hub, desk: &mut Desk, batch: &mut Batch, call_stats: &mut CallStats) {
     if !desk.sent.commands.is_empty() {
-        desk.sent.commands.iter().for_each(|command| habits.note(command));
+        desk.sent.commands.iter().for_each(|command| call_stats.note(command));
         batch.commands.append(&mut desk.sent.commands);
         hub.has_sent.store(false, Release);
     }

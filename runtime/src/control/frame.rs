@@ -6,8 +6,8 @@ use audiograph_dsp::math::{SILENCE_DB, gain_to_db};
 use audiograph_schema::{
     AssetKey, Kind, Parameter, ZoneId,
     telemetry::{
-        BusReport, ClipReport, DuckReport, Frame, Gain, HdrReport, InstanceReport, Silence, SpaceReport, WayReport,
-        ZoneReport,
+        BusReport, ClipReport, Course, DuckReport, Frame, Gain, HdrReport, InstanceReport, Silence, SpaceReport,
+        WayReport, ZoneReport,
     },
 };
 
@@ -86,13 +86,15 @@ impl Namer {
     fn way(&self, state: &InstanceState) -> Option<WayReport> {
         let WayState { map, course, count, door, gain, listener_is_outside } = state.way?;
         let doors = self.mix.map(map)?.geometry.doors();
-        let door = door.and_then(|(index, open)| Some((doors.get(usize::from(index))?.name.as_str().into(), open)));
+        let is_round = course == Course::Round;
         Some(report!(WayReport {
             course,
-            count,
+            corners: if is_round { count } else { 0 },
+            walls: if is_round { 0 } else { count },
             length_m: state.distance_m,
-            door,
-            db: gain_to_db(gain),
+            door: door.and_then(|(index, _)| Some(doors.get(usize::from(index))?.name.as_str().into())),
+            door_open: door.map_or(0.0, |(_, open)| open),
+            gain_db: gain_to_db(gain),
             listener_is_outside
         }))
     }

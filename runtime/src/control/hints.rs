@@ -44,7 +44,7 @@ pub enum Hint {
 
 /// What the game's calls have been like.
 #[derive(Default)]
-pub(super) struct Habits {
+pub(super) struct CallStats {
     /// Whether the last commit found the renderer too far behind.
     pub is_behind: bool,
     /// The audio clock at the first call of the batch.
@@ -59,7 +59,7 @@ pub(super) struct Habits {
     unmeasured: VecDeque<(EventId, Place)>,
 }
 
-impl Habits {
+impl CallStats {
     pub fn new(slots: usize) -> Self {
         Self { untouched: vec![None; slots], unmeasured: VecDeque::with_capacity(KEPT_POSITIONS), ..Self::default() }
     }
@@ -108,22 +108,22 @@ impl Habits {
 impl Engine {
     /// Likely mistakes in the game's calls so far. Meant for a debug overlay, or a log line now and then.
     pub fn hints(&self) -> Vec<Hint> {
-        let (habits, desk) = (&self.habits, self.hub.pumped());
+        let (call_stats, desk) = (&self.call_stats, self.hub.pumped());
         let directory = &desk.directory;
         let mut hints = Vec::new();
-        let waited = self.clock().saturating_sub(habits.batch_began);
+        let waited = self.clock().saturating_sub(call_stats.batch_began);
         if !self.batch.commands.is_empty()
-            && !habits.is_behind
+            && !call_stats.is_behind
             && waited > UNCOMMITTED_S * u64::from(self.sample_rate())
         {
             hints.push(Hint::NeverCommitted);
         }
 
         let radius_m = |event| Some(directory.mix.radii_m[directory.events.get(event)?.1.attenuation? as usize]);
-        let recent = habits.placed.iter().take(habits.placed_count as usize);
+        let recent = call_stats.placed.iter().take(call_stats.placed_count as usize);
         // A sound on the player is at no distance in any units.
         let mut placed: Vec<_> = recent.filter_map(|(event, m)| Some((*m, radius_m(event)?))).collect();
-        if !placed.is_empty() && habits.listener.is_none() {
+        if !placed.is_empty() && call_stats.listener.is_none() {
             hints.push(Hint::ListenerNeverSet);
         }
         placed.retain(|(distance_m, _)| *distance_m > 0.0);
@@ -138,7 +138,7 @@ impl Engine {
         }
 
         let mut piles = HashMap::new();
-        for (_, event) in habits.untouched.iter().flatten().filter(|(instance, _)| self.is_playing(*instance)) {
+        for (_, event) in call_stats.untouched.iter().flatten().filter(|(instance, _)| self.is_playing(*instance)) {
             let unbounded = |program: &crate::linked::Program| {
                 program.tree.node(0).endless
                     && program.limit.is_none()

@@ -63,7 +63,7 @@ pub(super) struct Posted {
     pub event: EventId,
     pub place: Place,
     /// The game's own.
-    pub number: u64,
+    pub user_data: u64,
 }
 
 impl History {
@@ -92,8 +92,8 @@ impl History {
     }
 
     #[inline]
-    pub fn set_number(&mut self, instance: Instance, number: u64) {
-        self.posts[instance.slot as usize].number = number;
+    pub fn set_user_data(&mut self, instance: Instance, user_data: u64) {
+        self.posts[instance.slot as usize].user_data = user_data;
     }
 
     pub fn posted(&self, instance: Instance) -> Option<&Posted> {

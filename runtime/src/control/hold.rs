@@ -7,7 +7,10 @@ use audiograph_schema::{EventId, Patch, bank::MAIN, command::Command, state::Sta
 use super::hub::Hub;
 use crate::{
     boundary::{Asker, Charge, Parcel},
-    journal::blocks::{BlockLog, LogReader, RING_BYTES},
+    journal::{
+        JournalError,
+        blocks::{BlockLog, LogReader, RING_BYTES},
+    },
     media::{Cause, Update},
     render::capture::Capture,
 };
@@ -55,8 +58,8 @@ pub(crate) struct Hold {
 }
 
 impl Hold {
-    /// With it comes one load that stands for those that the tap has missed. `None` if there are too many journals.
-    pub fn take(hub: &Arc<Hub>, tap: Tap) -> Option<(Self, Option<Update>)> {
+    /// With it comes one load that stands for those that the tap has missed.
+    pub fn take(hub: &Arc<Hub>, tap: Tap) -> Result<(Self, Option<Update>), JournalError> {
         // The linker is held, so that no swap comes between the assets and the keyframe.
         let linker = hub.linker();
         let mut loaded = Update {
@@ -66,7 +69,10 @@ impl Hold {
             homes: None,
         };
         let ((log, blocks), mut desk) = (BlockLog::new(hub.options.offline), hub.pumped());
-        let (number, missed) = (desk.taps.iter().position(Option::is_none)?, desk.missed);
+        if desk.end.is_abandoned() {
+            return Err(JournalError::TooLate);
+        }
+        let (number, missed) = (desk.taps.iter().position(Option::is_none).ok_or(JournalError::TooMany)?, desk.missed);
         loaded.homes = desk.directory.homes.clone();
         desk.taps[number] = Some(tap);
         desk.end.send(Parcel::Log(number, Some(log)));
@@ -76,7 +82,7 @@ impl Hold {
         }
         let _charge = hub.shared.journal_bytes.charge(RING_BYTES);
         let hold = Self { hub: hub.clone(), number, blocks, is_mid_game: missed.batches, _charge };
-        Some((hold, missed.updates.then_some(loaded)))
+        Ok((hold, missed.updates.then_some(loaded)))
     }
 
     pub fn ask_for_keyframe(&self) {

@@ -30,7 +30,7 @@ use super::{
 use crate::{
     boundary::{Asker, GameEnd, Parcel, Setting, Shared},
     journal::blocks::MAX_JOURNALS,
-    render::BinauralRoom,
+    render::BinauralBuffers,
 };
 
 /// How many names of events that were posted but do not exist are kept for tools.
@@ -135,7 +135,8 @@ impl Hub {
         desk
     }
 
-    /// Comes before whatever may switch to `speakers`.
+    /// Sends the renderer the buffers for binaural output, if `speakers` needs them. Call it before any command that
+    /// may switch to `speakers`.
     pub(super) fn prepare_for(&self, speakers: Speakers, desk: &mut Desk) {
         // A replay that has gone back may have lost what it was sent.
         let is_needed = self.options.offline || desk.binaural_bytes == 0;
@@ -143,7 +144,7 @@ impl Hub {
             && self.options.speakers.unwrap_or(self.project.speakers) != speakers
             && is_needed
         {
-            let room = BinauralRoom::new(self.project.voices as usize, self.project.sample_rate);
+            let room = BinauralBuffers::new(self.project.voices as usize, self.project.sample_rate);
             desk.binaural_bytes = room.bytes();
             desk.end.send(Parcel::Binaural(Box::new(room)));
         }
@@ -272,7 +273,7 @@ impl Hub {
                 self.open_instance(desk, &command, rank, attenuation).ok_or(Error::Full("instances"))?
             }
         };
-        desk.history.set_number(instance, post.number);
+        desk.history.set_user_data(instance, post.user_data);
         for set in &batch.commands[first..] {
             if let Command::Set { parameter, value, .. } = *set {
                 desk.values.set(Scope::Instance(instance), parameter, value, desk.end.next_number());
@@ -293,7 +294,7 @@ impl Hub {
     ) -> Option<Instance> {
         let instance = desk.instance_slots.take(rank).map(|(slot, generation)| Instance { slot, generation })?;
         self.shared.open(instance);
-        desk.history.note_post(Posted { instance, event: post.event, place: post.place, number: 0 });
+        desk.history.note_post(Posted { instance, event: post.event, place: post.place, user_data: 0 });
         if let (Place::On(emitter), Some(index)) = (post.place, attenuation) {
             let radius_m = desk.directory.mix.radii_m[index as usize];
             desk.audible[instance.slot as usize] = Audible { instance, emitter, radius_m };
@@ -361,7 +362,7 @@ impl Desk {
             if let Happening::Caption(caption) = &mut notification.what {
                 self.directory.translate(caption);
             }
-            notification.number = self.history.posted(notification.instance).map_or(0, |posted| posted.number);
+            notification.user_data = self.history.posted(notification.instance).map_or(0, |posted| posted.user_data);
             self.history.record(notification);
         }
         for handle in self.end.ended.read_chunk(ended).into_iter().flatten() {
@@ -396,7 +397,7 @@ impl Desk {
             tap(frame / audiograph_dsp::BLOCK as u64, Consumed::Refused { event, name, why: &why });
         }
         let mut notification = Notification::new(frame, Instance::default(), event, Happening::Refused(why));
-        notification.number = post.number;
+        notification.user_data = post.user_data;
         self.history.record(notification);
     }
 }

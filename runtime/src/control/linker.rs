@@ -1,6 +1,7 @@
 //! Turns an update into a swap: checks it, links what changed, and allocates all that the renderer will need.
 
 use std::{
+    cell::Cell,
     collections::{BTreeMap, HashMap, HashSet, hash_map::Entry},
     sync::Arc,
 };
@@ -25,12 +26,15 @@ use crate::{
     },
     media::{Media, Update},
     render::{
-        ChainPool, Inserts, Room,
+        Buffers, ChainPool, Inserts, Needs,
         effects::{Chain, Context, CustomEffects},
         most_parts,
         space::Falloff,
     },
 };
+
+/// The most that the effects of one load or edit may take, so that a slip in a `limit` is an error and not a crash.
+const MOST_EFFECT_BYTES: usize = 2 << 30;
 
 /// What the renderer will hold once it has applied every swap made so far.
 #[derive(Clone)]
@@ -42,7 +46,9 @@ pub(super) struct Linker {
     kernels: Kernels,
     sample_rate: u32,
     /// How many the mixer has room for.
-    pub parts: usize,
+    parts: usize,
+    /// How many the mixer holds: none before its first map, and one for each part from then on.
+    pub shadows: usize,
     /// The channels of the layout that the engine started with.
     speakers: usize,
     custom: CustomEffects,
@@ -80,6 +86,8 @@ struct Draft<'a> {
     generators: Generators,
     /// Those that have changed.
     pools: BTreeMap<u32, Vec<PoolPlan>>,
+    /// What its chains take so far.
+    effect_bytes: Cell<usize>,
 }
 
 /// An update that has succeeded.
@@ -114,6 +122,7 @@ impl Linker {
             kernels,
             sample_rate: project.sample_rate,
             parts: most_parts(project),
+            shadows: 0,
             speakers: speakers.channels(),
             custom,
             shared,
@@ -149,26 +158,41 @@ impl Linker {
     fn enter(&mut self, drafted: Drafted, stock: Stock, update: Update) -> Linked {
         let Drafted { mix, chains, events, event_ids, script, names, generators, pools, reverbs } = drafted;
         self.ledger.enter(&update.cause, self.mix.buses.is_empty());
-        // The renderer's lists grow by half at least, so that many small banks do not each have them moved.
-        let (count, had) = (names.count(Kind::Event), self.event_room);
-        self.event_room = if count > had { count.max(had + had / 2) } else { had };
         self.pools.extend(pools);
-        let spare = self.pools.values().flatten().filter(|plan| plan.chains == 0 && plan.places > 0).count();
-        let room =
-            Room::new(&self.mix, mix.as_deref(), if count > had { self.event_room } else { 0 }, spare, self.parts);
-        self.programs.resize(count, None);
-        (self.reverbs, self.generators) = (reverbs, generators);
+        let (new_mix, event_count) = (mix.as_ref().unwrap_or(&self.mix).clone(), names.count(Kind::Event));
+        let needs = self.grow(&new_mix, event_count);
+        let buffers = Buffers::new(&self.mix, &new_mix, needs);
+        self.programs.resize(event_count, None);
+        self.reverbs = reverbs;
+        self.generators = generators;
         self.generators.sweep();
         let mut retired = self.replace_programs(&events);
         let frees_media = stock.may_free_media(&update.patch);
         retired.extend(stock.old_takes.into_values().flatten().map(|take| take as Retired));
-        (self.content, self.takes, self.names) = (stock.content, stock.takes, names.clone());
+        self.content = stock.content;
+        self.takes = stock.takes;
+        self.names = names.clone();
         self.event_ids = event_ids.clone().unwrap_or(self.event_ids.clone());
-        self.mix = mix.clone().unwrap_or(self.mix.clone());
+        self.mix = new_mix;
         self.replace_media(&update, frees_media, &mut retired);
         let reads_velocities = self.mix.falloffs.iter().any(Falloff::has_doppler)
             || events.iter().filter_map(|event| event.program.as_deref()).any(Program::reads_speed);
-        Linked { swap: Swap { mix, chains, events, event_ids, script, room, reads_velocities, update }, retired, names }
+        Linked {
+            swap: Swap { mix, chains, events, event_ids, script, buffers, reads_velocities, update },
+            retired,
+            names,
+        }
+    }
+
+    /// Notes how large the renderer's lists will be after a swap to `mix` with so many events.
+    fn grow(&mut self, mix: &Mix, events: usize) -> Needs {
+        // They grow by half at least, so that many small banks do not each have them moved.
+        let events = if events > self.event_room { events.max(self.event_room + self.event_room / 2) } else { 0 };
+        self.event_room = self.event_room.max(events);
+        let shadows = if mix.maps.is_empty() { 0 } else { self.parts - self.shadows };
+        self.shadows += shadows;
+        let spare_pools = self.pools.values().flatten().filter(|plan| plan.chains == 0 && plan.places > 0).count();
+        Needs { events, spare_pools, shadows }
     }
 
     fn replace_programs(&mut self, events: &[EventSwap]) -> Vec<Retired> {
@@ -205,7 +229,16 @@ impl<'a> Draft<'a> {
     fn new(before: &'a Linker, stock: &'a mut Stock, update: &'a Update) -> Self {
         let added = update.media.iter().map(|(hash, media)| (*hash, media)).collect();
         let (names, generators) = (before.names.clone(), before.generators.clone());
-        Self { before, patch: &update.patch, stock, added, names, generators, pools: BTreeMap::new() }
+        Self {
+            before,
+            patch: &update.patch,
+            stock,
+            added,
+            names,
+            generators,
+            pools: BTreeMap::new(),
+            effect_bytes: Cell::new(0),
+        }
     }
 
     fn finish(mut self) -> Result<Drafted, String> {
@@ -328,7 +361,18 @@ impl<'a> Draft<'a> {
         let bus_index = |name: &str| self.names.find(Kind::Bus, name).map(|index| index as usize);
         let Linker { kernels, sample_rate, speakers, ref custom, ref shared, .. } = *self.before;
         let (bake, bus_index) = (&bake, &bus_index);
-        Chain::new(effects, &Context { kernels, sample_rate, channels, speakers, bake, bus_index, custom, shared })
+        let chain = Chain::new(
+            effects,
+            &Context { kernels, sample_rate, channels, speakers, bake, bus_index, custom, shared },
+        )?;
+        self.effect_bytes.update(|bytes| bytes + chain.bytes());
+        if self.effect_bytes.get() > MOST_EFFECT_BYTES {
+            let most = MOST_EFFECT_BYTES >> 30;
+            return Err(format!(
+                "effects would take more than {most} GiB; lower a `limit` or a `max_time_ms`, or move effects to a bus"
+            ));
+        }
+        Ok(chain)
     }
 
     fn bus_chains(&self, mix: &Mix) -> Result<Vec<(u32, Chain)>, String> {

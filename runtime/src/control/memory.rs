@@ -10,7 +10,7 @@ use crate::{
     linked::{Program, Take, Tree},
     render::{
         memory::{BUS_BYTES, EVENT_BYTES},
-        space::MapRoom,
+        space::MapBuffers,
     },
     stream::{QUEUE_BYTES, STREAM_BYTES},
 };
@@ -28,7 +28,8 @@ pub struct Memory {
     pub assets: usize,
     /// The buffers of effects, on buses and for the instances of events.
     pub effects: usize,
-    /// What the project's counts of voices, instances and emitters set aside, and what binaural output needs.
+    /// What the project's counts of voices, instances and emitters set aside, with what binaural output and maps
+    /// need once they have been used.
     pub pools: usize,
     /// The pages of the streams that are open.
     pub streams: usize,
@@ -52,11 +53,12 @@ impl Engine {
         let game_side = history + emitters as usize * Surroundings::EMITTER_BYTES + streams as usize * QUEUE_BYTES;
         let (assets, generated) = (self.asset_bytes(), self.hub.linker().generators.bytes());
         let boundary = boundary::bytes(slots) + shared.report().bytes();
+        let shadows = self.hub.linker().shadows * MapBuffers::SHADOW_BYTES;
         Memory {
             media: shared.media_bytes.load(Relaxed) as usize + generated,
             assets,
             effects: shared.effect_bytes.bytes(),
-            pools: self.pool_bytes + boundary + game_side + self.hub.desk().binaural_bytes,
+            pools: self.pool_bytes + boundary + game_side + shadows + self.hub.desk().binaural_bytes,
             streams: shared.streams.load(Relaxed) as usize * STREAM_BYTES,
             journals: shared.journal_bytes.bytes(),
         }
@@ -64,7 +66,6 @@ impl Engine {
 
     fn asset_bytes(&self) -> usize {
         let clips = self.hub.linker().content.clips.len() * (size_of::<Clip>() + size_of::<Take>() + NAME_BYTES);
-        let parts = self.hub.linker().parts;
         let directory = &self.hub.desk().directory;
         let trees = directory.events.values().map(|(_, program)| &*program.tree.nodes);
         let nodes: usize = trees.map(|nodes| size_of_val(nodes) + nodes.len() * size_of::<Node>()).sum();
@@ -73,6 +74,6 @@ impl Engine {
         let mix = directory.mix.buses.len() * BUS_BYTES
             + head
             + directory.mix.maps.iter().map(|map| map.geometry.bytes()).sum::<usize>();
-        mix + MapRoom::bytes(&directory.mix, parts) + clips + directory.events.len() * event + nodes
+        mix + MapBuffers::flood_bytes(&directory.mix) + clips + directory.events.len() * event + nodes
     }
 }

@@ -11,6 +11,16 @@ use super::{BusLevel, Engine, Error, Key};
 use crate::boundary::MeterState;
 use crate::macros::report;
 
+/// One semitone of a bus's spectrum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SpectrumBand {
+    /// Its middle.
+    pub hz: f32,
+    /// The level around that. A sine reads as its peak level.
+    pub db: f32,
+}
+
 impl Engine {
     /// Starts measuring a bus's loudness, afresh. Four buses can be measured at once; a fifth takes the oldest's meter.
     pub fn start_meter<'a>(&mut self, bus: impl Into<Key<'a, BusId>>) -> Result<(), Error> {
@@ -28,12 +38,13 @@ impl Engine {
         self.hub.shared.report().meters.iter().find(|state| state.bus == bus).map(|state| loudness(state.reading))
     }
 
-    /// A frequency in hertz and the level around it in decibels, for each semitone from 20 Hz up. A sine reads as its
-    /// peak level. It is of the mean of the bus's channels, as of at most 50 ms ago; `None` unless that is being measured.
-    pub fn spectrum<'a>(&self, bus: impl Into<Key<'a, BusId>>) -> Option<Vec<(f32, f32)>> {
+    /// A band for each semitone from 20 Hz up. It is of the mean of the bus's channels, as of at most 50 ms ago; `None`
+    /// unless that is being measured.
+    pub fn spectrum<'a>(&self, bus: impl Into<Key<'a, BusId>>) -> Option<Vec<SpectrumBand>> {
         let bus = self.bus_index(bus.into()).ok()?;
         let recent = self.hub.shared.report().meters.iter().find(|state| state.bus == bus)?.recent;
-        Some(spectrum::of(Kernels::detect(), &recent, self.sample_rate()))
+        let bands = spectrum::of(Kernels::detect(), &recent, self.sample_rate());
+        Some(bands.into_iter().map(|(hz, db)| SpectrumBand { hz, db }).collect())
     }
 
     /// The level of each of a bus's channels after its fader, in WAV order, over the last 50 ms or less that were reported.

@@ -70,7 +70,7 @@ pub struct Post<'a> {
     pub(super) line: Option<Key<'a, LineId>>,
     pub(super) values: [Option<(Key<'a, ParameterId>, Value<'a>)>; MAX_VALUES],
     pub(super) overfull: bool,
-    pub(super) number: u64,
+    pub(super) user_data: u64,
 }
 
 impl<'a> Post<'a> {
@@ -79,7 +79,7 @@ impl<'a> Post<'a> {
     pub fn new(event: impl Into<Key<'a, EventId>>) -> Self {
         let event = event.into();
         let command = PostCommand { event: event.id, ..PostCommand::default() };
-        Self { event, command, line: None, values: [None; MAX_VALUES], overfull: false, number: 0 }
+        Self { event, command, line: None, values: [None; MAX_VALUES], overfull: false, user_data: 0 }
     }
 
     /// Plays it on an emitter, which it follows.
@@ -126,8 +126,8 @@ impl<'a> Post<'a> {
     }
 
     /// Marks it with a number of the game's own, such as an entity's. Its notifications carry that, and a saved state keeps it.
-    pub fn number(mut self, number: u64) -> Self {
-        self.number = number;
+    pub fn user_data(mut self, user_data: u64) -> Self {
+        self.user_data = user_data;
         self
     }
 

@@ -69,9 +69,9 @@ impl Engine {
         self.explain(instance).map(|explanation| explanation.fate)
     }
 
-    /// The game's own [number](crate::Post::number) for an instance. The answer outlasts it, as its fate does.
-    pub fn number(&self, instance: Instance) -> Result<u64, Error> {
-        self.hub.desk().history.posted(instance).map(|posted| posted.number).ok_or(Error::Stale)
+    /// The game's own [user data](crate::Post::user_data) for an instance. The answer outlasts it, as its fate does.
+    pub fn user_data(&self, instance: Instance) -> Result<u64, Error> {
+        self.hub.desk().history.posted(instance).map(|posted| posted.user_data).ok_or(Error::Stale)
     }
 
     /// The instances that the game has posted and that still exist: all of them, or those of an event or an emitter.

@@ -25,7 +25,7 @@ pub struct EventInfo {
     pub loops: bool,
     /// Where it is mixed.
     pub bus: Name,
-    /// Those that it reads and that a game can set.
+    /// The parameters that the event reads and that a game can set.
     pub parameters: Vec<Name>,
     /// What its designer has written for the game.
     pub properties: BTreeMap<Name, String>,
@@ -41,9 +41,9 @@ pub struct ParameterInfo {
     pub labels: Vec<Name>,
     /// Its least value. For labels, this and the two below are positions among them.
     pub min: f32,
-    /// Its greatest.
+    /// Its greatest value.
     pub max: f32,
-    /// The one that it has until it is set.
+    /// The value that it has until it is set.
     pub default: f32,
 }
 
@@ -103,7 +103,7 @@ impl Engine {
         all
     }
 
-    /// One of those.
+    /// The range, default and labels of one parameter that a game can set.
     pub fn parameter_info<'a>(&self, parameter: impl Into<Key<'a, ParameterId>>) -> Result<ParameterInfo, Error> {
         let (key, directory) = (parameter.into(), &self.hub.desk().directory);
         let index =

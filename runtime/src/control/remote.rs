@@ -1,11 +1,12 @@
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use audiograph_schema::{
-    Content, EventId, Kind, MediaHash, Name, Project,
+    Content, EventId, Kind, MediaHash, Name, ParameterId, Project,
     command::{Command, Emitter, Instance},
+    command::{ParameterValue, Scope},
 };
 
-use super::{Error, Observer, Post, batch::Batch, hub::Hub};
+use super::{Error, Observer, Post, batch::Batch, hub::Hub, post::Value};
 use crate::{
     boundary::Parcel,
     media::{Homes, Media, Update},
@@ -109,6 +110,18 @@ impl Remote {
         self.hub.close_emitter(emitter)?;
         self.send(&[Command::RemoveEmitter(emitter)]);
         self.hub.desk().emitter_slots.give_back(emitter.slot, emitter.generation);
+        Ok(())
+    }
+
+    /// Sets a parameter as the game would, in a batch of its own.
+    pub fn set(&self, parameter: ParameterId, scope: Scope, value: ParameterValue) -> Result<(), Error> {
+        let value = match value {
+            ParameterValue::Number(number) => Value::Number(number),
+            ParameterValue::Label(label) => Value::Label(label.into()),
+        };
+        let mut desk = self.hub.pumped();
+        let command = desk.set(parameter.into(), scope, value)?;
+        desk.end.send(Parcel::Batch(vec![command]));
         Ok(())
     }
 

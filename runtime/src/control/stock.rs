@@ -19,13 +19,14 @@ pub(super) struct Stock {
 }
 
 impl Stock {
-    /// `before` is left with all but its events and clips.
+    /// Applies `patch` to the content. The events and clips are moved out of `before`, and the rest is copied.
     pub fn patched(before: &mut Content, takes: &mut Takes, patch: &Patch) -> Self {
         let (events, clips) = (mem::take(&mut before.assets.events), mem::take(&mut before.clips));
         let old_events = overwritten(&events, &patch.content.assets.events, patch, Kind::Event);
         let old_clips = overwritten(&clips, &patch.content.clips, patch, Kind::Clip);
         let mut content = before.clone();
-        (content.assets.events, content.clips) = (events, clips);
+        content.assets.events = events;
+        content.clips = clips;
         content.apply(patch);
         Self { content, takes: mem::take(takes), old_takes: HashMap::new(), old_events, old_clips }
     }

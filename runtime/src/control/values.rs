@@ -40,7 +40,8 @@ impl Values {
         Self { emitters, instances, ..Self::default() }
     }
 
-    /// `parcel` says when, so that word from the renderer does not undo a call that it has yet to take.
+    /// Records a value. `parcel` orders the writes, so that a report from the renderer cannot undo a later call that
+    /// the renderer has yet to take.
     pub fn set(&mut self, scope: Scope, parameter: ParameterId, value: ParameterValue, parcel: u64) {
         let new = Given { value, parcel };
         let (own, generation) = match scope {

@@ -80,7 +80,8 @@ impl LogReader {
             [(); HEAD_WORDS].map(|()| words.next())
         {
             logged.block = u64::from(high) << 32 | u64::from(low);
-            (logged.hash, logged.energy) = (hash, f32::from_bits(energy));
+            logged.hash = hash;
+            logged.energy = f32::from_bits(energy);
             logged.misses.clear();
             logged.misses.extend(words.by_ref().take(counts as usize >> 8));
             logged.inputs.clear();

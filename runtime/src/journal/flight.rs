@@ -25,9 +25,9 @@ pub struct FlightRecorder {
 }
 
 impl Engine {
-    /// Starts keeping at least the last `span` of the game, or as much of it as fits in `bytes`.
-    pub fn flight_recorder(&self, span: Duration, bytes: usize) -> Result<FlightRecorder, JournalError> {
-        FlightRecorder::start(&self.remote(), span, bytes)
+    /// Starts keeping at least the last `span` of the game, or as much of it as fits in `max_bytes`.
+    pub fn flight_recorder(&self, span: Duration, max_bytes: usize) -> Result<FlightRecorder, JournalError> {
+        FlightRecorder::start(&self.remote(), span, max_bytes)
     }
 }
 
@@ -52,7 +52,7 @@ impl FlightRecorder {
         Ok(self.ring.journal()?)
     }
 
-    /// Writes the same to a file.
+    /// Writes [`journal`](Self::journal) to a file. Recording goes on.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), JournalError> {
         Ok(fs::write(path, self.journal()?)?)
     }

@@ -68,8 +68,8 @@ impl Default for JournalOptions {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum JournalError {
-    /// Never given, since a journal can begin at any time.
-    #[error("it is too late to start a journal")]
+    /// The renderer has been dropped, so there is nothing more to record.
+    #[error("it is too late to start a journal, since the renderer has been dropped")]
     TooLate,
     /// The engine has as many journals as it can keep. A live link or a flight recorder counts as one.
     #[error("this engine already keeps {} journals", blocks::MAX_JOURNALS)]
@@ -95,11 +95,11 @@ impl Engine {
     ///
     /// One that starts after the first commit begins with the state of the moment, and lacks the tails that are ringing.
     pub fn record(&self, path: impl AsRef<Path>) -> Result<Journal, JournalError> {
-        self.record_file(path, JournalOptions::default())
+        self.record_to_file(path, JournalOptions::default())
     }
 
-    /// The same, with what `options` ask for.
-    pub fn record_file(&self, path: impl AsRef<Path>, options: JournalOptions) -> Result<Journal, JournalError> {
+    /// Starts a journal in a new file, with what `options` ask for.
+    pub fn record_to_file(&self, path: impl AsRef<Path>, options: JournalOptions) -> Result<Journal, JournalError> {
         // The file is made last, so that a refusal leaves an earlier journal of that name as it was.
         Journal::begin(&self.remote(), options, None, || File::create(path).map(BufWriter::new))
     }

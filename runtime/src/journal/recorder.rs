@@ -32,7 +32,7 @@ const OFFLINE_PERIOD: Duration = Duration::from_millis(20);
 pub(super) enum Request {
     /// To write all that has been rendered, and then to drop this.
     CatchUp(Sender<()>),
-    /// To stop. It has the length of an offline render.
+    /// To stop. For an offline render, this holds the length in frames.
     End(Option<u64>),
 }
 
@@ -56,8 +56,7 @@ impl<W: Write> Recorder<W> {
         let (hub, queue) = (&remote.hub, Arc::<Mutex<Queue>>::default());
         let (shared, limit) = (queue.clone(), if hub.options.offline { usize::MAX } else { MAX_QUEUED });
         let (hold, loaded) =
-            Hold::take(hub, Box::new(move |block, consumed| lock(&shared).push(block, consumed, limit)))
-                .ok_or(JournalError::TooMany)?;
+            Hold::take(hub, Box::new(move |block, consumed| lock(&shared).push(block, consumed, limit)))?;
         let start = Start {
             seed: remote.seed(),
             speakers: hub.options.speakers.unwrap_or(remote.project().speakers),

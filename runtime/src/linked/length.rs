@@ -19,7 +19,7 @@ impl Op {
             Self::With(with) => is_steady(with),
             Self::Track(track) => is_steady(&track.with),
             Self::Timeline(timeline) => timeline.jumps.is_empty(),
-            Self::Blend(blend) => blend.layers.iter().all(|layer| layer.2.is_none()),
+            Self::Blend(blend) => blend.layers.iter().all(|layer| layer.recorded_at.is_none()),
             Self::Repeat(repeat) => repeat.every_ms.is_fixed(),
             Self::Silence(ms) => ms.is_fixed(),
             Self::Choice(_) | Self::Switch(_) | Self::Chance { .. } | Self::Line(_) | Self::Music(_) => false,

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use audiograph_schema::{Assets, Bus, Curve, Ease, Effect, Event, Name, Node, Parameter, Property, Ref, Section};
 
-/// An event in those words.
+/// An event, rewritten for the renderer.
 pub(crate) struct Lowered {
     pub event: Arc<Event>,
     /// The bus of its own reverb.
     pub output: Option<Name>,
-    /// That, and those of its layers' reverbs.
+    /// The buses made for the event's own reverb and for its layers' reverbs.
     pub reverbs: Vec<(Name, Arc<Bus>)>,
 }
 
@@ -124,6 +124,7 @@ fn expand(effects: &mut [Effect], curves: &mut [Curve], assets: &Assets) {
         let (neutral, labels) =
             (curve.to.neutral().or_else(authored).unwrap_or(0.0), std::mem::take(&mut curve.labels));
         let point = |(index, label): (usize, &Name)| (index as f32, labels.get(label).copied().unwrap_or(neutral));
-        (curve.points, curve.ease) = (parameter.of.iter().enumerate().map(point).collect(), Ease::Hold);
+        curve.points = parameter.of.iter().enumerate().map(point).collect();
+        curve.ease = Ease::Hold;
     }
 }

@@ -110,7 +110,7 @@ impl IdTable {
         Self::default().with(entries)
     }
 
-    /// The same, with those that it has.
+    /// A table of this one's entries and `entries`. The error holds two indices whose names hash alike.
     pub fn with(&self, entries: impl Iterator<Item = (u64, u32)>) -> Result<Self, [u32; 2]> {
         let mut entries: Vec<_> = entries.collect();
         entries.sort_unstable();

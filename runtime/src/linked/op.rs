@@ -114,8 +114,16 @@ pub(crate) struct Switch {
 
 pub(crate) struct Blend {
     pub input: Input,
-    /// For each child: where its region begins and ends, and the value that it was recorded at.
-    pub layers: Box<[(f32, f32, Option<f32>)]>,
+    /// One for each child.
+    pub layers: Box<[BlendLayer]>,
+}
+
+pub(crate) struct BlendLayer {
+    /// The values of the input between which it is heard.
+    pub from: f32,
+    pub to: f32,
+    /// The value at which it plays at its own pitch.
+    pub recorded_at: Option<f32>,
 }
 
 pub(crate) struct Repeat {

@@ -7,8 +7,9 @@ use audiograph_schema::{
 
 use super::{Condition, Curve, Dial, Drive, Input, Lowered, MASTER, Names, Op, Tree, gain_of, take::quality};
 
-/// How many instances of an event with effects may play if it sets no limit, and if it does.
-const EFFECT_INSTANCES: (u32, u32) = (8, 64);
+/// How many instances of an event with effects can be heard at once if it has no limit, and at most.
+const USUAL_SEATS: u32 = 8;
+const MOST_SEATS: u32 = 64;
 
 /// The most sets of an event's effects.
 pub(crate) const MAX_CHAINS: usize = 128;
@@ -34,6 +35,8 @@ pub(crate) struct Program {
     /// Higher wins. A protected event is above every priority.
     pub rank: u8,
     pub limit: Option<Limit>,
+    /// How many of its instances there are effects for, if it has any.
+    pub seats: Option<u32>,
     pub group: Option<u32>,
     pub crowd: Option<u32>,
     pub quality: Option<Quality>,
@@ -50,7 +53,7 @@ pub(crate) struct PoolPlan {
     pub channels: usize,
     /// How many its instances can need at once. Zero if the event's present nodes have no use for it.
     pub chains: usize,
-    /// The most that it has had.
+    /// The most chains that the pool has had.
     pub places: usize,
 }
 
@@ -74,11 +77,9 @@ impl Program {
         let bus = event.bus.as_ref().and_then(|bus| names.find(Kind::Bus, bus)).unwrap_or(MASTER);
         let mut sends = event.sends.clone();
         lend_sends(&mut sends, &defaults.sends);
-        let mut limit = event.limit.or(defaults.limit);
-        if !event.effects.is_empty() || tree.processed_layers().next().is_some() {
-            let own = limit.unwrap_or(Limit { max: EFFECT_INSTANCES.0, when_full: Default::default() });
-            limit = Some(Limit { max: own.max.min(EFFECT_INSTANCES.1), ..own });
-        }
+        let limit = event.limit.or(defaults.limit);
+        let has_effects = !event.effects.is_empty() || tree.processed_layers().next().is_some();
+        let seats = has_effects.then(|| limit.map_or(USUAL_SEATS, |limit| limit.max.min(MOST_SEATS)));
         let priority = event.priority.or(defaults.priority).unwrap_or(DEFAULT_PRIORITY);
         let attenuation = event.attenuation.as_ref().or(defaults.attenuation.as_ref());
         let mut dials = Vec::new();
@@ -103,6 +104,7 @@ impl Program {
             panning: event.panning.or(defaults.panning).unwrap_or_default(),
             rank: priority + if event.protected { PROTECTED } else { 0 },
             limit,
+            seats,
             group: event.group.as_ref().and_then(|name| names.find(Kind::Group, name)),
             crowd: event.crowd.as_ref().and_then(|name| names.find(Kind::Crowd, name)),
             quality: event.resampler.map(quality),
@@ -119,9 +121,8 @@ impl Program {
             formats.dedup();
             let channels = formats.last().copied().max(tree.speaks().then_some(2)).unwrap_or(2);
             let lanes = parts.saturating_mul(formats.len().max(1));
-            // One more for each instance, since one that is stolen is still fading when its successor starts.
-            let chains =
-                (self.limit.map_or(0, |limit| limit.max as usize) * (lanes + 1)).max(2 * lanes).min(MAX_CHAINS);
+            // One more for each instance, since one that gives way is still fading when its successor starts.
+            let chains = (self.seats.unwrap_or(0) as usize * (lanes + 1)).max(2 * lanes).min(MAX_CHAINS);
             pools.resize(pools.len().max(pool + 1), PoolPlan::default());
             let effects = [own.0, &self.source.effects].concat();
             let chains = if effects.is_empty() { 0 } else { chains };
@@ -141,6 +142,11 @@ impl Program {
             plan(routing.pool.into(), node, (&routing.effects, &routing.dials), tree.copies(node) * tree.parts(node));
         }
         pools
+    }
+
+    /// Its seats, if it can have more instances than that.
+    pub fn scarce_seats(&self) -> Option<u32> {
+        self.seats.filter(|&seats| self.limit.is_none_or(|limit| limit.max > seats))
     }
 
     pub fn reads_speed(&self) -> bool {

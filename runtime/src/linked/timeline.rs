@@ -77,7 +77,7 @@ impl Timeline {
             }
         }
         entries.sort_by(|a, b| a.span.launch_s.total_cmp(&b.span.launch_s));
-        let mut markers: Box<[_]> = timeline.markers.iter().map(|(name, ms)| (ms / 1000.0, name.clone())).collect();
+        let mut markers: Box<[_]> = timeline.markers_ms.iter().map(|(name, ms)| (ms / 1000.0, name.clone())).collect();
         markers.sort_by(|a, b| a.0.total_cmp(&b.0));
         let beat_s = 60.0 / timeline.bpm;
         let link = |jump: &schema::Jump| Jump {
@@ -85,10 +85,10 @@ impl Timeline {
             to_s: jump.to_ms / 1000.0,
             when: jump.when.as_ref().and_then(|when| Condition::link(when, names)),
             until_stop: jump.until_stop,
-            fade_ms: jump.fade_ms,
-            fade_shape: jump.fade_shape,
+            fade_ms: jump.crossfade_ms,
+            fade_shape: jump.crossfade_shape,
             streams: entries.iter().any(|it| it.span.streams && it.span.launch_s < jump.to_ms / 1000.0),
-            from_s: jump.from_ms / 1000.0,
+            from_s: jump.earliest_ms / 1000.0,
             points: match jump.quantise {
                 None | Some(Quantise::Exit) => Points::None,
                 Some(Quantise::Now) => Points::Every(AT_ONCE_S),

@@ -221,7 +221,8 @@ impl Tree {
         let node = &mut self.nodes[index as usize];
         // Its fade out is what a stop takes, as a `Sustain` takes its release.
         node.goes_on |= endless && fade_out_ms.is_some();
-        (node.endless, node.has_fixed_length) = (endless, keeps_time);
+        node.endless = endless;
+        node.has_fixed_length = keeps_time;
         node.op = op;
         self.memory += self.memory_of(index).len() as u32;
     }
@@ -268,7 +269,15 @@ impl Tree {
             })),
             Source::Blend(blend) => Op::Blend(Box::new(Blend {
                 input: Input::link(&blend.parameter, names)?,
-                layers: blend.layers.iter().map(|layer| (layer.from, layer.to, layer.recorded_at)).collect(),
+                layers: blend
+                    .layers
+                    .iter()
+                    .map(|layer| super::op::BlendLayer {
+                        from: layer.from,
+                        to: layer.to,
+                        recorded_at: layer.recorded_at,
+                    })
+                    .collect(),
             })),
             Source::Repeat(it) => Op::Repeat(Box::new(Repeat {
                 every_ms: it.every_ms,

@@ -66,7 +66,8 @@ impl<'a> Auditions<'a> {
     pub fn set(&mut self, tag: Option<Tag>, parameter: ParameterId, value: ParameterValue) {
         let on_audition = |tag| self.find(tag).map(|playing| Scope::Instance(playing.instance));
         if let Some(scope) = tag.map_or(Some(Scope::Global), on_audition) {
-            self.send(Command::Set { parameter, scope, value });
+            // A tool may know of a parameter before the game has been sent it.
+            _ = self.remote.set(parameter, scope, value);
         }
     }
 

@@ -75,9 +75,9 @@ fn handshake(mut socket: &TcpStream, host: &Host) -> Result<(), WireError> {
     socket.set_nodelay(true)?;
     socket.set_write_timeout(Some(host.patience))?;
     socket.write_all(&greet())?;
-    let mut hurried = Hurried { socket, since: Instant::now(), patience: host.patience };
-    read_greeting(&mut hurried)?;
-    let ToGame::Hello { token } = read_frame(&mut hurried, MAX_HELLO_BYTES)? else { return Err(WireError::Stranger) };
+    let mut reader = DeadlineReader { socket, since: Instant::now(), patience: host.patience };
+    read_greeting(&mut reader)?;
+    let ToGame::Hello { token } = read_frame(&mut reader, MAX_HELLO_BYTES)? else { return Err(WireError::Stranger) };
     // Hashes are compared, so that the time taken says nothing about the token.
     let hash = |token: &str| MediaHash::of(token.as_bytes());
     if host.token.as_deref().is_some_and(|wanted| hash(wanted) != hash(&token)) {
@@ -90,13 +90,13 @@ fn handshake(mut socket: &TcpStream, host: &Host) -> Result<(), WireError> {
 }
 
 /// Gives all reads together one time limit, which a trickle of bytes cannot stretch.
-struct Hurried<'a> {
+struct DeadlineReader<'a> {
     socket: &'a TcpStream,
     since: Instant,
     patience: Duration,
 }
 
-impl Read for Hurried<'_> {
+impl Read for DeadlineReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let left = self.patience.checked_sub(self.since.elapsed()).ok_or(io::ErrorKind::TimedOut)?;
         self.socket.set_read_timeout(Some(left))?;

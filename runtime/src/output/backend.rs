@@ -5,23 +5,23 @@ use std::sync::{
     atomic::{AtomicBool, AtomicU64},
 };
 
-use super::{Device, Format, channels::Wiring, feed::Feed};
+use super::{Device, Format, channels::Wiring, feed::DeviceWriter};
 
 /// A source of devices. Any call may block. Errors are sentences for the player.
 pub(super) trait Backend: Send {
     /// The device with this id, or the default.
     fn find(&mut self, id: Option<&str>) -> Result<Device, String>;
 
-    /// Starts the device that [`find`](Self::find) gave last, as near to `wish` as it allows.
-    fn open(&mut self, wish: Wish, health: Arc<Health>, feed: &MakeFeed<'_>) -> Result<Stream, String>;
+    /// Starts the device that [`find`](Self::find) gave last, as near to `preferred` as it allows.
+    fn open(&mut self, preferred: Preferred, health: Arc<Health>, feed: &MakeFeed<'_>) -> Result<Stream, String>;
 }
 
 /// Makes the callback for a device with this rate and these speakers.
-pub(super) type MakeFeed<'a> = dyn Fn(Format, &Wiring) -> Feed + 'a;
+pub(super) type MakeFeed<'a> = dyn Fn(Format, &Wiring) -> DeviceWriter + 'a;
 
 /// The format that needs no conversion.
 #[derive(Clone, Copy)]
-pub(super) struct Wish {
+pub(super) struct Preferred {
     pub format: Format,
     pub buffer_frames: u32,
 }

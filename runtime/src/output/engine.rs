@@ -2,7 +2,7 @@
 
 use audiograph_dsp::Block;
 
-use super::{Output, OutputOptions, host::System, stage::Mix};
+use super::{Output, OutputOptions, host::System, slot::Mix};
 use crate::{Bank, Engine, Error, Options, Renderer, render::ceiling::Limiting};
 
 impl Engine {

@@ -11,7 +11,7 @@ use super::{
     Format,
     backend::Health,
     channels::{ChannelMap, Wiring},
-    stage::{Performer, Stage, Turn},
+    slot::{Performer, RendererSlot, Turn},
 };
 use crate::render::rate::RateConverter;
 
@@ -19,8 +19,8 @@ use crate::render::rate::RateConverter;
 const FADE_S: f32 = 0.01;
 
 /// Fills one stream's buffers with the mix, in the device's rate and channels.
-pub(super) struct Feed {
-    stage: Arc<Stage>,
+pub(super) struct DeviceWriter {
+    slot: Arc<RendererSlot>,
     health: Arc<Health>,
     turn: Turn,
     format: Format,
@@ -34,17 +34,17 @@ pub(super) struct Feed {
     gain: f32,
 }
 
-impl Feed {
-    pub fn new(stage: Arc<Stage>, health: Arc<Health>, turn: Turn, format: Format, wiring: &Wiring) -> Self {
+impl DeviceWriter {
+    pub fn new(slot: Arc<RendererSlot>, health: Arc<Health>, turn: Turn, format: Format, wiring: &Wiring) -> Self {
         let speakers = &wiring.speakers;
         Self {
             channels: wiring.channels.clone(),
-            map: ChannelMap::new(speakers, stage.sample_rate),
-            converter: RateConverter::new(stage.sample_rate, format.sample_rate, speakers.len()),
+            map: ChannelMap::new(speakers, slot.sample_rate),
+            converter: RateConverter::new(slot.sample_rate, format.sample_rate, speakers.len()),
             block: vec![SILENCE; speakers.len()],
             used: BLOCK,
             gain: 0.0,
-            stage,
+            slot,
             health,
             turn,
             format,
@@ -54,18 +54,18 @@ impl Feed {
     /// Fills interleaved `out`, whose first frame is heard after `delay`. `encode` makes the device's sample type.
     pub fn fill<T: Copy>(&mut self, out: &mut [T], delay: Duration, encode: impl Fn(f32) -> T) {
         out.fill(encode(0.0));
-        let (stage, began) = (self.stage.clone(), self.stage.now());
+        let (slot, began) = (self.slot.clone(), self.slot.now());
         self.health.callbacks.fetch_add(1, Relaxed);
-        let Some(mut performer) = stage.enter(self.turn) else { return };
+        let Some(mut performer) = slot.enter(self.turn) else { return };
         let handed = self.write(&mut performer, out, encode);
 
         let device_nanos = |frames: usize| (frames as f64 * 1e9 / f64::from(self.format.sample_rate)) as i64;
         let due = began + device_nanos(handed + BLOCK - self.used);
-        let delay = delay + Duration::from_nanos(stage.nanos(self.map.latency_frames() as u64) as u64);
-        stage.pace(performer.mix.block() * BLOCK as u64, due, delay);
-        let overran = handed > 0 && stage.now() - began > device_nanos(handed.max(BLOCK));
+        let delay = delay + Duration::from_nanos(slot.nanos(self.map.latency_frames() as u64) as u64);
+        slot.pace(performer.mix.block() * BLOCK as u64, due, delay);
+        let overran = handed > 0 && slot.now() - began > device_nanos(handed.max(BLOCK));
         if self.health.ran_dry.swap(false, Relaxed) || overran {
-            stage.shared.late_callbacks.fetch_add(1, Relaxed);
+            slot.shared.late_callbacks.fetch_add(1, Relaxed);
         }
     }
 
@@ -85,9 +85,9 @@ impl Feed {
                 break;
             }
             if self.used == BLOCK {
-                let (stage, map) = (&self.stage, &mut self.map);
+                let (slot, map) = (&self.slot, &mut self.map);
                 let limiting = performer.mix.limiting();
-                self.converter.pull(&mut self.block, &mut |out| map.apply(stage.render(performer), limiting, out));
+                self.converter.pull(&mut self.block, &mut |out| map.apply(slot.render(performer), limiting, out));
                 self.used = 0;
             }
             for (&channel, samples) in self.channels.iter().zip(&self.block) {

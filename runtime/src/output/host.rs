@@ -10,13 +10,13 @@ use cpal::{
 
 use super::{
     Device, Format,
-    backend::{Backend, Health, MakeFeed, Stream, Wish},
+    backend::{Backend, Health, MakeFeed, Preferred, Stream},
     discovery::{by_id, describe},
-    feed::Feed,
+    feed::DeviceWriter,
     system::{Api, Native},
 };
 
-type Build = fn(&cpal::Device, StreamConfig, Feed, Arc<Health>) -> Result<cpal::Stream, cpal::Error>;
+type Build = fn(&cpal::Device, StreamConfig, DeviceWriter, Arc<Health>) -> Result<cpal::Stream, cpal::Error>;
 
 /// The sample types that can be played, best first.
 const FORMATS: [(SampleFormat, Build); 10] = [
@@ -51,20 +51,20 @@ impl Backend for System {
         Ok(description)
     }
 
-    fn open(&mut self, wish: Wish, health: Arc<Health>, feed: &MakeFeed<'_>) -> Result<Stream, String> {
+    fn open(&mut self, preferred: Preferred, health: Arc<Health>, feed: &MakeFeed<'_>) -> Result<Stream, String> {
         let mut device = self.found.take().ok_or("no device was found")?;
         let explain = |error: cpal::Error| format!("the device did not open: {error}");
         if Native::DEFAULT_IS_ALIAS {
             // A stream on the device itself plays on until the supervisor moves it.
             device = by_id(&Native::host()?, &device.id().map_err(explain)?.to_string()).unwrap_or(device);
         }
-        let mut wish = wish;
-        wish.format.sample_rate = Native::sample_rate(&device, wish).map_err(explain)?;
+        let mut preferred = preferred;
+        preferred.format.sample_rate = Native::sample_rate(&device, preferred).map_err(explain)?;
         let offers = device.supported_output_configs().map_err(explain)?;
-        let (mut config, build) = nearest(offers, wish).ok_or("the device takes no PCM format")?;
-        config.buffer_size = Native::buffer_size(config, wish);
+        let (mut config, build) = nearest(offers, preferred).ok_or("the device takes no PCM format")?;
+        config.buffer_size = Native::buffer_size(config, preferred);
         let format = Format { sample_rate: config.sample_rate, channels: config.channels.into() };
-        let wiring = Native::wiring(&device, format.channels, wish);
+        let wiring = Native::wiring(&device, format.channels, preferred);
         let start = |config| {
             let stream = build(&device, config, feed(format, &wiring), health.clone())?;
             stream.play().map(|()| stream)
@@ -76,17 +76,20 @@ impl Backend for System {
 }
 
 /// The offer that loses least: first no channels, then no bandwidth, then no bits.
-fn nearest(offers: impl Iterator<Item = SupportedStreamConfigRange>, wish: Wish) -> Option<(StreamConfig, Build)> {
+fn nearest(
+    offers: impl Iterator<Item = SupportedStreamConfigRange>,
+    preferred: Preferred,
+) -> Option<(StreamConfig, Build)> {
     let shortfall_then_excess = |got: u64, wanted: u64| (wanted.saturating_sub(got), got.saturating_sub(wanted));
     let ranked = offers.filter(|offer| offer.channels() > 0 && offer.max_sample_rate() > 0).filter_map(|offer| {
         let depth = FORMATS.iter().position(|(format, _)| *format == offer.sample_format())?;
-        let sample_rate = wish.format.sample_rate.max(offer.min_sample_rate()).min(offer.max_sample_rate());
+        let sample_rate = preferred.format.sample_rate.max(offer.min_sample_rate()).min(offer.max_sample_rate());
         let frames = match *offer.buffer_size() {
-            SupportedBufferSize::Range { min, max } => wish.buffer_frames.max(min).min(max),
-            SupportedBufferSize::Unknown => wish.buffer_frames,
+            SupportedBufferSize::Range { min, max } => preferred.buffer_frames.max(min).min(max),
+            SupportedBufferSize::Unknown => preferred.buffer_frames,
         };
-        let channels = shortfall_then_excess(offer.channels().into(), wish.format.channels as u64);
-        let rate = shortfall_then_excess(sample_rate.into(), wish.format.sample_rate.into());
+        let channels = shortfall_then_excess(offer.channels().into(), preferred.format.channels as u64);
+        let rate = shortfall_then_excess(sample_rate.into(), preferred.format.sample_rate.into());
         let config = StreamConfig { channels: offer.channels(), sample_rate, buffer_size: BufferSize::Fixed(frames) };
         Some(((channels, rate, depth), config))
     });
@@ -96,7 +99,7 @@ fn nearest(offers: impl Iterator<Item = SupportedStreamConfigRange>, wish: Wish)
 fn build<T: SizedSample + FromSample<f32>>(
     device: &cpal::Device,
     config: StreamConfig,
-    mut feed: Feed,
+    mut feed: DeviceWriter,
     health: Arc<Health>,
 ) -> Result<cpal::Stream, cpal::Error> {
     let mut is_first = true;
@@ -136,7 +139,7 @@ mod tests {
         let sizes = SupportedBufferSize::Range { min: 1024, max: 4096 };
         let offers = offers.iter().map(|&(n, hz, format)| SupportedStreamConfigRange::new(n, hz, hz, sizes, format));
         let (config, _) =
-            nearest(offers, Wish { format: Format { sample_rate: 48_000, channels }, buffer_frames: 512 })?;
+            nearest(offers, Preferred { format: Format { sample_rate: 48_000, channels }, buffer_frames: 512 })?;
         Some((config.channels, config.sample_rate, config.buffer_size))
     }
 

@@ -26,7 +26,7 @@ mod discovery;
 mod engine;
 mod feed;
 mod host;
-mod stage;
+mod slot;
 mod status;
 mod supervisor;
 mod system;
@@ -46,7 +46,7 @@ pub use status::{Choice, Device, Format, OutputOptions, Status};
 use crate::Engine;
 use crate::{boundary::Shared, threads::Threads};
 use backend::Backend;
-use stage::{Mix, Stage, Turn};
+use slot::{Mix, RendererSlot, Turn};
 use status::Board;
 use supervisor::{Request, Supervisor};
 
@@ -61,7 +61,7 @@ pub struct Output {
 }
 
 struct Running {
-    stage: Arc<Stage>,
+    slot: Arc<RendererSlot>,
     board: Arc<Board>,
     requests: mpsc::Sender<Request>,
     capture: Mutex<rtrb::Consumer<f32>>,
@@ -80,16 +80,16 @@ impl Output {
         options: OutputOptions,
         backend: impl Backend + 'static,
     ) -> io::Result<Self> {
-        let (stage, capture) = Stage::new(mix, shared.clone(), options.capture_s);
-        let (stage, board) = (Arc::new(stage), Arc::new(Board::default()));
+        let (slot, capture) = RendererSlot::new(mix, shared.clone(), options.capture_s);
+        let (slot, board) = (Arc::new(slot), Arc::new(Board::default()));
         let (requests, inbox) = mpsc::channel();
         let (mut clock, mut supervisor) = (Threads::default(), Threads::default());
-        let (weak, staged, shown) = (Arc::downgrade(&stage), stage.clone(), board.clone());
+        let (weak, staged, shown) = (Arc::downgrade(&slot), slot.clone(), board.clone());
         let ticker = clock.spawn("audiograph-clock", move || clock::run(&weak))?.clone();
         supervisor.spawn("audiograph-devices", move || {
             Supervisor::new(backend, staged, shown, ticker, options).run(&inbox)
         })?;
-        let running = Running { stage, board, requests, capture: Mutex::new(capture), supervisor, clock };
+        let running = Running { slot, board, requests, capture: Mutex::new(capture), supervisor, clock };
         let output = Self { running: Some(running), shared };
         if output.shared.is_suspended.load(Relaxed) {
             output.suspend();
@@ -129,12 +129,12 @@ impl Output {
 
     /// The time from a frame being mixed to its being heard, as the driver reports it, with the limiter's look-ahead.
     pub fn latency(&self) -> Duration {
-        self.running.as_ref().map_or(Duration::ZERO, |running| running.stage.latency())
+        self.running.as_ref().map_or(Duration::ZERO, |running| running.slot.latency())
     }
 
     /// When a frame of the audio clock is heard. Use it to show a beat or a subtitle in step with the sound.
     pub fn heard_at(&self, frame: u64) -> Option<Instant> {
-        self.running.as_ref()?.stage.heard_at(frame)
+        self.running.as_ref()?.slot.heard_at(frame)
     }
 
     /// Appends the interleaved samples mixed since the last call, if [`OutputOptions::capture_s`] asked for them.
@@ -146,11 +146,11 @@ impl Output {
         let mut capture = running.capture.lock().unwrap_or_else(PoisonError::into_inner);
         let ready = capture.slots();
         samples.extend(capture.read_chunk(ready).into_iter().flatten());
-        running.stage.uncaptured_frames.swap(0, Relaxed)
+        running.slot.uncaptured_frames.swap(0, Relaxed)
     }
 
     pub(crate) fn waker(&self) -> Waker {
-        Waker(self.running.as_ref().map_or_else(Weak::new, |running| Arc::downgrade(&running.stage)))
+        Waker(self.running.as_ref().map_or_else(Weak::new, |running| Arc::downgrade(&running.slot)))
     }
 
     fn request(&self, request: Request) {
@@ -162,11 +162,11 @@ impl Output {
 }
 
 /// Lets a call that needs the renderer's answer have one while time stands still.
-pub(crate) struct Waker(Weak<Stage>);
+pub(crate) struct Waker(Weak<RendererSlot>);
 
 impl Waker {
     pub fn wake(&self) {
-        if let Some(mut performer) = self.0.upgrade().as_deref().and_then(|stage| stage.enter(Turn::NOBODY)) {
+        if let Some(mut performer) = self.0.upgrade().as_deref().and_then(|slot| slot.enter(Turn::NOBODY)) {
             performer.mix.receive();
         }
     }
@@ -174,12 +174,12 @@ impl Waker {
 
 impl Drop for Output {
     fn drop(&mut self) {
-        let Some(Running { stage, requests, mut supervisor, mut clock, .. }) = self.running.take() else { return };
+        let Some(Running { slot, requests, mut supervisor, mut clock, .. }) = self.running.take() else { return };
         drop(requests);
         supervisor.join(QUIT_WAIT);
-        let is_stuck = Arc::into_inner(stage).is_none();
+        let is_stuck = Arc::into_inner(slot).is_none();
         clock.unpark();
-        // The clock ends with the stage, which a supervisor that is stuck in a driver still holds.
+        // The clock ends with the slot, which a supervisor that is stuck in a driver still holds.
         clock.join(if is_stuck { Duration::from_millis(50) } else { QUIT_WAIT });
     }
 }

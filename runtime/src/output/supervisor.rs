@@ -13,9 +13,9 @@ use std::{
 
 use super::{
     Choice, Device, Format, OutputOptions, Status,
-    backend::{Backend, Health, Stream, Wish},
-    feed::Feed,
-    stage::{Stage, Turn},
+    backend::{Backend, Health, Preferred, Stream},
+    feed::DeviceWriter,
+    slot::{RendererSlot, Turn},
     status::Board,
 };
 use crate::threads::Threads;
@@ -39,7 +39,7 @@ pub(super) enum Request {
 
 pub(super) struct Supervisor<B> {
     backend: B,
-    stage: Arc<Stage>,
+    slot: Arc<RendererSlot>,
     board: Arc<Board>,
     clock: Thread,
     options: OutputOptions,
@@ -63,9 +63,9 @@ struct Playing {
 }
 
 impl<B: Backend> Supervisor<B> {
-    pub fn new(backend: B, stage: Arc<Stage>, board: Arc<Board>, clock: Thread, options: OutputOptions) -> Self {
+    pub fn new(backend: B, slot: Arc<RendererSlot>, board: Arc<Board>, clock: Thread, options: OutputOptions) -> Self {
         let (next_look, last_turn) = (Instant::now(), Turn::CLOCK);
-        Self { backend, stage, board, clock, options, suspended: false, next_look, last_turn, playing: None }
+        Self { backend, slot, board, clock, options, suspended: false, next_look, last_turn, playing: None }
     }
 
     /// Runs until nobody can send requests any more.
@@ -97,7 +97,7 @@ impl<B: Backend> Supervisor<B> {
             self.close(|| Turn::NOBODY);
             self.board.post(Status::Suspended);
         } else if self.suspended {
-            self.stage.give_turn(Turn::OPENING);
+            self.slot.give_turn(Turn::OPENING);
             self.board.post(Status::Opening);
         }
         self.suspended = suspend;
@@ -111,7 +111,7 @@ impl<B: Backend> Supervisor<B> {
             playing.health.gone.store(true, Relaxed);
             self.go_without(reason);
         } else if playing.callbacks > 0 {
-            self.stage.give_turn(playing.turn);
+            self.slot.give_turn(playing.turn);
             self.board.post(Status::Playing(playing.device.clone(), playing.stream.format));
         }
     }
@@ -134,7 +134,7 @@ impl<B: Backend> Supervisor<B> {
     }
 
     fn is_settled_on(&self, id: &str) -> bool {
-        let channels = self.stage.channels.load(Relaxed);
+        let channels = self.slot.channels.load(Relaxed);
         self.playing.as_ref().is_some_and(|playing| playing.device.id == id && playing.mix_channels == channels)
     }
 
@@ -150,7 +150,7 @@ impl<B: Backend> Supervisor<B> {
         // The old stream plays on until the new one is known to open.
         let playing = self.open(device)?;
         // Once time is running, a stream gets its turn only when it is seen to work.
-        let is_awaited = self.stage.turn() == Turn::OPENING;
+        let is_awaited = self.slot.turn() == Turn::OPENING;
         self.close(
             || if is_awaited || playing.health.callbacks.load(Relaxed) > 0 { playing.turn } else { Turn::CLOCK },
         );
@@ -161,11 +161,12 @@ impl<B: Backend> Supervisor<B> {
     fn open(&mut self, device: Device) -> Result<Playing, String> {
         self.last_turn.0 += 1;
         let (turn, health) = (self.last_turn, Arc::<Health>::default());
-        let mix_channels = self.stage.channels.load(Relaxed);
-        let format = Format { sample_rate: self.stage.sample_rate, channels: mix_channels };
-        let wish = Wish { format, buffer_frames: self.options.buffer_frames.clamp(BUFFER_FRAMES.0, BUFFER_FRAMES.1) };
-        let feed = |format, wiring: &_| Feed::new(self.stage.clone(), health.clone(), turn, format, wiring);
-        let stream = contained(|| self.backend.open(wish, health.clone(), &feed))?;
+        let mix_channels = self.slot.channels.load(Relaxed);
+        let format = Format { sample_rate: self.slot.sample_rate, channels: mix_channels };
+        let preferred =
+            Preferred { format, buffer_frames: self.options.buffer_frames.clamp(BUFFER_FRAMES.0, BUFFER_FRAMES.1) };
+        let feed = |format, wiring: &_| DeviceWriter::new(self.slot.clone(), health.clone(), turn, format, wiring);
+        let stream = contained(|| self.backend.open(preferred, health.clone(), &feed))?;
         Ok(Playing { device, stream, health, turn, mix_channels, callbacks: 0, errors: 0, alive_at: Instant::now() })
     }
 
@@ -185,8 +186,8 @@ impl<B: Backend> Supervisor<B> {
             }
         }
         // The end of the fade is still in the device's buffer.
-        let drain = self.stage.latency().saturating_mul(2).min(CLOSE_WAIT);
-        self.stage.give_turn(next());
+        let drain = self.slot.latency().saturating_mul(2).min(CLOSE_WAIT);
+        self.slot.give_turn(next());
         self.clock.unpark();
         if let Some(playing) = playing {
             release(playing.stream.handle, drain);
@@ -198,7 +199,9 @@ impl Playing {
     fn fault(&mut self) -> Option<&'static str> {
         let (callbacks, errors) = (self.health.callbacks.load(Relaxed), self.health.errors.load(Relaxed));
         if callbacks != self.callbacks {
-            (self.callbacks, self.errors, self.alive_at) = (callbacks, errors, Instant::now());
+            self.callbacks = callbacks;
+            self.errors = errors;
+            self.alive_at = Instant::now();
         }
         let patience = if errors == self.errors { STALLED } else { FAILING };
         if self.health.gone.load(Relaxed) {

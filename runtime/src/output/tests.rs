@@ -9,9 +9,9 @@ use std::{
 use audiograph_dsp::{BLOCK, Block};
 
 use super::{
-    backend::{Health, MakeFeed, Stream, Wish},
+    backend::{Health, MakeFeed, Preferred, Stream},
     channels::{Wiring, wav_order},
-    feed::Feed,
+    feed::DeviceWriter,
     *,
 };
 use crate::render::ceiling::Limiting;
@@ -54,7 +54,7 @@ impl Mix for Counting {
 }
 
 /// A card's stream, once it has been opened.
-type Card = Option<(Feed, Arc<Health>)>;
+type Card = Option<(DeviceWriter, Arc<Health>)>;
 
 /// The cards that are plugged in, by id. The first is the default.
 ///
@@ -88,10 +88,10 @@ impl Backend for Cards {
         Ok(Device { id: self.found.clone(), name: self.found.clone() })
     }
 
-    fn open(&mut self, wish: Wish, health: Arc<Health>, feed: &MakeFeed<'_>) -> Result<Stream, String> {
+    fn open(&mut self, preferred: Preferred, health: Arc<Health>, feed: &MakeFeed<'_>) -> Result<Stream, String> {
         let mut plugged = self.plugged.lock().unwrap();
         let card = plugged.get_mut(&self.found).filter(|_| !self.found.contains("busy")).ok_or("in use")?;
-        let format = if self.found == "odd" { Format { sample_rate: RATE / 2, channels: 3 } } else { wish.format };
+        let format = if self.found == "odd" { Format { sample_rate: RATE / 2, channels: 3 } } else { preferred.format };
         *card = (self.found != "mute")
             .then(|| (feed(format, &Wiring::in_order(wav_order(format.channels))), health.clone()));
         Ok(Stream { format, handle: Box::new(Hanging(health)) })
@@ -199,7 +199,7 @@ fn with_no_device_the_clock_runs_no_faster_than_real_time_until_one_arrives() {
     bench.until_running_unheard();
     let mixed_s = ((bench.blocks.load(Relaxed) - 1) * BLOCK as u64) as f64 / f64::from(RATE);
     assert!(mixed_s <= began.elapsed().as_secs_f64());
-    let is_unheard = |bench: &Bench| bench.output.running.as_ref().unwrap().stage.shared.no_device.load(Relaxed);
+    let is_unheard = |bench: &Bench| bench.output.running.as_ref().unwrap().slot.shared.no_device.load(Relaxed);
     assert!(is_unheard(&bench));
     bench.plug("a");
     bench.until_playing("a");
@@ -319,10 +319,10 @@ fn a_device_that_opens_but_never_calls_back_does_not_stop_the_clock() {
     let mut bench = Bench::new(&[], OutputOptions::default());
     bench.until_running_unheard();
     bench.plug("mute");
-    let stage = bench.output.running.as_ref().unwrap().stage.clone();
+    let slot = bench.output.running.as_ref().unwrap().slot.clone();
     let later = bench.blocks.load(Relaxed) + 300;
     bench.until(|bench| {
-        assert!(stage.turn() == stage::Turn::CLOCK);
+        assert!(slot.turn() == slot::Turn::CLOCK);
         bench.blocks.load(Relaxed) > later
     });
 }

@@ -2,7 +2,7 @@
 
 use super::pool::{Column, Id, InstanceId};
 
-/// So many neighbours are passed over together, while none of them is due.
+/// The length of a run of neighbouring instances. A scan skips a whole run while none of its alarms is due.
 const RUN: usize = 32;
 
 #[derive(Clone)]
@@ -25,7 +25,7 @@ impl Alarms {
         *earliest = block.min(*earliest);
     }
 
-    /// Sets it, unless it would ring sooner as it is.
+    /// Sets an instance's alarm to `block`, unless it is set to an earlier block already.
     #[inline]
     pub fn bring_forward(&mut self, id: InstanceId, block: u64) {
         self.set(id, block.min(self.blocks[id]));

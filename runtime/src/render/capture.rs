@@ -13,11 +13,12 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use super::{nodes::MAX_REMEMBERED, parameters::Values, space::World};
 pub(crate) use super::{nodes::SavedTurn, parameters::SavedValue};
 use crate::{
-    boundary::{MAX_LINES, RESERVED_SLOTS, SPARE_INSTANCES},
+    boundary::{MAX_LINES, SPARE_INSTANCES, most_instances},
     linked::{Mix, Program},
 };
 
-/// Details are stored with no names. Raise this with any change to a type in one, and older ones are left aside.
+/// The version of the details' encoding, which has no field names. Raise it with any change to a type in a detail, so
+/// that details saved before the change are ignored.
 pub(crate) const LAYOUT: u32 = 1;
 
 /// The bytes of detail that are allowed for an instance or a clip, which is four times what one usually takes. An
@@ -113,7 +114,7 @@ impl Capture {
     pub fn with_room(extent: &Extent<'_>) -> Self {
         let Extent { project, mix, events, cells, emitters, instances, clips } = *extent;
         let instances = instances + SPARE_INSTANCES;
-        let pool = (project.instances + RESERVED_SLOTS) as usize + SPARE_INSTANCES;
+        let pool = most_instances(project);
         Self {
             emitters: Vec::with_capacity(emitters),
             space: Vec::with_capacity(
@@ -143,7 +144,7 @@ impl Details {
         &self.bytes[range.clone()]
     }
 
-    /// For the game's side.
+    /// Appends a detail, and returns its range. It may allocate, so only the game's side calls it.
     pub fn push(&mut self, detail: &[u8]) -> Range<usize> {
         self.bytes.extend(detail);
         self.bytes.len() - detail.len()..self.bytes.len()

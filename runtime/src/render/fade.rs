@@ -100,7 +100,7 @@ impl Fade {
         }
     }
 
-    /// The same, as a fade out.
+    /// Applies this fade as a fade out to the gains of the block that begins at `clock`.
     pub fn shape_fall(self, clock: i64, gains: &mut Block) {
         if self.start < clock + BLOCK as i64 {
             self.apply(clock, true, gains);

@@ -8,7 +8,7 @@ use audiograph_schema::command::{Command, Scope, SpaceCommand};
 use super::{
     Setup,
     buses::Meters,
-    instances::{Captions, Crowds, Instances, Visits},
+    instances::{Captions, Crowds, Instances, Seats, Visits},
     parameters::{Owner, Reader},
     pools::Pools,
     reverbs::Reverbs,
@@ -33,6 +33,7 @@ pub(super) struct Mixer {
     pub pools: Pools,
     pub instances: Instances,
     pub crowds: Crowds,
+    seats: Seats,
     pub visits: Visits,
     pub meters: Meters,
     pub switch: Switch,
@@ -56,6 +57,7 @@ impl Mixer {
             kernels: setup.kernels,
             pools,
             crowds: Crowds::new(instances.capacity()),
+            seats: Seats::new(instances.capacity()),
             visits: Visits::new(),
             meters: Meters::new(setup.kernels, setup.project.sample_rate, setup.speakers),
             switch: Switch::new(setup.speakers),
@@ -130,7 +132,7 @@ impl Mixer {
                 Parcel::Binaural(room) => self.pools.voices.equip(room),
                 Parcel::Log(slot, log) => std::mem::swap(&mut self.pools.end.logs[*slot], log),
             }
-            // These are not in the journal, so they must change nothing.
+            // Saves, taps, logs and binaural buffers are not in the journal, so they must not wake an idle mixer.
             self.is_idle &=
                 matches!(parcel, Parcel::Save(..) | Parcel::Tap(..) | Parcel::Log(..) | Parcel::Binaural(_));
             self.pools.end.give_back(self.pools.time.block, parcel);
@@ -221,6 +223,7 @@ impl Mixer {
         instances.steer(mix, pools);
         instances.run(mix, pools);
         self.crowds.fold(instances, mix, pools);
+        self.seats.allot(instances, mix, pools);
     }
 
     fn rank(&mut self) {
@@ -231,7 +234,7 @@ impl Mixer {
                 return;
             }
             instances.steer(mix, pools);
-            // That may have made a clip end sooner.
+            // Reading the curves may have raised a pitch, and so made a clip end sooner.
             instances.run(mix, pools);
         }
     }

@@ -70,8 +70,8 @@ pub(crate) use instances::detail_suits;
 pub(crate) use random::Random;
 pub use renderer::Renderer;
 pub(crate) use renderer::RendererCopy;
-pub(crate) use swap::Room;
-pub(crate) use voices::{BinauralRoom, ChainPool, Inserts, most_parts};
+pub(crate) use swap::{Buffers, Needs};
+pub(crate) use voices::{BinauralBuffers, ChainPool, Inserts, most_parts};
 
 /// What is fixed when an engine starts.
 pub(crate) struct Setup<'a> {

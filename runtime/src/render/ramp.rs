@@ -29,7 +29,8 @@ impl Ramp {
     #[inline(always)]
     pub fn step(&mut self, target: f32, blocks: u32) -> (f32, f32) {
         if target != self.target {
-            (self.target, self.blocks_left) = (target, blocks);
+            self.target = target;
+            self.blocks_left = blocks;
         }
         let from = self.value;
         self.value = if self.blocks_left > 1 { from + (target - from) / self.blocks_left as f32 } else { target };

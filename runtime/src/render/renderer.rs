@@ -24,8 +24,8 @@ pub struct Renderer {
     /// The layout that [`render`](Self::render) writes.
     written: Speakers,
     mixed: Ceiling,
-    /// The same in the written layout, while that is not the one mixed. Folding adds channels up, so it comes before
-    /// a limiter of its own.
+    /// The limiter for the mix folded into `written`, used while another layout is mixed. Folding adds channels up, so
+    /// the result must be limited on its own.
     folded: Ceiling,
     /// How many frames of the last block have been handed out.
     taken: usize,
@@ -95,7 +95,8 @@ impl Renderer {
                     frame.iter_mut().for_each(|sample| *sample *= self.gain);
                 }
             }
-            (self.taken, out) = (self.taken + frames, later);
+            self.taken += frames;
+            out = later;
         }
         out.fill(0.0);
     }
@@ -148,7 +149,8 @@ impl Renderer {
         self.render(&mut []);
         let RendererCopy { mut mixer, mixed } = to.clone();
         mixer.take_over(&mut self.mixer);
-        (self.mixer, self.mixed) = (mixer, mixed);
+        self.mixer = mixer;
+        self.mixed = mixed;
     }
 
     /// About what its pools take.

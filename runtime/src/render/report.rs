@@ -32,7 +32,8 @@ impl Mixer {
         let pools = &mut self.pools;
         let is_observed = pools.end.shared.observers.load(Relaxed) > 0;
         let starts_afresh = std::mem::take(&mut report.seen) || !is_observed;
-        (report.clock, report.speakers) = (clock, pools.buses.speakers);
+        report.clock = clock;
+        report.speakers = pools.buses.speakers;
         for (state, strip) in report.buses.iter_mut().zip(&mut pools.buses.strips) {
             let mut new = BusState { voices: strip.voices, over_db: strip.window.over_db, ..strip.report };
             (new.duck, new.duck_db) = (strip.duck.map(|duck| duck.0), strip.duck.map_or(0.0, |duck| duck.1));

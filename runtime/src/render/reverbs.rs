@@ -51,7 +51,7 @@ impl Reverbs {
             let Some((tracker, ways)) = part.tracker.as_ref().and_then(|it| Some((it, it.ways_in_use()?))) else {
                 continue;
             };
-            let ((bus, gain), passed) = (ways.rooms()[0], ways.heard().send_gain);
+            let ((bus, gain), passed) = (ways.rooms()[0], ways.room_passed());
             if let Some((ringing, _)) = self.0.iter_mut().zip(&map.reverbs).find(|(_, reverb)| reverb.bus == bus) {
                 let sent = level * gain * tracker.send_gain();
                 ringing.power += sent * sent;

@@ -9,7 +9,7 @@ use super::{
     instances::Bed,
     mixer::Mixer,
     parameters::Slew,
-    space::MapRoom,
+    space::MapBuffers,
     voices::Inserts,
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 
 /// Longer lists for the renderer's state, for those that a swap outgrows. The others are empty.
 #[derive(Default)]
-pub(crate) struct Room {
+pub(crate) struct Buffers {
     strips: Vec<Strip>,
     levels: Vec<Level>,
     order: Vec<u32>,
@@ -32,19 +32,26 @@ pub(crate) struct Room {
     events: Vec<EventState>,
     inserts: Vec<Inserts>,
     /// Set if the largest map is of another size.
-    maps: Option<Box<MapRoom>>,
+    maps: Option<Box<MapBuffers>>,
     /// Places for the chains that no sound has a use for any more.
     spent: Vec<Box<[Chain]>>,
 }
 
-impl Room {
-    /// `events` is the room for them if that has grown, and otherwise zero. `spare` counts the pools of inserts that only
-    /// earlier instances could be using.
-    pub fn new(old: &Mix, new: Option<&Mix>, events: usize, spare: usize, parts: usize) -> Self {
+/// What a swap needs buffers for, besides its mix.
+pub(crate) struct Needs {
+    /// The new length of the lists of events, or zero if they are long enough.
+    pub events: usize,
+    /// How many pools of inserts only earlier instances could be using.
+    pub spare_pools: usize,
+    /// One for each part if this swap brings the first map, and otherwise none.
+    pub shadows: usize,
+}
+
+impl Buffers {
+    pub fn new(old: &Mix, new: &Mix, needs: Needs) -> Self {
         fn list<T: Default>(old: usize, new: usize) -> Vec<T> {
             (0..if new > old { new } else { 0 }).map(|_| T::default()).collect()
         }
-        let new = new.unwrap_or(old);
         let has_more_parameters = new.parameters.len() > old.parameters.len();
         Self {
             strips: list(old.buses.len(), new.buses.len()),
@@ -55,42 +62,43 @@ impl Room {
             beds: list(old.crowds.len(), new.crowds.len()),
             globals: new.parameters.iter().filter(|_| has_more_parameters).map(|it| Slew::at(it.initial)).collect(),
             powers: list(old.buses.len(), new.buses.len()),
-            events: list(0, events),
-            inserts: list(0, events),
-            maps: (new.most_cells() != old.most_cells()).then(|| MapRoom::new(new, parts).into()),
-            spent: list(0, spare),
+            events: list(0, needs.events),
+            inserts: list(0, needs.events),
+            maps: (new.most_cells() != old.most_cells() || needs.shadows > 0)
+                .then(|| MapBuffers::new(new, needs.shadows).into()),
+            spent: list(0, needs.spare_pools),
         }
     }
 }
 
-/// Moves a list's items into `room`, if that is longer, and leaves the old list in its place.
-fn grow<T>(list: &mut Vec<T>, room: &mut Vec<T>) {
-    if let Some(front) = room.get_mut(..list.len()) {
+/// Moves a list's items into `buffers`, if that is longer, and leaves the old list in its place.
+fn grow<T>(list: &mut Vec<T>, buffers: &mut Vec<T>) {
+    if let Some(front) = buffers.get_mut(..list.len()) {
         front.swap_with_slice(list);
-        mem::swap(list, room);
+        mem::swap(list, buffers);
     }
 }
 
 impl Mixer {
     pub fn swap(&mut self, swap: &mut Swap) {
-        let (pools, room) = (&mut self.pools, &mut swap.room);
-        grow(&mut pools.buses.strips, &mut room.strips);
-        grow(&mut pools.buses.levels, &mut room.levels);
-        grow(&mut pools.buses.order, &mut room.order);
-        grow(&mut pools.buses.ducks, &mut room.ducks);
-        grow(&mut pools.buses.snapshots, &mut room.snapshots);
-        grow(&mut self.crowds.beds, &mut room.beds);
-        grow(&mut pools.values.globals, &mut room.globals);
-        grow(&mut pools.values.bus_powers, &mut room.powers);
-        grow(&mut pools.events, &mut room.events);
-        grow(&mut pools.voices.inserts, &mut room.inserts);
+        let (pools, buffers) = (&mut self.pools, &mut swap.buffers);
+        grow(&mut pools.buses.strips, &mut buffers.strips);
+        grow(&mut pools.buses.levels, &mut buffers.levels);
+        grow(&mut pools.buses.order, &mut buffers.order);
+        grow(&mut pools.buses.ducks, &mut buffers.ducks);
+        grow(&mut pools.buses.snapshots, &mut buffers.snapshots);
+        grow(&mut self.crowds.beds, &mut buffers.beds);
+        grow(&mut pools.values.globals, &mut buffers.globals);
+        grow(&mut pools.values.bus_powers, &mut buffers.powers);
+        grow(&mut pools.events, &mut buffers.events);
+        grow(&mut pools.voices.inserts, &mut buffers.inserts);
         if let Some(ids) = &mut swap.event_ids {
             mem::swap(&mut self.instances.event_ids, ids);
         }
         if let Some(mix) = &mut swap.mix {
             mem::swap(&mut self.mix, mix);
             pools.values.translate(mix, &self.mix, &pools.time);
-            pools.world.adopt(&self.mix, room.maps.as_deref_mut());
+            pools.world.adopt(&self.mix, buffers.maps.as_deref_mut());
             pools.buses.reroute(&self.mix);
             pools.voices.follow_mix(mix, &self.mix, pools.time.crossfade_blocks);
             if !mix.buses.is_empty() && mix.project.speakers != self.mix.project.speakers {
@@ -126,7 +134,7 @@ impl Mixer {
         pools.steer_buses(&self.mix);
         pools.buses.is_steered = false;
         self.instances.follow_edit(&swap.events, is_unload, &self.mix, pools);
-        let mut spent = swap.room.spent.iter_mut();
+        let mut spent = swap.buffers.spent.iter_mut();
         for (inserts, event) in pools.voices.inserts.iter_mut().zip(0..) {
             if inserts.has_spare_pools() && !self.instances.has_any_of(event) {
                 inserts.give_up(&mut spent);

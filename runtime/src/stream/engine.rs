@@ -34,7 +34,7 @@ impl Engine {
     }
 
     /// Leaves the work of the streams to the host, which is then all that does it if there are no [`Workers`](crate::Workers).
-    pub fn jobs(&mut self) -> Jobs {
+    pub fn take_jobs(&mut self) -> Jobs {
         self.sources.jobs()
     }
 

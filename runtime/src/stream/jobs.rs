@@ -8,10 +8,10 @@ use super::Workshop;
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Workers {
-    /// How many. With the default of two, a read that stalls on one disk does not hold up streams from another. With
-    /// none, each commit does the work, unless the host has taken the [`Jobs`].
+    /// How many threads there are. With the default of two, a read that stalls on one disk does not hold up streams
+    /// from another. With none, each commit does the work, unless the host has taken the [`Jobs`].
     pub threads: usize,
-    /// Is called on each as it starts. That is the place to set its priority and affinity.
+    /// Called on each worker thread as it starts. That is the place to set the thread's priority and affinity.
     pub on_start: Option<Arc<dyn Fn() + Send + Sync>>,
 }
 
@@ -22,7 +22,7 @@ impl Default for Workers {
 }
 
 impl Workers {
-    /// So many threads.
+    /// Asks for `threads` worker threads, with no `on_start`.
     pub fn new(threads: usize) -> Self {
         Self { threads, on_start: None }
     }

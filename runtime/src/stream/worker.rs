@@ -156,7 +156,8 @@ impl Desk {
     fn finish_job(&mut self, reply: Reply, decoder: Option<Box<Decoder>>) {
         self.collect_spent();
         if let Some(deck) = self.decks.get_mut(&(reply.ticket.slot, reply.ticket.generation)) {
-            (deck.decoder, deck.is_busy) = (decoder, false);
+            deck.decoder = decoder;
+            deck.is_busy = false;
             let pushed = self.replies.push(reply);
             debug_assert!(pushed.is_ok());
         }

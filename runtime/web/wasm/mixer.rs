@@ -102,7 +102,7 @@ impl Mixer {
         reports.extend(self.log.try_iter());
         while let Some(notification) = self.engine.poll() {
             if notification.what.is_end() {
-                self.ended.push_back(notification.number as u32);
+                self.ended.push_back(notification.user_data as u32);
             }
             reports.extend(reports::notification(&notification, self.clock));
         }
@@ -156,7 +156,8 @@ impl Mixer {
             }
             Call::MoveArea { area, region } => engine.move_area(find(areas, area)?, region.into()),
             Call::RemoveArea(id) => engine.remove_area(areas.remove(&id).ok_or(Error::Stale)?),
-            Call::SetMap(map) => engine.set_map(map),
+            Call::SetMap(Some(map)) => engine.set_map(map),
+            Call::SetMap(None) => engine.clear_map(),
             Call::SetDoor { door, open } => engine.set_door(door, open),
             Call::SetLocale(locale) => engine.set_locale(locale),
             Call::SetSpeakers(speakers) => {
@@ -164,11 +165,7 @@ impl Mixer {
                 Ok(())
             }
             Call::Suspend(is_suspended) => {
-                if is_suspended {
-                    engine.suspend()
-                } else {
-                    engine.wake()
-                }
+                engine.set_suspended(is_suspended);
                 Ok(())
             }
             Call::Ask { id, question } => {
@@ -180,7 +177,7 @@ impl Mixer {
     }
 
     fn post(&mut self, given: calls::Post<'_>) -> Result<(), Error> {
-        let mut post = Post::new(given.event).number(given.instance.into());
+        let mut post = Post::new(given.event).user_data(given.instance.into());
         post = post.volume_db(given.volume_db).pitch_st(given.pitch_st);
         if let Some(emitter) = given.emitter {
             post = post.on(find(&self.emitters, emitter)?);

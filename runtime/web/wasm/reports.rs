@@ -64,7 +64,7 @@ pub fn notification(notification: &Notification, clock: Clock) -> Option<Value> 
         _ => return None,
     };
     let time = clock.time(notification.frame);
-    Some(json!({"type": "notification", "id": notification.number, "what": what, "time": time, "detail": detail}))
+    Some(json!({"type": "notification", "id": notification.user_data, "what": what, "time": time, "detail": detail}))
 }
 
 pub fn subtitle(line: &Subtitle, clock: Clock) -> Value {

@@ -140,7 +140,7 @@ impl Worklet {
             Some(running) => running.0.engine.load(bank).map(|()| running)?,
             None => {
                 let (mut engine, renderer) = Engine::new(bank, self.options.clone())?;
-                let relay = StreamRelay::new(engine.jobs());
+                let relay = StreamRelay::new(engine.take_jobs());
                 self.running.insert((Mixer::new(engine, renderer), relay))
             }
         };

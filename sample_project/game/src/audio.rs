@@ -46,7 +46,7 @@ impl Audio {
         let (from, to) = (place(map::RIVER.center_top()), place(map::RIVER.center_bottom()));
         engine.set_shape(river, Shape::Line { from, to })?;
 
-        warn(engine.set_map(Some("lodge")));
+        warn(engine.set_map("lodge"));
         warn(engine.post(Post::new("lodge/generator").at(place(map::GENERATOR))));
         warn(engine.post("music/score"));
         warn(engine.post("ambience/forest"));
@@ -77,12 +77,13 @@ impl Audio {
 
     /// False if the state has not come yet. A game with files would have stored its bytes, and the three handles.
     pub fn load(&mut self, saved: &mut SavedAudio) -> Result<bool, Error> {
-        let Some(bytes) = saved.state.bytes() else { return Ok(false) };
+        let Some(bytes) = saved.state.try_bytes() else { return Ok(false) };
         let restored = self.engine.restore_state(bytes)?;
         restored.losses().iter().for_each(|loss| crate::log_once(format!("audio: {loss}")));
         [self.player, self.ranger, self.van] = saved.emitters.map(|emitter| restored.emitter(emitter));
         // The pause and the night mode are events, so they are as they were. The next frame brings them up to date.
-        (self.applied.paused, self.applied.night_mode) = (saved.settings.paused, saved.settings.night_mode);
+        self.applied.paused = saved.settings.paused;
+        self.applied.night_mode = saved.settings.night_mode;
         Ok(true)
     }
 

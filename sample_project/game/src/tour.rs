@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy)]
-enum Act {
+enum Step {
     Walk(Pos2),
     Wait(f32),
     /// Fires at a target until it falls.
@@ -17,9 +17,9 @@ enum Act {
     Change(fn(&mut Settings)),
 }
 
-use Act::*;
+use Step::*;
 
-const ACTS: &[Act] = &[
+const ACTS: &[Step] = &[
     Change(|settings| settings.captions = true),
     Wait(1.0),
     Walk(pos2(-14.0, 3.0)),
@@ -74,12 +74,14 @@ impl Tour {
         self.waited_s += dt;
         let is_done = ACTS.get(self.act).is_some_and(|&act| match act {
             Walk(to) => {
-                (controls.walk, controls.aim) = (to - world.player, to);
+                controls.walk = to - world.player;
+                controls.aim = to;
                 world.player.distance(to) < 0.3
             }
             Wait(seconds) => self.waited_s >= seconds,
             Shoot(target) => {
-                (controls.aim, controls.fire) = (map::TARGETS[target], world.targets[target] > 0);
+                controls.aim = map::TARGETS[target];
+                controls.fire = world.targets[target] > 0;
                 !controls.fire
             }
             Change(change) => {
@@ -88,7 +90,8 @@ impl Tour {
             }
         });
         if is_done {
-            (self.act, self.waited_s) = (self.act + 1, 0.0);
+            self.act += 1;
+            self.waited_s = 0.0;
         }
         game.frame(controls, dt);
         self.act < ACTS.len()

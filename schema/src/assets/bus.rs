@@ -41,7 +41,7 @@ pub struct Bus {
 #[derive(Copy)]
 pub struct Hdr {
     /// The lowest that the top goes. Every sound is turned down by as much as the top is above this.
-    #[field(range = -120..=96)]
+    #[field(range = -80..=96)]
     pub threshold_db: f32,
     /// A sound that is further under the top than this is virtual.
     #[field(default = 60.0, range = 1..=200)]

@@ -11,7 +11,8 @@ use crate::{
 /// Lets a parameter drive a property. Decibels and semitones add, gains multiply, and the most closed cutoff wins.
 #[asset(check)]
 pub struct Curve {
-    /// What is read: a parameter, or `@distance`, `@speed`, `@angle`, `@age`, `@time`, `@instances` or `@level:BUS`.
+    /// What is read: a parameter, or `@distance`, `@speed`, `@angle`, `@age`, `@time`, `@instances`, `@detour`,
+    /// `@map_db` or `@level:BUS`.
     #[field(required)]
     pub parameter: Ref<Parameter>,
     /// What is driven.

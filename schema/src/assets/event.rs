@@ -49,8 +49,8 @@ pub struct Event {
     pub panning: Option<Panning>,
     /// Copies of it for other buses, such as a reverb.
     pub sends: Sends,
-    /// Inserts that each instance has for itself, before its volume and position. As many instances can play as
-    /// `limit` allows, up to 64; with no limit, 8. A reverb, and what follows it, is shared by all instances instead.
+    /// Inserts that each instance has for itself, before its volume and position. As many instances are heard at
+    /// once as `limit` allows, up to 64; with no limit, 8. Any others are virtual. A reverb, and what follows it, is shared by all instances instead.
     pub effects: Vec<Effect>,
     /// Lets parameters drive it.
     pub curves: Vec<Curve>,

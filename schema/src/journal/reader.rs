@@ -60,7 +60,8 @@ impl Reader {
 
     /// Goes on in a later copy of a journal that is still being written.
     pub fn follow(&mut self, longer: Region) {
-        (self.file, self.has_failed) = (longer, false);
+        self.file = longer;
+        self.has_failed = false;
     }
 
     fn read(&mut self, at: u64) -> Result<Entry, JournalError> {

@@ -19,13 +19,13 @@ pub struct Notification {
     pub what: Happening,
     /// The game's own number for the instance, or zero.
     #[serde(skip)]
-    pub number: u64,
+    pub user_data: u64,
 }
 
 impl Notification {
     #[doc(hidden)]
     pub fn new(frame: u64, instance: Instance, event: EventId, what: Happening) -> Self {
-        Self { frame, instance, event, what, number: 0 }
+        Self { frame, instance, event, what, user_data: 0 }
     }
 }
 
@@ -143,6 +143,8 @@ pub enum Silence {
     PoolFull,
     /// The map has no way to it within its range, and the walls let nothing through.
     NoWay,
+    /// Other instances are using all the effects that its event has.
+    EffectsInUse,
 }
 
 impl fmt::Display for Silence {
@@ -155,6 +157,9 @@ impl fmt::Display for Silence {
             Self::OverBudget { by } => write!(f, "every voice is taken; the weakest sound that has one is {by:?}"),
             Self::InCrowd => f.write_str("it is folded into its crowd's bed"),
             Self::OutOfRange => f.write_str("it is out of range"),
+            Self::EffectsInUse => {
+                f.write_str("other instances are using all of its event's effects; a higher `limit` gives it more")
+            }
             Self::NoWay => f.write_str("the map has no way to it within its range, and the walls let nothing through"),
             Self::TooQuiet => f.write_str("its gains leave nothing of it"),
             Self::UnderWindow(bus) => write!(f, "it is under the HDR window of bus {bus:?}"),

@@ -76,14 +76,18 @@ pub struct ZoneReport {
 pub struct WayReport {
     /// How most of it comes.
     pub course: Course,
-    /// The corners of its way, or the walls on the straight line if it comes through those.
-    pub count: u8,
+    /// The corners that it comes round.
+    pub corners: u8,
+    /// The walls that it comes through.
+    pub walls: u8,
     /// How far it comes.
     pub length_m: f32,
-    /// The door that takes most from it, and how far that is open.
-    pub door: Option<(Name, f32)>,
+    /// The door that takes most from it.
+    pub door: Option<Name>,
+    /// How far that door is open, from 0 to 1.
+    pub door_open: f32,
     /// What the map takes at 250 Hz, the longer way included.
-    pub db: f32,
+    pub gain_db: f32,
     /// Whether the listener is beyond the map's edges.
     pub listener_is_outside: bool,
 }
@@ -109,24 +113,24 @@ pub enum Course {
 
 impl fmt::Display for WayReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counted = |noun: &str| format!("{} {noun}{}", self.count, if self.count == 1 { "" } else { "s" });
+        let counted = |count: u8, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         match self.course {
             Course::Straight if self.door.is_none() => f.write_str("in sight"),
             Course::Straight => f.write_str("straight"),
-            Course::Round => write!(f, "round {}", counted("corner")),
-            Course::Through => write!(f, "through {}", counted("wall")),
-            Course::TooFarRound => write!(f, "no way within its range, so through {}", counted("wall")),
-            Course::Sealed => write!(f, "no way at all, so through {}", counted("wall")),
+            Course::Round => write!(f, "round {}", counted(self.corners, "corner")),
+            Course::Through => write!(f, "through {}", counted(self.walls, "wall")),
+            Course::TooFarRound => write!(f, "no way within its range, so through {}", counted(self.walls, "wall")),
+            Course::Sealed => write!(f, "no way at all, so through {}", counted(self.walls, "wall")),
             Course::Buried => f.write_str("it or the listener is deep inside a solid, so the map is ignored"),
         }?;
         write!(f, ", {:.0} m", self.length_m)?;
         match &self.door {
-            Some((door, 0.0)) => write!(f, ", through the shut door {door}")?,
-            Some((door, open)) => write!(f, ", through the door {door}, {:.0}% open", open * 100.0)?,
+            Some(door) if self.door_open == 0.0 => write!(f, ", through the shut door {door}")?,
+            Some(door) => write!(f, ", through the door {door}, {:.0}% open", self.door_open * 100.0)?,
             None => {}
         }
         // Adding zero turns -0 into 0.
-        write!(f, ": {} dB", self.db.round() + 0.0)?;
+        write!(f, ": {} dB", self.gain_db.round() + 0.0)?;
         f.write_str(if self.listener_is_outside { "; the listener is outside the map" } else { "" })
     }
 }

@@ -4,10 +4,10 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use audiograph_runtime::effects::BLOCK;
-use audiograph_runtime::{Bank, Emitter, Engine, EventId, Options, Post, Renderer};
+use audiograph_runtime::{Bank, Emitter, Engine, EventId, Options, Post, Renderer, Workers};
 
 use crate::clock::{best_of, time};
-use crate::project::{Project, entries};
+use crate::project::{Project, SAMPLE, entries};
 use crate::scene::{CLIP_RATE, RATE, Sound, noise};
 
 /// The time that one block lasts.
@@ -154,6 +154,27 @@ pub fn loading() {
         println!("| 50,000 events {name}, in all | {:.1} | {:.1} | {goal} |", seconds * 1e3, bytes / 1e6);
     }
     println!();
+}
+
+/// The sample's engine, by its own account and by the allocator's.
+pub fn memory() {
+    let project = Project::new();
+    let path = project.build_from(SAMPLE.as_ref());
+    // With no workers, all of it is allocated on this thread.
+    let start = || Engine::new(Bank::open(&path).expect("a bank"), Options::offline(1).workers(Workers::new(0)));
+    // The first engine also makes tables that all later ones share.
+    drop(start());
+    let before = BYTES.get();
+    let (mut engine, mut renderer) = start().expect("an engine");
+    renderer.render_block();
+    engine.commit();
+    let memory = engine.memory();
+    let all = (BYTES.get() - before) as usize - memory.media;
+    let [all, pools, effects, assets] = [all, memory.pools, memory.effects, memory.assets].map(|it| it as f64 / 1e6);
+    println!(
+        "| The sample's engine, without its media | MB (goal 6) | Pools | Effects | Assets |\n|---|--:|--:|--:|--:|"
+    );
+    println!("| 64 voices and 512 instances | {all:.1} | {pools:.1} | {effects:.1} | {assets:.1} |\n");
 }
 
 pub fn scaling() {

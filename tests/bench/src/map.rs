@@ -50,14 +50,14 @@ pub fn costs() {
             r#"(project: (limiter: false), imports: [(files: "*", resampler: Medium)], attenuations: {{"a": (max_m: 60)}},
                 maps: {{"m": (file: "{map}.obj", {settings})}}, events: {{"e": (play: Loop(Clip("clip{clip}.wav")), attenuation: "a")}})"#
         ));
-        engine.set_map(Some("m")).expect("a map");
+        engine.set_map("m").expect("a map");
         let emitters = Vec::from_iter((0..sources).map(|_| engine.add_emitter().expect("an emitter")));
         Game { engine, renderer, emitters, frame: 0 }
     };
     let mut games =
         [("one", ""), ("one", ""), ("ten", ""), ("one", r#"reverb: "master""#)].map(|it| start(it.0, it.1, 0, SOURCES));
     let ground = Ground::new(&games[0].engine);
-    games[0].engine.set_map(None).expect("no map");
+    games[0].engine.clear_map().expect("no map");
 
     // They take turns, so that all meet the same machine.
     let mut blocks: [Vec<f64>; 4] = Default::default();
@@ -69,7 +69,8 @@ pub fn costs() {
     let load = |blocks: &[f64]| 100.0 * blocks.iter().sum::<f64>() / (blocks.len() as f64 * DEADLINE_S);
     let (without, names) = (load(&blocks[0]), ["No map", "The map", "Ten copies of it", "The map, with its reverbs"]);
     println!(
-        "| {SOURCES} moving sounds | Mixed | % of a core | Added | First block, % of its deadline | Worst of the rest |\n|---|--:|--:|--:|--:|--:|"
+        "| {SOURCES} moving sounds in `{}` | Mixed | % of a core | Added (goal 1) | First block, % of its deadline | Worst of the rest |\n|---|--:|--:|--:|--:|--:|",
+        file.file_name().unwrap_or_default().display()
     );
     for ((name, game), blocks) in names.into_iter().zip(&games).zip(&mut blocks) {
         let (total, mixed) = (load(blocks), game.engine.counters().voices);
@@ -81,7 +82,7 @@ pub fn costs() {
         WALK_FRAMES as f32 * FRAME_S / 60.0,
         {
             let [mut plain, mut mapped] = [(); 2].map(|()| start("one", "", 1, 1));
-            plain.engine.set_map(None).expect("no map");
+            plain.engine.clear_map().expect("no map");
             largest_step_db(&mut plain, &mut mapped, &ground)
         }
     );

@@ -1,6 +1,6 @@
 //! Projects in temporary folders, built into real banks by the command that `$AUDIOGRAPH` names.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use audiograph_runtime::{Bank, Engine, Options, Renderer};
@@ -8,6 +8,8 @@ use hound::{Sample, SampleFormat, WavSpec, WavWriter};
 use tempfile::TempDir;
 
 use crate::scene::{CLIP_RATE, RATE};
+
+pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../sample_project");
 
 pub struct Project(TempDir);
 
@@ -25,7 +27,7 @@ impl Project {
 
     /// Has the sample project's recordings in `audio`.
     pub fn with_sample_audio() -> Self {
-        let (project, audio) = (Self::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../../sample_project/audio"));
+        let (project, audio) = (Self::new(), Path::new(SAMPLE).join("audio"));
         std::os::unix::fs::symlink(audio, project.0.path().join("audio")).expect("a writable folder");
         project
     }
@@ -53,10 +55,15 @@ impl Project {
 
     /// Builds this source, and returns the main bank's path.
     pub fn build(&self, source: &str) -> PathBuf {
-        let root = self.0.path();
         self.file("main.audiograph", source);
+        self.build_from(self.0.path())
+    }
+
+    /// Builds the sources in any folder into this one, and returns the main bank's path.
+    pub fn build_from(&self, sources: &Path) -> PathBuf {
+        let root = self.0.path();
         let mut command = Command::new(std::env::var_os("AUDIOGRAPH").unwrap_or("audiograph".into()));
-        let built = command.arg("build").arg(root).arg("-o").arg(root.join("banks")).output();
+        let built = command.arg("build").arg(sources).arg("-o").arg(root.join("banks")).output();
         let built = built.expect("the `audiograph` command; tests/bench/run builds it");
         assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
         root.join("banks/main.bank")

@@ -20,7 +20,7 @@ pub fn costs() {
         let (mut saving, mut state) = (None, Vec::new());
         let asking = time(|| saving = Some(engine.save_state()));
         let saved = time(|| renderer.render(&mut []));
-        let packing = time(|| state = saving.as_mut().and_then(|it| it.bytes()).expect("a state").to_vec());
+        let packing = time(|| state = saving.as_mut().and_then(|it| it.try_bytes()).expect("a state").to_vec());
         let unpacking = time(|| assert_eq!(engine.restore_state(&state).expect("a state").losses(), []));
         let restored = time(|| renderer.render(&mut []));
         best.iter_mut().zip([saved, asking + packing, restored, unpacking]).for_each(|(best, it)| *best = best.min(it));
@@ -31,5 +31,5 @@ pub fn costs() {
         "| 1,000 instances | ms on the audio thread (goal 1) | on the game's | kB (goal 200) |\n|---|--:|--:|--:|"
     );
     println!("| Saving | {saved:.2} | {packing:.1} | {:.0} |", size as f64 / 1e3);
-    println!("| Restoring | {restored:.2} | {unpacking:.1} | |\n");
+    println!("| Restoring, in place of 1,000 others | {restored:.2} | {unpacking:.1} | |\n");
 }

@@ -266,7 +266,7 @@ fn a_restored_state_goes_on_as_it_did(rig: &mut Rig, case: &Case) -> Outcome {
     match restored.losses() {
         [] => same(&go_on(&mut game), &expected, TOLERANCE),
         // A one-shot finishes with the nodes that it had before an edit.
-        [Loss::Changed { .. }, ..] if edited.is_some() => Ok(()),
+        [Loss::EventChanged { .. }, ..] if edited.is_some() => Ok(()),
         losses => Err(format!("it lost {losses:?}")),
     }
 }

@@ -27,7 +27,7 @@ pub enum Reach {
 const LEAF_S: f64 = 0.25;
 const MUSIC: &str = r#"Music(bpm: 960, parameter: "l", sections: {"p": (order: ORDER, segments: [(play: $, bars: 1),
     (play: $, bars: 1, pickup_beats: PICKUP)]), "q": (segments: [(play: $, bars: 2)])}, transitions: [RULE])"#;
-const TIMELINE: &str = r#"Timeline(bpm: 600, markers: {"m": 100}, jumps: [JUMPS], tracks: [(regions: [(play: $)], TRACK),
+const TIMELINE: &str = r#"Timeline(bpm: 600, markers_ms: {"m": 100}, jumps: [JUMPS], tracks: [(regions: [(play: $)], TRACK),
     (regions: [(at_ms: 130, play: $, length_ms: 150, offset_ms: 10), (at_ms: 320.3, play: $, fade_in_ms: 20)])])"#;
 
 impl Tree {
@@ -238,9 +238,9 @@ fn container(random: &mut Rng, reach: Reach) -> Tree {
             let jumps = [
                 "",
                 "(at_ms: 260, to_ms: 40)",
-                "(at_ms: 300, to_ms: 40, until_stop: true, fade_ms: 30)",
+                "(at_ms: 300, to_ms: 40, until_stop: true, crossfade_ms: 30)",
                 r#"(at_ms: 200, to_ms: 40, when: (parameter: "x", from: 0.4)), (at_ms: 240, to_ms: 310)"#,
-                r#"(at_ms: 280, to_ms: 40, when: (parameter: "l", label: "p"), quantise: Beat, from_ms: 150)"#,
+                r#"(at_ms: 280, to_ms: 40, when: (parameter: "l", label: "p"), quantise: Beat, earliest_ms: 150)"#,
                 r#"(at_ms: 120, to_ms: 330, when: (parameter: "l", label: "q"), quantise: Now)"#,
             ];
             let track = [

@@ -66,7 +66,7 @@ impl Dice {
             16 => format!("With(node: Sequence([{a}, With(node: Noise(), length_ms: 20), {b}]), crossfade_ms: 8)"),
             17 | 18 => format!(
                 r#"Timeline(jumps: [(at_ms: 90, to_ms: 15, until_stop: true), (at_ms: 60, to_ms: 95, when: (parameter: "l", label: "q"))],
-                    markers: {{"m": 20}}, tracks: [(regions: [(play: {a}), (at_ms: 100, play: {b})], effects: [HighPass(cutoff_hz: 80)]),
+                    markers_ms: {{"m": 20}}, tracks: [(regions: [(play: {a}), (at_ms: 100, play: {b})], effects: [HighPass(cutoff_hz: 80)]),
                     (regions: [(at_ms: 10, play: {c}, offset_ms: 3)], curves: [(parameter: "@time", to: {curve}, points: [(0, 1), (1, 0.5)])])])"#
             ),
             _ => acts[self.roll(5)].into(),

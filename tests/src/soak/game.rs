@@ -38,6 +38,8 @@ pub struct Tally {
     pub restores: u64,
     /// The times that a stream or an input ran dry.
     pub underruns: u64,
+    /// The game's frames in which some sound was virtual.
+    pub virtual_frames: u64,
 }
 
 pub(super) struct Game<'a> {
@@ -89,12 +91,30 @@ impl<'a> Game<'a> {
             _ => {}
         }
         while self.engine.poll().is_some() {}
+        self.tally.virtual_frames += u64::from(self.engine.counters().virtual_voices > 0);
     }
 
     /// Ends what would start sounds by itself.
-    pub fn leave(mut self) -> (Engine, Tally) {
+    pub fn leave_level(&mut self) {
         self.engine.force_starvation(false);
         self.engine.move_listener([100.0; 3]).expect("a sound position");
+    }
+
+    /// Goes back to the first build's main bank, and lets go of what the game was holding.
+    pub fn load_menu(&mut self) {
+        self.saving = None;
+        self.voice = None;
+        self.observer = None;
+        for bank in &self.builds[0][1..] {
+            if self.is_loaded(bank) {
+                self.engine.unload(bank.name()).expect("a loaded bank");
+            }
+        }
+        self.build = 0;
+        self.engine.reload([self.builds[0][0].clone()]).expect("a sound bank");
+    }
+
+    pub fn finish(mut self) -> (Engine, Tally) {
         self.tally.underruns = self.engine.counters().underruns;
         (self.engine, self.tally)
     }
@@ -144,7 +164,7 @@ impl<'a> Game<'a> {
                 self.observer = (dice.roll(4) == 0).then(|| engine.remote().observe());
             }
             13 => _ = if dice.roll(4) == 0 { engine.start_meter("b") } else { engine.stop_meter("b") },
-            15 => _ = engine.set_map(Some("keep").filter(|_| dice.roll(4) > 0)),
+            15 => _ = if dice.roll(4) > 0 { engine.set_map("keep") } else { engine.clear_map() },
             16 => _ = engine.set_door("gate", dice.roll(3) as f32 / 2.0),
             17 if dice.roll(4) == 0 => self.save_or_restore(),
             // A crowd, so that most sounds have no voice.
@@ -155,7 +175,7 @@ impl<'a> Game<'a> {
     }
 
     fn save_or_restore(&mut self) {
-        let Some(state) = self.saving.take().and_then(|mut saving| Some(saving.bytes()?.to_vec())) else {
+        let Some(state) = self.saving.take().and_then(|mut saving| Some(saving.try_bytes()?.to_vec())) else {
             (self.saving, self.saved_emitters) = (Some(self.engine.save_state()), self.emitters);
             return;
         };

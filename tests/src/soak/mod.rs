@@ -26,6 +26,8 @@ use crate::{
 
 /// 16 ms.
 const BLOCKS_A_FRAME: usize = 6;
+/// About a second.
+const SETTLING_FRAMES: usize = 60;
 
 /// What every build has, beside the random parts.
 const SECTIONS: &str = r#"project: (voices: 16, instances: 48, emitters: 8, streams: 4),
@@ -56,10 +58,19 @@ pub struct Played {
     pub hash: u64,
     /// Its largest sample.
     pub peak: f32,
-    /// What the engine took at the end.
-    pub memory: Memory,
+    /// What was in use after each round, with the game back at its menu.
+    pub at_menu: Vec<Held>,
     /// Everything that happened, with the media embedded.
     pub journal: NamedTempFile,
+}
+
+/// Memory in use.
+#[derive(Debug)]
+pub struct Held {
+    /// The bytes of the whole process's heap.
+    pub heap: i64,
+    /// The engine's own account.
+    pub engine: Memory,
 }
 
 impl Soak {
@@ -79,7 +90,7 @@ impl Soak {
         let (mut random, mut dice) = (Rng::with_seed(seed), Dice(seed));
         let build = |_| {
             (0..3).for_each(|_| design.edit(&mut random));
-            let bus = format!(r#""b": (parent: {}),"#, design.tone_bus());
+            let bus = format!(r#""b": (parent: {}, hdr: (threshold_db: -6, window_db: 30)),"#, design.tone_bus());
             let sections = design.sections(&bus, &(dice.events() + EVENTS));
             session.set_source(SOURCE, Some(format!("({SECTIONS}, {}, {sections})", Dice::SECTIONS).into()));
             let build = compile(&mut session);
@@ -92,11 +103,11 @@ impl Soak {
         Self { seed, builds: (0..builds).map(build).collect() }
     }
 
-    /// Plays for `seconds`, and then stops everything. After each frame, `watch` is told the share that is done.
+    /// Plays so many rounds of `seconds` each. After each it stops everything, and goes back to the first build's main bank.
     ///
     /// # Panics
     /// If the renderer uses the heap or gives a sample that is not finite, or if anything outlives its stop.
-    pub fn play(&self, seconds: f64, first_frame: u64, mut watch: impl FnMut(f64)) -> Played {
+    pub fn play(&self, rounds: usize, seconds: f64, first_frame: u64) -> Played {
         let mut options = Options::offline(self.seed);
         options.first_frame = first_frame;
         let (engine, mut renderer) = Engine::new(self.builds[0][0].clone(), options).expect("a sound mix");
@@ -122,22 +133,33 @@ impl Soak {
             }
         };
         let frames = (seconds * f64::from(RATE) / (BLOCKS_A_FRAME * BLOCK) as f64).ceil() as u64;
-        for frame in 0..frames {
-            game.frame();
-            render(&mut game.engine);
-            watch(frame as f64 / frames as f64);
-        }
-        let (mut engine, tally) = game.leave();
-        // Again and again, since a sound that is fading out may still post another.
-        for _ in 0..60 {
-            engine.stop_over(Which::All, 5.0).expect("a stop is never refused");
-            render(&mut engine);
-        }
-        let left = engine.counters();
-        assert_eq!((left.instances, left.voices, left.virtual_voices), (0, 0, 0), "something did not stop");
+        let mut round = || {
+            for _ in 0..frames {
+                game.frame();
+                render(&mut game.engine);
+            }
+            game.leave_level();
+            // Again and again, since a sound that is fading out may still post another.
+            for _ in 0..SETTLING_FRAMES {
+                game.engine.stop_over(Which::All, 5.0).expect("a stop is never refused");
+                render(&mut game.engine);
+            }
+            let left = game.engine.counters();
+            assert_eq!((left.instances, left.voices, left.virtual_voices), (0, 0, 0), "something did not stop");
+
+            // Builds differ by hundreds of megabytes of effects, so the heap is compared with the same one loaded.
+            game.load_menu();
+            let heaps = (0..SETTLING_FRAMES).map(|_| {
+                render(&mut game.engine);
+                allocations::held_by_all()
+            });
+            Held { heap: heaps.min().unwrap_or(0), engine: game.engine.memory() }
+        };
+        let at_menu = (0..rounds).map(|_| round()).collect();
+        let (mut engine, tally) = game.finish();
         assert_eq!(engine.stream_fault(), None);
         journal.finish().expect("a whole journal");
-        Played { tally, blocks, hash, peak, memory: engine.memory(), journal: file }
+        Played { tally, blocks, hash, peak, at_menu, journal: file }
     }
 }
 

@@ -125,18 +125,18 @@ fn what_nodes_and_zones_set_is_seen_and_the_later_of_two_settings_wins() {
 fn instances_can_be_listed_numbered_and_moved() {
     let mut rig = project().start_with(Options::offline(1).speakers(Speakers::Mono));
     let emitter = rig.engine.add_emitter().unwrap();
-    let placed = rig.engine.post(Post::new("motor").at([0.0, 0.0, -2.0]).number(7)).unwrap();
+    let placed = rig.engine.post(Post::new("motor").at([0.0, 0.0, -2.0]).user_data(7)).unwrap();
     let carried = rig.engine.post(Post::new("motor").on(emitter).volume_db(-200.0)).unwrap();
     let brief = rig.engine.post("rev").unwrap();
-    rig.engine.set_number(brief, u64::MAX).unwrap();
+    rig.engine.set_user_data(brief, u64::MAX).unwrap();
     assert_eq!(rig.engine.instances(Which::All).unwrap(), [placed, carried, brief]);
     assert_near(rig.run(0.096).peak(), 0.25, 1e-5);
     assert_eq!(rig.engine.instances("motor").unwrap(), [placed, carried]);
     assert_eq!((rig.engine.instances(emitter).unwrap(), rig.engine.instances("rev").unwrap()), (vec![carried], vec![]));
     assert_eq!([placed, brief].map(|it| rig.engine.fate(it).unwrap()), [Fate::Playing, Fate::Finished]);
     assert_eq!(rig.engine.fate(carried), Ok(Fate::Silent(Silence::TooQuiet)));
-    assert!(rig.notifications().iter().any(|it| (it.number, &it.what) == (u64::MAX, &Happening::Finished)));
-    assert_eq!([placed, carried].map(|it| rig.engine.number(it).unwrap()), [7, 0]);
+    assert!(rig.notifications().iter().any(|it| (it.user_data, &it.what) == (u64::MAX, &Happening::Finished)));
+    assert_eq!([placed, carried].map(|it| rig.engine.user_data(it).unwrap()), [7, 0]);
 
     rig.engine.move_instance(placed, [0.0, 0.0, -8.0]).unwrap();
     let out = rig.run(0.4);
@@ -157,7 +157,14 @@ fn a_bus_gives_its_channels_levels_its_spectrum_and_its_samples() {
     assert_near(levels[0].peak_db, db(0.5) - 6.0, 0.01);
     assert_near(levels[0].rms_db, db(0.5) - 6.0 - 3.01, 0.05);
     assert!(levels.len() == 2 && levels[1].peak_db < -100.0);
-    let (hz, level) = rig.engine.spectrum("pad").unwrap().into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+    let (hz, level) = rig
+        .engine
+        .spectrum("pad")
+        .unwrap()
+        .into_iter()
+        .map(|band| (band.hz, band.db))
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .unwrap();
     assert_near(hz, 1000.0, 30.0);
     assert_near(level, db(0.25) - 6.0 - 0.7, 0.8);
     assert_eq!(rig.engine.spectrum("sfx"), None);

@@ -51,8 +51,8 @@ fn suspending_fades_what_a_host_pulls_and_stops_the_clock() {
     assert_near(out.channel(0)[239], 0.25, 1e-4);
     assert!(out.span(0.011..).is_silent());
     assert_near(rig.engine.position_s(stream).unwrap(), 0.106, 0.003);
-    assert!(rig.engine.save_state().bytes().is_none() && !rig.save().is_empty());
-    rig.engine.wake();
+    assert!(rig.engine.save_state().try_bytes().is_none() && !rig.save().is_empty());
+    rig.engine.set_suspended(false);
     let out = rig.run(0.096);
     assert_near(out.channel(0)[239], 0.25, 1e-4);
     assert_eq!(out.channel(0)[1000], 0.5);
@@ -75,7 +75,7 @@ fn with_no_workers_streams_play_on_commits_or_on_the_hosts_jobs_and_on_nothing_e
     let level_after = |takes_jobs: bool, runs_jobs: bool| {
         let main = Bank::open(project.build().join("main.bank")).unwrap();
         let (mut engine, mut renderer) = Engine::new(main, Options::default().workers(Workers::new(0))).unwrap();
-        let (jobs, mut out) = (takes_jobs.then(|| engine.jobs()), [0.0; 800]);
+        let (jobs, mut out) = (takes_jobs.then(|| engine.take_jobs()), [0.0; 800]);
         engine.post("stream").unwrap();
         for _ in 0..240 {
             engine.commit();
@@ -95,9 +95,9 @@ fn a_bank_stays_until_all_who_hold_it_have_let_go() {
     let banks = project();
     let open = |name| Bank::open(banks.build().join(name)).unwrap();
     let (mut engine, _renderer) = Engine::new(open("main.bank"), Options::offline(1)).unwrap();
-    assert_eq!(engine.hold("cave"), Err(BankError::NotLoaded("cave".into()).into()));
+    assert_eq!(engine.hold_bank("cave"), Err(BankError::NotLoaded("cave".into()).into()));
     engine.load(open("cave.bank")).unwrap();
-    engine.hold("cave").unwrap();
+    engine.hold_bank("cave").unwrap();
     engine.reload([open("cave.bank")]).unwrap();
     engine.unload("cave").unwrap();
     assert!(engine.post("cave/hiss").is_ok());

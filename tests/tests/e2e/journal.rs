@@ -259,6 +259,15 @@ fn a_journal_too_many_is_refused_and_replaces_no_file() {
 }
 
 #[test]
+fn a_journal_is_refused_once_the_renderer_is_gone_and_replaces_no_file() {
+    let Rig { engine, renderer, project, .. } = project().file("old.journal", "precious").start();
+    drop(renderer);
+    let path = project.path().join("old.journal");
+    assert!(matches!(engine.record(&path), Err(JournalError::TooLate)));
+    assert_eq!(fs::read(path).unwrap(), b"precious");
+}
+
+#[test]
 fn a_full_disk_ends_the_journal_and_not_the_sound() {
     let (mut plain, mut rig) = (project().start(), project().start());
     let journal = rig.engine.record_with(io::Cursor::new([0; 1500]), JournalOptions::default()).unwrap();

@@ -18,7 +18,10 @@ mod mix;
 mod music;
 #[expect(dead_code, reason = "that it compiles is the test")]
 #[path = "../../fixtures/api_1/program.rs"]
-mod old_program;
+mod program_of_api_1;
+#[expect(dead_code, reason = "that it compiles is the test")]
+#[path = "../../fixtures/api_2/program.rs"]
+mod program_of_api_2;
 mod properties;
 mod resampling;
 mod rig;

@@ -159,7 +159,7 @@ fn the_game_finds_its_handles_and_its_numbers_again() {
     rig.engine.move_listener([0.0, 0.0, 2.0]).unwrap();
     rig.engine.move_emitter(emitter, [0.0, 0.0, -2.0]).unwrap();
     let area = rig.engine.add_area("cave", Region::sphere([900.0; 3], 1.0)).unwrap();
-    let (placed, ended) = (rig.engine.post(Post::new("placed").on(emitter).number(77)), rig.engine.post("step"));
+    let (placed, ended) = (rig.engine.post(Post::new("placed").on(emitter).user_data(77)), rig.engine.post("step"));
     let paused = rig.engine.post("dc").unwrap();
     rig.engine.pause(paused).unwrap();
     rig.run(0.096);
@@ -174,7 +174,7 @@ fn the_game_finds_its_handles_and_its_numbers_again() {
     assert_near(rig.engine.position_s(placed).unwrap(), 0.192, 1e-6);
     assert_eq!(rig.engine.explain(restored.instance(paused)).unwrap().fate, Fate::Silent(Silence::Paused));
     assert!(
-        rig.notifications().iter().any(|it| (it.instance, it.number, &it.what) == (placed, 77, &Happening::Started))
+        rig.notifications().iter().any(|it| (it.instance, it.user_data, &it.what) == (placed, 77, &Happening::Started))
     );
     rig.engine.move_emitter(restored.emitter(emitter), [0.0; 3]).unwrap();
     assert_near(rig.run(0.4).span(0.3..).peak(), 0.25, 1e-4);
@@ -218,7 +218,7 @@ fn later_banks_take_what_they_can_and_the_rest_is_reported() {
     let restored = rig.engine.restore_state(&state).unwrap();
     let losses = [
         Loss::Value("slow".into()),
-        Loss::Changed { instance: hiss, event: "hiss".into() },
+        Loss::EventChanged { instance: hiss, event: "hiss".into() },
         Loss::Dropped { instance: gone, event: "quiet".into(), why: Silence::UnknownEvent },
         Loss::Input { instance: chat, event: "chat".into() },
     ];
@@ -233,7 +233,7 @@ fn bytes_that_are_no_state_are_named_and_change_nothing() {
     let playing = rig.engine.post("dc").unwrap();
     let state = rig.save();
     let mut restore = |bytes: &[u8]| rig.engine.restore_state(bytes).unwrap_err();
-    assert_eq!(restore(b"RIFF"), StateError::Stranger.into());
+    assert_eq!(restore(b"RIFF"), StateError::NotAState.into());
     assert_eq!(restore(&[&state[..8], &[9], &state[9..]].concat()), StateError::TooNew(9).into());
     for end in 8..state.len() {
         assert!(matches!(restore(&state[..end]), Error::State(StateError::Damaged(_))));

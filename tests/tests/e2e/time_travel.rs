@@ -97,7 +97,7 @@ fn it_keeps_the_speakers_and_the_banks_of_the_moment() {
     engine.post(Post::new("bird").at([0.0, 0.0, 1.0])).unwrap();
     engine.commit();
     (0..100).for_each(|_| _ = renderer.render_block());
-    let journal = engine.record_file(project.path().join("late.journal"), JournalOptions::default()).unwrap();
+    let journal = engine.record_to_file(project.path().join("late.journal"), JournalOptions::default()).unwrap();
     (0..900).for_each(|_| _ = renderer.render_block());
     journal.finish().unwrap();
 

@@ -34,27 +34,28 @@ pub(super) struct Connection {
 }
 
 /// Why there is no connection.
-pub(super) enum Rebuff {
+pub(super) enum ConnectError {
     /// Nothing answers there, which is usual while a game is not running.
     Absent,
     /// Something answered, and this is what went wrong.
     Refused(String),
 }
 
-impl From<WireError> for Rebuff {
+impl From<WireError> for ConnectError {
     fn from(error: WireError) -> Self {
         if matches!(error, WireError::Io(_)) { Self::Absent } else { Self::Refused(error.to_string()) }
     }
 }
 
 impl Connection {
-    pub fn open(address: &str, token: &str) -> Result<Self, Rebuff> {
-        let mut choices = address.to_socket_addrs().map_err(|error| Rebuff::Refused(format!("{address}: {error}")))?;
+    pub fn open(address: &str, token: &str) -> Result<Self, ConnectError> {
+        let mut choices =
+            address.to_socket_addrs().map_err(|error| ConnectError::Refused(format!("{address}: {error}")))?;
         let socket = choices.find_map(|choice| TcpStream::connect_timeout(&choice, CONNECT_PATIENCE).ok());
-        let socket = Arc::new(socket.ok_or(Rebuff::Absent)?);
+        let socket = Arc::new(socket.ok_or(ConnectError::Absent)?);
         match handshake(&socket, token)? {
             ToTool::Welcome(game) => Ok(Self { socket, reader: None, game: Game { address: address.into(), ..game } }),
-            ToTool::Refused(reason) => Err(Rebuff::Refused(reason)),
+            ToTool::Refused(reason) => Err(ConnectError::Refused(reason)),
             _ => Err(WireError::Stranger.into()),
         }
     }

@@ -16,7 +16,7 @@ use audiograph_schema::{
 
 use super::{
     Blobs, Search, Shared, Status,
-    connection::{Connection, Rebuff},
+    connection::{ConnectError, Connection},
     mirror::Mirror,
 };
 
@@ -131,7 +131,9 @@ impl Worker {
                 let mut mirror = Mirror::default();
                 mirror.takes_all = self.is_own_engine;
                 if !self.foreign.contains(&connection.game) {
-                    let ToTool::Content { patch, dormant } = connection.receive()? else { return Err(Rebuff::Absent) };
+                    let ToTool::Content { patch, dormant } = connection.receive()? else {
+                        return Err(ConnectError::Absent);
+                    };
                     mirror.update(&patch, dormant);
                 }
                 Ok((connection, mirror))
@@ -151,8 +153,8 @@ impl Worker {
                         .collect();
                     return Ok(Visit { connection, mirror, is_stale: true, in_flight: false, problem: None, waiting });
                 }
-                Err(Rebuff::Refused(reason)) => status = Status::Refused(reason),
-                Err(Rebuff::Absent) => {}
+                Err(ConnectError::Refused(reason)) => status = Status::Refused(reason),
+                Err(ConnectError::Absent) => {}
             }
         }
         Err(status)

@@ -24,7 +24,7 @@ pub(super) struct Cursor {
 pub(super) struct Run {
     pub end: u64,
     hashes: Vec<u32>,
-    /// That of them all. The first release recorded none.
+    /// The energy of all the run's blocks. Journals of the first release have none.
     pub energy: Option<f32>,
 }
 

@@ -113,7 +113,7 @@ impl Recording {
             listed.join(", ")
         );
         let hint = "the journal leaves `Input` samples out, so they replay as silence; \
-                    to keep them, record with `JournalOptions::inputs` or `ag_record_with_inputs`";
+                    to keep them, record with `JournalOptions::inputs` or `ag_record_with`";
         Some(Diagnostic::warning(message).hint(hint.to_owned()))
     }
 }

@@ -52,7 +52,8 @@ impl Likeness {
             self.settled.get_or_insert(first);
             self.worst_db = self.worst_db.max(difference_db);
         } else if began_s < TAILS_S[usize::from(self.settled.is_none())] {
-            (self.settled, self.worst_db) = (None, 0.0);
+            self.settled = None;
+            self.worst_db = 0.0;
         } else {
             self.first_difference.get_or_insert(first);
             self.worst_db = self.worst_db.max(difference_db);

@@ -100,7 +100,8 @@ impl Player {
                 Change { patch: Patch { content: content.clone(), removed: Vec::new() }, ..Change::default() }
             }
         };
-        (options.seed, options.speakers) = (Some(recording.0.start.seed), Some(recording.0.start.speakers));
+        options.seed = Some(recording.0.start.seed);
+        options.speakers = Some(recording.0.start.speakers);
         options.offline = true;
         let (engine, renderer) =
             Engine::from_update(recording.update(first, &material, &library)?, options).map_err(unplayable)?;

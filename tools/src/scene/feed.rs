@@ -4,13 +4,13 @@ use audiograph_media::{Signal, Source};
 use audiograph_runtime::{Engine, Input};
 
 /// An audio file that is pushed to an `Input`, as voice chat or a video would be.
-pub(super) struct Feed {
+pub(super) struct FileInput {
     pub input: Input,
     samples: Vec<f32>,
     pushed: usize,
 }
 
-impl Feed {
+impl FileInput {
     pub fn open(path: &Path, engine: &mut Engine) -> Result<Self, Box<dyn Error>> {
         let unreadable = |error| format!("{}: {error}", path.display());
         let source = Source::open(path).map_err(unreadable)?;

@@ -9,7 +9,7 @@ use audiograph_schema::{
 };
 
 use super::format::{Call, MoveCall, SetCall};
-use super::{path::along, stage::Stage};
+use super::{path::along, stage::SceneWorld};
 
 #[derive(Clone)]
 struct Sweep<'a> {
@@ -52,7 +52,7 @@ impl<'a> Glides<'a> {
     }
 
     /// Ends whatever `call` takes over.
-    pub fn interrupt(&mut self, call: &Call, stage: &Stage, instances: &BTreeMap<Name, Instance>) {
+    pub fn interrupt(&mut self, call: &Call, stage: &SceneWorld, instances: &BTreeMap<Name, Instance>) {
         let moved = match call {
             Call::Move(path) => path.name.as_ref(),
             Call::Listener(listener) if listener.index == 0 => None,
@@ -72,7 +72,7 @@ impl<'a> Glides<'a> {
         call: &'a MoveCall,
         frame: u64,
         engine: &mut Engine,
-        stage: &mut Stage,
+        stage: &mut SceneWorld,
     ) -> Result<(), Error> {
         self.moves.push((call, frame));
         travel(call, 0.0, engine, stage)
@@ -93,7 +93,7 @@ impl<'a> Glides<'a> {
     }
 
     /// Brings everything to where it is at `frame`. What has arrived, or has lost its instance, ends.
-    pub fn advance(&mut self, frame: u64, engine: &mut Engine, stage: &mut Stage) {
+    pub fn advance(&mut self, frame: u64, engine: &mut Engine, stage: &mut SceneWorld) {
         let rate = self.sample_rate;
         let fraction = |began: u64, over_s: f64| (frame.saturating_sub(began) as f64 / rate / over_s).min(1.0);
         self.moves.retain(|&(call, began)| {
@@ -121,7 +121,7 @@ impl<'a> Glides<'a> {
     }
 }
 
-fn travel(call: &MoveCall, fraction: f64, engine: &mut Engine, stage: &mut Stage) -> Result<(), Error> {
+fn travel(call: &MoveCall, fraction: f64, engine: &mut Engine, stage: &mut SceneWorld) -> Result<(), Error> {
     let (position, heading) = along(call, fraction);
     stage.carry(engine, call.name.as_ref(), position, heading, if fraction < 1.0 { heading } else { [0.0; 3] })
 }

@@ -13,10 +13,10 @@ use audiograph_schema::{
 use super::format::{Call, PostCall, TargetCall};
 use super::{
     SceneFile,
-    feed::Feed,
+    feed::FileInput,
     glide::Glides,
     schedule::{Cue, schedule},
-    stage::Stage,
+    stage::SceneWorld,
 };
 use crate::{Failure, Origin, take::Take};
 
@@ -32,10 +32,10 @@ pub struct Performance<'a> {
     engine: Engine,
     renderer: Renderer,
     cues: Peekable<vec::IntoIter<Cue>>,
-    stage: Stage,
+    stage: SceneWorld,
     instances: BTreeMap<Name, Instance>,
     glides: Glides<'a>,
-    feeds: Vec<Feed>,
+    feeds: Vec<FileInput>,
     saved: BTreeMap<Name, SavedGame<'a>>,
     /// Each kind of post that the game's side refused, once.
     pub warnings: Vec<Diagnostic>,
@@ -46,7 +46,7 @@ pub struct Performance<'a> {
 struct SavedGame<'a> {
     audio: Vec<u8>,
     frame: u64,
-    stage: Stage,
+    stage: SceneWorld,
     instances: BTreeMap<Name, Instance>,
     glides: Glides<'a>,
 }
@@ -54,12 +54,13 @@ struct SavedGame<'a> {
 impl<'a> Performance<'a> {
     pub fn new(file: &'a SceneFile, origin: &'a Origin, simd: Option<Simd>) -> Result<Self, Failure> {
         let mut options = Options::offline(file.scene.seed);
-        (options.simd, options.speakers) = (simd, file.scene.speakers);
+        options.simd = simd;
+        options.speakers = file.scene.speakers;
         let (engine, renderer) = origin.start(options, file.scene.banks.as_deref())?;
         Ok(Self {
             cues: schedule(&file.scene, engine.sample_rate()).into_iter().peekable(),
             glides: Glides::new(&engine),
-            stage: Stage::new(),
+            stage: SceneWorld::new(),
             instances: BTreeMap::new(),
             feeds: Vec::new(),
             saved: BTreeMap::new(),
@@ -82,7 +83,8 @@ impl<'a> Performance<'a> {
             Call::RemoveEmitter(emitter) => stage.remove_emitter(engine, emitter)?,
             Call::Area(area) => stage.area(engine, area)?,
             Call::RemoveArea(area) => stage.remove_area(engine, area)?,
-            Call::Map(map) => engine.set_map(map.as_deref())?,
+            Call::Map(Some(map)) => engine.set_map(&**map)?,
+            Call::Map(None) => engine.clear_map()?,
             Call::Door(door) => engine.set_door(door.name.as_str(), door.open)?,
             Call::Move(path) => self.glides.start_move(path, frame, engine, stage)?,
             Call::Post(post) => self.post(post, frame)?,
@@ -136,7 +138,7 @@ impl<'a> Performance<'a> {
         let mut saving = self.engine.save_state();
         let audio = loop {
             self.renderer.render(&mut []);
-            if let Some(bytes) = saving.bytes() {
+            if let Some(bytes) = saving.try_bytes() {
                 break bytes.to_vec();
             }
         };
@@ -147,7 +149,9 @@ impl<'a> Performance<'a> {
     fn restore(&mut self, name: &Name) -> Made {
         let saved = self.saved.get(name).cloned().ok_or(Error::Stale)?;
         let restored = self.engine.restore_state(&saved.audio)?;
-        (self.stage, self.instances, self.glides) = (saved.stage, saved.instances, saved.glides);
+        self.stage = saved.stage;
+        self.instances = saved.instances;
+        self.glides = saved.glides;
         self.stage.take_handles(&restored);
         self.instances.values_mut().for_each(|instance| *instance = restored.instance(*instance));
         self.glides.resume(&restored, self.engine.clock() - saved.frame);
@@ -166,7 +170,7 @@ impl<'a> Performance<'a> {
             post = post.line(line.as_str());
         }
         if let Some(file) = &call.input {
-            let feed = Feed::open(&self.file.path.with_file_name(file), &mut self.engine)?;
+            let feed = FileInput::open(&self.file.path.with_file_name(file), &mut self.engine)?;
             post = post.input(&feed.input);
             self.feeds.push(feed);
         }
@@ -178,7 +182,7 @@ impl<'a> Performance<'a> {
     }
 }
 
-fn which<'a>(target: &'a TargetCall, stage: &Stage, instance: impl Fn(&Name) -> Instance) -> Which<'a> {
+fn which<'a>(target: &'a TargetCall, stage: &SceneWorld, instance: impl Fn(&Name) -> Instance) -> Which<'a> {
     match target {
         TargetCall { id: Some(id), .. } => instance(id).into(),
         TargetCall { on: Some(emitter), .. } => stage.handle(emitter).into(),
@@ -214,7 +218,7 @@ impl Take for Performance<'_> {
                 _ => return Err(Diagnostic::error(message.trim_end()).at(file.place_of_step(cue.step)).into()),
             }
         }
-        self.feeds.retain_mut(Feed::top_up);
+        self.feeds.retain_mut(FileInput::top_up);
         self.engine.commit();
         let next_update = period - block % period;
         Ok(self.cues.peek().map_or(next_update, |cue| next_update.min(cue.block - block)))

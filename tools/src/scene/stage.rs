@@ -22,14 +22,14 @@ struct Actor {
 }
 
 #[derive(Clone)]
-pub(super) struct Stage {
+pub(super) struct SceneWorld {
     emitters: BTreeMap<Name, Actor>,
     listeners: [ListenerCall; MAX_LISTENERS],
     /// By slot.
     areas: Vec<Option<Name>>,
 }
 
-impl Stage {
+impl SceneWorld {
     pub fn new() -> Self {
         Self { emitters: BTreeMap::new(), listeners: Default::default(), areas: vec![None; MAX_AREAS] }
     }

@@ -21,15 +21,17 @@ pub(super) fn of(output: &Hasher, scene: &Scene, spoken: &BTreeSet<&str>, origin
     let calls = Scene { expect: Vec::new(), ..scene.clone() };
     add(format!("{} {}", audiograph_dsp::REVISION, calls.to_value().pruned(Scene::shape())));
     add(serde_json::to_string(&content.assets.project).unwrap_or_default());
+    // What stands for a clip's audio among the sources.
+    let mut set_apart = |audio: MediaHash| {
+        let Some(settings) = lossy_settings(audio, origin) else { return audio };
+        media.update(&audio.0);
+        settings
+    };
     for key in reached(&calls, &content) {
         if let Some(asset) = content.assets.get(key.kind, &key.name) {
             add(format!("{key} {} {:?}", asset.value().pruned(key.kind.shape()), content.bakes.get(&key)));
         } else if let Some(clip) = content.clips.get(&key.name) {
-            let is_lossy = is_lossy(clip, origin);
-            if is_lossy {
-                media.update(&clip.media.0);
-            }
-            let clip = Clip { media: if is_lossy { MediaHash::default() } else { clip.media }, ..Clip::clone(clip) };
+            let clip = Clip { media: set_apart(clip.media), ..Clip::clone(clip) };
             add(serde_json::to_string(&clip).unwrap_or_default());
         }
     }
@@ -37,10 +39,8 @@ pub(super) fn of(output: &Hasher, scene: &Scene, spoken: &BTreeSet<&str>, origin
     let mut lines = BTreeSet::new();
     for (clip, reel) in content.clips.values().filter_map(|clip| Some((clip, clip.reel.as_ref()?))) {
         for Line { key, speaker, text, frames, rms, .. } in reel.lines().filter(|line| spoken.contains(line.key)) {
-            lines.insert(format!("{:?}", (reel.locale.as_str(), key, speaker, text, frames, rms)));
-            if is_lossy(clip, origin) {
-                media.update(&clip.media.0);
-            }
+            let settings = Some(set_apart(clip.media)).filter(|settings| *settings != clip.media);
+            lines.insert(format!("{:?}", (reel.locale.as_str(), key, speaker, text, frames, rms, settings)));
         }
     }
     lines.into_iter().for_each(add);
@@ -51,8 +51,11 @@ pub(super) fn of(output: &Hasher, scene: &Scene, spoken: &BTreeSet<&str>, origin
     Hashes { output: short(output), media: short(&media), sources: short(&sources) }
 }
 
-fn is_lossy(clip: &Clip, origin: &Origin) -> bool {
-    origin.media(clip.media).and_then(|entry| entry.blob).is_some_and(|blob| blob.codec == Codec::Vorbis)
+/// A hash of a Vorbis stream's headers, which follow from the encoder's settings and not from the processor.
+fn lossy_settings(audio: MediaHash, origin: &Origin) -> Option<MediaHash> {
+    let entry = origin.media(audio)?;
+    let headers = entry.blob.filter(|blob| blob.codec == Codec::Vorbis)?.vorbis_setup(&entry.bytes).ok()?;
+    Some(MediaHash::of(&[headers.identification, headers.setup].concat()))
 }
 
 /// The whole mix, and the events and clips that the scene or the mix leads to.

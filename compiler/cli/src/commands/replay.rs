@@ -1,6 +1,9 @@
 //! `audiograph replay`
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use audiograph_compiler::{Diagnostic, atomic, text::MAX_FILE_BYTES};
 use audiograph_tools::{
@@ -73,6 +76,11 @@ fn export(recording: &Recording, path: &Path) -> Outcome {
         return Err(
             format!("the scene would take {} MB, and the limit is {}", text.len() >> 20, MAX_FILE_BYTES >> 20).into()
         );
+    }
+    // Unlike a render, a scene is a source: people add expectations to it.
+    if fs::read(path).is_ok_and(|old| !old.is_empty() && old != text.as_bytes()) {
+        let error = Diagnostic::error(format!("{} exists already", path.display()));
+        return Err(error.hint("choose another name, or remove it first".to_owned()).into());
     }
     atomic::write_if_changed(path, text.as_bytes()).map_err(|error| cannot_write(path, error))?;
     if !left_out.is_empty() {

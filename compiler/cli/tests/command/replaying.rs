@@ -53,6 +53,18 @@ fn an_exported_scene_renders_to_the_same_file() {
 }
 
 #[test]
+fn an_export_never_replaces_another_scene() {
+    let stage = recorded();
+    let before = stage.read("audio/scenes/s.ron");
+    let refused = run(stage.path(), "replay j --export-scene audio/scenes/s.ron");
+    assert!(refused.code == Some(1) && refused.errors.contains("exists already"), "{}", refused.errors);
+    assert!(stage.read("audio/scenes/s.ron") == before);
+    for _ in 0..2 {
+        succeed(stage.path(), "replay j --export-scene exported.ron");
+    }
+}
+
+#[test]
 fn a_replay_that_differs_fails_and_names_the_first_block() {
     let (stage, mut writer) = (recorded(), Writer::new(Vec::new()).unwrap());
     for entry in Reader::new(Region::new(stage.read("j"))).unwrap() {

@@ -97,8 +97,15 @@ fn a_blessed_hash_holds_until_the_sound_changes_and_only_its_line_is_rewritten()
     assert_eq!(failing_lines(&stage), [3]);
 }
 
+/// Blesses the scene as a machine whose encoder rounds otherwise would have.
+fn bless_elsewhere(stage: &Stage) {
+    succeed(stage.path(), "test audio --bless");
+    stage.change("audio/scenes/s.ron", "output: \"", "output: \"f");
+    stage.change("audio/scenes/s.ron", "media: \"", "media: \"f");
+}
+
 #[test]
-fn another_lossy_encode_is_a_warning_but_another_sound_or_mix_is_not() {
+fn another_lossy_encode_is_a_warning_but_another_quality_sound_or_mix_is_not() {
     let stage = Stage::new();
     stage.change(
         "audio/project.audiograph",
@@ -106,11 +113,13 @@ fn another_lossy_encode_is_a_warning_but_another_sound_or_mix_is_not() {
         r#"imports: [(files: "low.wav", codec: Vorbis(quality: 5))], buses:"#,
     );
     stage.scene(0.5, r#"(0, Post(event: "music"))"#, &["Hash()"]);
-    succeed(stage.path(), "test audio --bless");
-    stage.change("audio/project.audiograph", "quality: 5", "quality: 4");
+    bless_elsewhere(&stage);
     stage.change("audio/project.audiograph", r#"(play: Input)"#, "(play: Input, volume_db: -1)");
     assert!(succeed(stage.path(), "test audio").errors.contains("warning: media differs"));
 
+    stage.change("audio/project.audiograph", "quality: 5", "quality: 4");
+    assert_eq!(failing_lines(&stage), [2]);
+    stage.change("audio/project.audiograph", "quality: 4", "quality: 5");
     stage.change("audio/project.audiograph", "volume_db: -6", "volume_db: -7");
     assert_eq!(failing_lines(&stage), [2]);
     stage.change("audio/project.audiograph", "volume_db: -7", "volume_db: -6");
@@ -199,12 +208,14 @@ fn the_plot_shows_a_duck_where_it_happens() {
 }
 
 #[test]
-fn another_encode_of_a_spoken_line_is_a_warning_but_another_recording_is_not() {
+fn another_encode_of_a_spoken_line_is_a_warning_but_another_quality_or_recording_is_not() {
     let stage = Stage::with_a_line();
     stage.scene(0.5, r#"(0, Post(event: "say"))"#, &["Hash()"]);
-    succeed(stage.path(), "test audio --bless");
-    stage.change("audio/talk.audiograph", "quality: 5", "quality: 4");
+    bless_elsewhere(&stage);
     assert!(succeed(stage.path(), "test audio").errors.contains("warning: media differs"));
+    stage.change("audio/talk.audiograph", "quality: 5", "quality: 4");
+    assert_eq!(failing_lines(&stage), [2]);
+    stage.change("audio/talk.audiograph", "quality: 4", "quality: 5");
     stage.tone("audio/hi.wav", 500.0, 0.125);
     assert_eq!(failing_lines(&stage), [2]);
 }

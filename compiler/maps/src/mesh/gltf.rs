@@ -22,7 +22,6 @@ const COMPRESSIONS: [(&str, &str); 4] = [
     ("KHR_mesh_quantization", "quantisation"),
 ];
 const MAX_DEPTH: usize = 256;
-const MAX_OBJECTS: usize = 1_000_000;
 
 /// Columns.
 type Matrix = [[f32; 4]; 4];
@@ -107,8 +106,11 @@ fn load(uri: &str, length: usize, folder: &Path) -> Result<Vec<u8>, Error> {
 
 impl<'a> Reader<'a> {
     fn node(&mut self, node: Node<'a>, outer: &Matrix) -> Result<(), Error> {
-        if std::mem::replace(&mut self.is_visited[node.index()], true) || self.names.len() == MAX_DEPTH {
+        if std::mem::replace(&mut self.is_visited[node.index()], true) {
             return Err(Error::damaged("its nodes do not form a tree"));
+        }
+        if self.names.len() == MAX_DEPTH {
+            return Err(Error::too_much(format!("its nodes are nested more than {MAX_DEPTH} deep")));
         }
         let matrix = multiply(outer, &node.transform().matrix());
         self.names.push(node.name());
@@ -116,11 +118,8 @@ impl<'a> Reader<'a> {
             let names = self.names.iter().rev().copied().flatten().map(String::from);
             let (names, instances) = (Vec::from_iter(names), self.instances(&node, &matrix)?);
             for primitive in mesh.primitives() {
-                if self.mesh.objects.len() == MAX_OBJECTS {
-                    return Err(Error::too_much(format!("it has more than {MAX_OBJECTS} objects")));
-                }
                 let material = primitive.material().name().map(String::from);
-                self.mesh.objects.push(Object { names: names.clone(), mesh: mesh.name().map(String::from), material });
+                self.mesh.add_object(Object { names: names.clone(), mesh: mesh.name().map(String::from), material })?;
                 let triangles = self.triangles(&primitive)?;
                 for (matrix, corners) in
                     instances.iter().flat_map(|it| triangles.iter().map(move |corners| (it, corners)))

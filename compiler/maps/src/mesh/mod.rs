@@ -13,6 +13,7 @@ use crate::Error;
 pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj"];
 /// The most triangles of a mesh, each instance counted.
 pub const MAX_TRIANGLES: usize = 5_000_000;
+const MAX_OBJECTS: usize = 1_000_000;
 
 /// A soup of triangles, in the file's own units.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +67,14 @@ impl Mesh {
     /// The other files that reading one needs, named from its folder.
     pub fn buffers(path: &Path) -> Result<Vec<String>, Error> {
         if matches!(extension(path).as_str(), "gltf" | "glb") { gltf::buffers(&read(path)?) } else { Ok(Vec::new()) }
+    }
+
+    fn add_object(&mut self, object: Object) -> Result<(), Error> {
+        if self.objects.len() == MAX_OBJECTS {
+            return Err(Error::too_much(format!("it has more than {MAX_OBJECTS} objects")));
+        }
+        self.objects.push(object);
+        Ok(())
     }
 
     /// Adds a triangle to the last object.

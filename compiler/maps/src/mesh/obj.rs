@@ -23,11 +23,11 @@ pub(super) fn read(text: &str) -> Result<Mesh, Error> {
                 let corners = corners.ok_or_else(|| fault("names a vertex that does not exist"))?;
                 if std::mem::take(&mut is_new) {
                     let names = [group, object].into_iter().filter(|name| !name.is_empty()).map(Into::into).collect();
-                    mesh.objects.push(Object {
+                    mesh.add_object(Object {
                         names,
                         mesh: None,
                         material: (!material.is_empty()).then(|| material.into()),
-                    });
+                    })?;
                 }
                 add_polygon(&mut mesh, &corners)?;
             }

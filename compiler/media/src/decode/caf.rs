@@ -52,7 +52,9 @@ pub(super) fn open(file: &FileSlice) -> Result<Source> {
     let mut table = Fields::new(&table, Big);
     if let (Some(_packets), Some(valid @ 1..), Some(priming)) = (table.u64(), table.u64(), table.u32()) {
         // Some writers count a short last ALAC packet as whole, so a shortfall proves nothing here.
-        (source.skip, source.frames, source.may_fall_short) = (priming.into(), Some(valid), true);
+        source.skip = priming.into();
+        source.frames = Some(valid);
+        source.may_fall_short = true;
     }
 
     let names = chunks.body(b"strg")?;

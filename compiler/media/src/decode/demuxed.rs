@@ -76,7 +76,8 @@ pub(super) fn open(file: &FileSlice, gapless: Option<Gapless>) -> Result<Source>
         (CODEC_ID_FLAC, _) => source.frames = track.num_frames,
         (CODEC_ID_MP3 | CODEC_ID_AAC, Some(Gapless { delay, frames, .. })) => {
             source.skip = delay + if codec == CODEC_ID_MP3 { mpeg::DECODER_DELAY } else { 0 };
-            (source.frames, source.may_fall_short) = (frames, true);
+            source.frames = frames;
+            source.may_fall_short = true;
         }
         // Any other length is the demuxer's estimate from the bit rate.
         _ => {}

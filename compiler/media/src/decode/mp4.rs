@@ -10,7 +10,9 @@ pub(super) fn open(file: &FileSlice) -> Result<Source> {
     if source.frames.is_none()
         && let Some((skip, frames)) = audible_part(&movie, source.sample_rate)
     {
-        (source.skip, source.frames, source.may_fall_short) = (skip, frames, true);
+        source.skip = skip;
+        source.frames = frames;
+        source.may_fall_short = true;
     }
     Ok(source)
 }

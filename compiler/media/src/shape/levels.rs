@@ -44,7 +44,8 @@ impl Levels {
                 energy[lane] += f64::from(sample) * f64::from(sample);
             }
         }
-        (self.min, self.max) = (min.into_iter().fold(0.0, f32::min), max.into_iter().fold(0.0, f32::max));
+        self.min = min.into_iter().fold(0.0, f32::min);
+        self.max = max.into_iter().fold(0.0, f32::max);
         self.energy += energy.iter().sum::<f64>();
         self.frames += (samples.len() / channels) as u64;
     }

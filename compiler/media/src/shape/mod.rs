@@ -134,7 +134,8 @@ impl Prepared {
         self.cues.move_all(|frame| resample::convert(frame, rates));
         self.cues.looped = looped.as_ref().map(|looped| resample::convert_loop(looped, rates));
         let loop_end = self.cues.looped.as_ref().map_or(1, |looped| looped.end);
-        (self.sample_rate, self.levels.frames) = (rate, resample::convert(frames, rates).max(loop_end));
+        self.sample_rate = rate;
+        self.levels.frames = resample::convert(frames, rates).max(loop_end);
         self.then(|signal| Resampled::new(signal, frames, rates, Edges::Continue(looped)))
     }
 

@@ -52,7 +52,8 @@ impl Ears {
     /// Forgets its source, to serve another.
     pub fn reset(&mut self) {
         self.history.fill(0.0);
-        (self.direction, self.tail) = (None, 0);
+        self.direction = None;
+        self.tail = 0;
     }
 
     /// Adds what the ears hear to `out`. `source` is a block and its direction, or `None` to ring out.

@@ -12,7 +12,7 @@ pub mod replace;
 use audiograph_schema::describe::Path;
 use audiograph_schema::{Kind, Name};
 pub use batch::Batch;
-pub use confirm::Deed;
+pub use confirm::Operation;
 pub use files::{Chooser, Goal};
 pub use naming::Naming;
 pub use palette::Palette;
@@ -22,7 +22,7 @@ use super::saver::Leave;
 pub enum Dialog {
     Message(String),
     Name { naming: Naming, text: String, is_new: bool },
-    Confirm { deed: Deed, breaks: Vec<Path> },
+    Confirm { operation: Operation, breaks: Vec<Path> },
     Unsaved(Leave),
     Files(Box<Chooser>),
     Palette(Palette),

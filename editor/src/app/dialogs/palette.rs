@@ -38,7 +38,8 @@ impl Palette {
             is_new.then_some(0..0),
         );
         if is_new || self.query != before {
-            (self.hits, self.chosen) = (Some(search(cx, &self.query)), 0);
+            self.hits = Some(search(cx, &self.query));
+            self.chosen = 0;
         }
         let hits = self.hits.as_deref().unwrap_or_default();
         self.chosen =

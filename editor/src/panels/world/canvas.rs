@@ -31,6 +31,11 @@ impl Canvas {
         (at - self.response.rect.center()) / self.scale + self.centre
     }
 
+    /// Where an area of the world is on the screen.
+    pub fn area(&self, area: Rect) -> Rect {
+        Rect::from_min_max(self.at(area.min.to_vec2()), self.at(area.max.to_vec2()))
+    }
+
     pub fn grid(&self) {
         let rect = self.response.rect;
         let (min, max) = (self.place(rect.min), self.place(rect.max));

@@ -111,9 +111,9 @@ impl Level {
         });
     }
 
-    /// Draws the walls, the rooms and the doors. Returns the places of their labels.
-    pub fn show(&mut self, ui: &Ui, cx: &mut Cx, canvas: &Canvas) -> Vec<Rect> {
-        let Some(Shown { map, floors, slice, .. }) = &mut self.shown else { return Vec::new() };
+    /// Draws the walls and the rooms.
+    pub fn ground(&mut self, cx: &Cx, canvas: &Canvas) {
+        let Some(Shown { map, floors, slice, .. }) = &mut self.shown else { return };
         // A game's listener may be at its feet.
         let ear_m = cx.sound.listener_position()[1];
         let is_under = |floor: &f32| (-0.3..EAR_M).contains(&(ear_m - floor));
@@ -121,21 +121,25 @@ impl Level {
         if (slice.height_m - height_m).abs() > 0.1 {
             *slice = Slice::new(map, height_m);
         }
-        let on_screen = |area: Rect| Rect::from_min_max(canvas.at(area.min.to_vec2()), canvas.at(area.max.to_vec2()));
         let mut mesh = Mesh::default();
-        mesh.add_colored_rect(on_screen(layout::extent(map)), theme::FAINT);
-        for &(area, room) in slice.air.iter().filter(|(area, _)| canvas.response.rect.intersects(on_screen(*area))) {
+        mesh.add_colored_rect(canvas.area(layout::extent(map)), theme::FAINT);
+        for &(area, room) in slice.air.iter().filter(|(area, _)| canvas.response.rect.intersects(canvas.area(*area))) {
             let room = &map.rooms()[room as usize];
             let tint = if room.send > 0.0 { 0.15 + 0.4 * (room.decay_s / LONGEST_S).min(1.0) } else { 0.0 };
-            mesh.add_colored_rect(on_screen(area), theme::CANVAS.lerp_to_gamma(theme::LOOP, tint));
+            mesh.add_colored_rect(canvas.area(area), theme::CANVAS.lerp_to_gamma(theme::LOOP, tint));
         }
         canvas.painter.add(mesh);
+    }
+
+    /// Draws the doors, and each room's decay. Returns the places that they take.
+    pub fn labels(&self, ui: &Ui, cx: &mut Cx, canvas: &Canvas) -> Vec<Rect> {
+        let Some(Shown { map, slice, .. }) = &self.shown else { return Vec::new() };
         let mut taken = Vec::new();
         for (&door, &area) in &slice.doors {
             let name = map.doors()[usize::from(door)].name.as_str();
-            taken.push(show_door(ui, cx, canvas, name, on_screen(area)));
+            taken.push(show_door(ui, cx, canvas, name, canvas.area(area)));
         }
-        for (room, area) in slice.rooms.iter().map(|(&room, &area)| (&map.rooms()[room as usize], on_screen(area))) {
+        for (room, area) in slice.rooms.iter().map(|(&room, &area)| (&map.rooms()[room as usize], canvas.area(area))) {
             let galley = canvas.painter.layout_no_wrap(format!("{:.1} s", room.decay_s), theme::small(), theme::TEXT);
             let label = Align2::LEFT_TOP.anchor_size(area.min + vec2(4.0, 3.0), galley.size());
             if room.send > 0.0 && area.contains_rect(label) {

@@ -42,7 +42,8 @@ impl Panel for World {
         let reach = event.as_ref().and_then(|event| attenuation_of(&cx.built.content.assets, event));
         if let Some(extent) = self.level.follow(ui, cx) {
             let room = (ui.available_size() - vec2(40.0, 110.0)).max(Vec2::splat(100.0));
-            (self.centre, self.scale) = (Some(extent.center().to_vec2()), (room / extent.size()).min_elem());
+            self.centre = Some(extent.center().to_vec2());
+            self.scale = (room / extent.size()).min_elem();
         }
         ui.horizontal(|ui| {
             if let Some(event) = &event {
@@ -75,8 +76,9 @@ impl Panel for World {
             scale: self.scale,
         };
         canvas.painter.rect_filled(rect, theme::RADIUS, theme::WELL);
+        self.level.ground(cx, &canvas);
         canvas.grid();
-        let mut taken = self.level.show(ui, cx, &canvas);
+        let mut taken = self.level.labels(ui, cx, &canvas);
         taken.extend(zones::show(ui, cx, &canvas));
         self.level.ways(ui, cx, &canvas, event.as_ref().filter(|_| reach.is_some()));
         // The advice has the top line.

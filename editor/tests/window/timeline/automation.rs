@@ -58,7 +58,7 @@ fn a_marker_is_added_moved_renamed_and_deleted() {
     let at = designer.on("Markers and loops", 300.0);
     designer.click_at(at, PointerButton::Primary, Modifiers::NONE, 2).shift("Marker marker 1", 200.0);
     designer.right_click("Marker marker 1").set("Marker's name", "hit").save();
-    studio.assert_saved(&[r#"markers: {"hit": 500}"#]);
+    studio.assert_saved(&[r#"markers_ms: {"hit": 500}"#]);
     designer.click("Marker hit").key(Key::Delete).save();
     assert!(!studio.read(FILE).contains("hit") && studio.read(FILE).contains("steps.wav"));
 }

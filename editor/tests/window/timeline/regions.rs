@@ -122,7 +122,7 @@ fn overlapping_regions_crossfade_until_they_are_parted() {
 fn a_drag_snaps_to_edges_markers_and_beats_unless_shift_is_held() {
     let tracks = r#"(name: "a", regions: [(play: Clip("low.wav"), length_ms: 300)]), (name: "b", regions: [(at_ms: 123, play: Clip("high.wav"))])"#;
     let (_studio, mut designer) =
-        playing(&format!(r#"Timeline(tracks: [{tracks}], markers: {{"hit": 577}}, bpm: 100)"#));
+        playing(&format!(r#"Timeline(tracks: [{tracks}], markers_ms: {{"hit": 577}}, bpm: 100)"#));
     let mut lands = |by_ms: f64, keys: Modifiers, first: Option<&str>| {
         first.into_iter().for_each(|name| _ = designer.click(name));
         let landed = designer.shift_with("a region 1", by_ms, keys).number("a region 1 start");

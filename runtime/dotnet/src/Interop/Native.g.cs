@@ -447,6 +447,7 @@ internal unsafe struct AgArea
 internal unsafe struct AgJournalOptions
 {
     public nuint Size;
+    public byte* Path;
     public IntPtr Write;
     public void* User;
     public uint Embed;
@@ -713,7 +714,7 @@ internal static unsafe class Native
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     [return: MarshalAs(UnmanagedType.U1)]
-    public static extern bool ag_poll_numbered(AgEngineHandle @engine, AgNotification* @out, ulong* @number);
+    public static extern bool ag_poll_with_user_data(AgEngineHandle @engine, AgNotification* @out, ulong* @user_data);
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern ErrorCode ag_devices(AgDevice* @items, nuint @capacity, nuint* @count);
@@ -788,7 +789,7 @@ internal static unsafe class Native
     public static extern ErrorCode ag_select_on(AgEngineHandle @engine, AgTarget @target, ulong @parameter, ulong @label);
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-    public static extern ErrorCode ag_set_number(AgEngineHandle @engine, AgInstance @instance, ulong @number);
+    public static extern ErrorCode ag_set_user_data(AgEngineHandle @engine, AgInstance @instance, ulong @user_data);
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern ErrorCode ag_status(AgEngineHandle @engine, AgStatus* @out);
@@ -807,7 +808,7 @@ internal static unsafe class Native
     public static extern ErrorCode ag_fate(AgEngineHandle @engine, AgInstance @instance, Fate* @out);
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-    public static extern ErrorCode ag_number(AgEngineHandle @engine, AgInstance @instance, ulong* @out);
+    public static extern ErrorCode ag_user_data(AgEngineHandle @engine, AgInstance @instance, ulong* @out);
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern ErrorCode ag_instances(AgEngineHandle @engine, AgTarget @target, AgInstance* @items, nuint @capacity, nuint* @count);
@@ -950,9 +951,6 @@ internal static unsafe class Native
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern ErrorCode ag_record(AgEngineHandle @engine, byte* @path);
-
-    [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-    public static extern ErrorCode ag_record_with_inputs(AgEngineHandle @engine, byte* @path);
 
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
     public static extern ErrorCode ag_record_with(AgEngineHandle @engine, AgJournalOptions* @options);

@@ -3,7 +3,7 @@ extends RefCounted
 ## Writes a scene's static meshes into the Audiograph project, as a map.
 
 const IGNORED := &"audiograph_ignore"
-const NOTICE := "// Written by each export from Godot. Remove this line to keep your own changes."
+const NOTICE := "// Exported from Godot, which writes it again only while it is unedited: %s\n"
 
 var _lines: PackedStringArray = []
 var _vertex_count := 0
@@ -21,17 +21,27 @@ func write(scene: Node, map: String, project: String) -> String:
 	var folder := project.path_join("maps")
 	var path := folder.path_join(map)
 	DirAccess.make_dir_recursive_absolute(folder)
-	var is_saved := _save(path + ".obj", "\n".join(_lines))
-	path += ".audiograph"
-	if not FileAccess.file_exists(path) or FileAccess.get_file_as_string(path).begins_with(NOTICE):
-		var doors := ", ".join(
-			Array(_doors).map(func(it: String) -> String: return '"%s": ()' % it)
-		)
-		var source := (
-			'%s\n(maps: {"%s": (file: "maps/%s.obj", doors: {%s})})' % [NOTICE, map, map, doors]
-		)
-		is_saved = is_saved and _save(path, source)
-	return "" if is_saved else "cannot write in " + folder
+	if not _save(path + ".obj", "\n".join(_lines) + "\n"):
+		return "cannot write in " + folder
+	return _write_source(path + ".audiograph", map)
+
+
+## A source that has been edited is left alone.
+func _write_source(path: String, map: String) -> String:
+	var old := FileAccess.get_file_as_string(path) if FileAccess.file_exists(path) else ""
+	old = old.replace("\r\n", "\n")
+	if old and old != _with_notice(old.substr(old.find("\n") + 1)):
+		for door in _doors:
+			if '"%s"' % door not in old:
+				return 'wrote the mesh, but %s has your edits: add "%s" to its doors' % [path, door]
+		return ""
+	var doors := ", ".join(Array(_doors).map(func(it: String) -> String: return '"%s": ()' % it))
+	var source := '(maps: {"%s": (file: "maps/%s.obj", doors: {%s})})\n' % [map, map, doors]
+	return "" if _save(path, _with_notice(source)) else "cannot write " + path
+
+
+static func _with_notice(source: String) -> String:
+	return NOTICE % source.sha256_text().left(8) + source
 
 
 ## Objects are named by their paths, but all that is under a door by the door's name.
@@ -83,4 +93,4 @@ static func _is_plain(name: String) -> bool:
 
 static func _save(path: String, text: String) -> bool:
 	var file := FileAccess.open(path, FileAccess.WRITE)
-	return file and file.store_line(text)
+	return file and file.store_string(text)

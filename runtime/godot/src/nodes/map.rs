@@ -55,7 +55,7 @@ impl INode for AudiographMap {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        inspector::suggest(property, "map", |engine| engine.maps().into_iter().map(|(name, _)| name).collect());
+        inspector::suggest(property, "map", |engine| engine.maps().into_iter().map(|map| map.name).collect());
     }
 }
 
@@ -120,6 +120,6 @@ impl INode3D for AudiographDoor {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        inspector::suggest(property, "door", |engine| engine.maps().into_iter().flat_map(|(_, doors)| doors).collect());
+        inspector::suggest(property, "door", |engine| engine.maps().into_iter().flat_map(|map| map.doors).collect());
     }
 }

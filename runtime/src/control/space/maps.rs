@@ -4,21 +4,31 @@ use audiograph_schema::{DoorId, MapId, Name, command::SpaceCommand};
 
 use crate::{Engine, Error, Key};
 
+/// A map that is loaded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MapInfo {
+    /// Its name.
+    pub name: Name,
+    /// Its doors, as the mesh names them.
+    pub doors: Vec<Name>,
+}
+
 impl Engine {
-    /// Makes a loaded map the world's geometry, with all of its doors open. With `None`, sound goes straight again.
+    /// Makes a loaded map the world's geometry, with all of its doors open.
     ///
     /// Choosing the map that is chosen changes nothing. While its bank is unloaded, the world has no geometry.
-    pub fn set_map(&mut self, map: Option<&str>) -> Result<(), Error> {
-        self.set_map_by_key(map.map(Key::from))
-    }
-
-    /// [`set_map`](Self::set_map), for the bindings that have only an id.
-    #[doc(hidden)]
-    pub fn set_map_by_key(&mut self, map: Option<Key<'_, MapId>>) -> Result<(), Error> {
-        if let Some(map) = map.filter(|map| self.hub.desk().directory.mix.map(map.id).is_none()) {
+    pub fn set_map<'a>(&mut self, map: impl Into<Key<'a, MapId>>) -> Result<(), Error> {
+        let map = map.into();
+        if self.hub.desk().directory.mix.map(map.id).is_none() {
             return Err(Error::UnknownMap(map.to_string()));
         }
-        self.arrange(SpaceCommand::SetMap(map.map(|map| map.id)))
+        self.arrange(SpaceCommand::SetMap(Some(map.id)))
+    }
+
+    /// Leaves the world with no geometry, so that sound goes straight again.
+    pub fn clear_map(&mut self) -> Result<(), Error> {
+        self.arrange(SpaceCommand::SetMap(None))
     }
 
     /// Says how far a door of that map is open: from 0, where it passes its `transmission_db`, to 1.
@@ -34,10 +44,17 @@ impl Engine {
         self.arrange(SpaceCommand::SetDoor { door: door.id, open })
     }
 
-    /// The maps that are loaded, each with the names of its doors.
-    pub fn maps(&self) -> Vec<(Name, Vec<Name>)> {
+    /// The maps that are loaded.
+    pub fn maps(&self) -> Vec<MapInfo> {
         let doors =
             |map: &crate::linked::Map| map.geometry.doors().iter().map(|door| door.name.as_str().into()).collect();
-        self.hub.desk().directory.mix.maps.iter().map(|map| (map.name.clone(), doors(map))).collect()
+        self.hub
+            .desk()
+            .directory
+            .mix
+            .maps
+            .iter()
+            .map(|map| MapInfo { name: map.name.clone(), doors: doors(map) })
+            .collect()
     }
 }

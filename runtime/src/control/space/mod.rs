@@ -11,6 +11,7 @@ use audiograph_schema::{
     limits::MAX_AREAS,
 };
 pub use coordinates::{Axis, Coordinates};
+pub use maps::MapInfo;
 pub use pose::{Pose, Region};
 pub(super) use rays::Audible;
 pub use rays::{Blocked, Ray};

@@ -44,7 +44,7 @@ pub enum Loss {
     /// An event's nodes or clips have changed, or Audiograph has. Its instance goes on from where a seek would put it,
     /// or is dropped if it had been stopped.
     #[error("{event:?} has changed, so it goes on only roughly where it was")]
-    Changed {
+    EventChanged {
         /// Which one.
         instance: Instance,
         /// Its event.
@@ -70,12 +70,12 @@ impl Restored {
         self.instances.get(&saved).copied().unwrap_or_default()
     }
 
-    /// The same for an emitter.
+    /// The handle that a saved emitter has now. It is stale if the emitter was dropped.
     pub fn emitter(&self, saved: Emitter) -> Emitter {
         self.emitters.get(&saved).copied().unwrap_or_default()
     }
 
-    /// The same for an area.
+    /// The handle that a saved area has now. It is stale if the area was dropped.
     pub fn area(&self, saved: Area) -> Area {
         self.areas.get(&saved).copied().unwrap_or_default()
     }

@@ -5,7 +5,7 @@ use std::{collections::HashMap, ops::Range, sync::Arc};
 use audiograph_schema::{
     EventId, Kind, Name, Parameter,
     command::{Command, ParameterValue, Place, PostCommand, Scope, SpaceCommand},
-    state::{InstanceState, Stage, State, Value},
+    state::{InstanceState, Phase, State, Value},
     telemetry::Silence,
 };
 
@@ -40,7 +40,7 @@ impl Engine {
         restored.take_instances(&mut state, hub, &mut desk);
         for &command in &state.space {
             self.surroundings.note(&Command::Space(command));
-            self.habits.note(&Command::Space(command));
+            self.call_stats.note(&Command::Space(command));
         }
         send(state, hub, &mut desk);
         Ok(restored)
@@ -148,8 +148,8 @@ impl Restored {
         if saved.has_input {
             return Err(Loss::Input { instance, event });
         }
-        if !is_exact && saved.stage == Stage::Stopped {
-            return Err(Loss::Changed { instance, event });
+        if !is_exact && saved.stage == Phase::Stopped {
+            return Err(Loss::EventChanged { instance, event });
         }
         let place = match saved.place {
             Place::On(emitter) => Place::On(*self.emitters.get(&emitter).ok_or_else(|| dropped(Silence::PoolFull))?),
@@ -158,10 +158,11 @@ impl Restored {
         let post = PostCommand { event: program.id, place, ..PostCommand::default() };
         let handle = hub.open_instance(desk, &post, program.rank, program.attenuation);
         let handle = handle.ok_or_else(|| dropped(Silence::PoolFull))?;
-        desk.history.set_number(handle, saved.number);
-        (saved.handle, saved.place) = (handle, place);
+        desk.history.set_user_data(handle, saved.user_data);
+        saved.handle = handle;
+        saved.place = place;
         self.instances.insert(instance, handle);
-        self.losses.extend((!is_exact).then_some(Loss::Changed { instance, event }));
+        self.losses.extend((!is_exact).then_some(Loss::EventChanged { instance, event }));
         self.take_values(&saved.values, &desk.directory);
         Ok(())
     }
@@ -205,7 +206,7 @@ impl<'a> Link<'a> {
     }
 
     fn is_exact(&self, saved: &InstanceState) -> bool {
-        matches!(saved.stage, Stage::Due(_)) || self.has_detail(saved)
+        matches!(saved.stage, Phase::Due(_)) || self.has_detail(saved)
     }
 
     fn frames(&self, seconds: f64) -> i64 {
@@ -266,8 +267,8 @@ impl<'a> Link<'a> {
             volume: factor(saved.volume),
             pitch: factor(saved.pitch).clamp(1.0 / 1024.0, 1024.0),
             stage: match saved.stage {
-                Stage::Due(seconds) => Stage::Due(bounded_s(seconds)),
-                Stage::Stopped if !has_detail => return None,
+                Phase::Due(seconds) => Phase::Due(bounded_s(seconds)),
+                Phase::Stopped if !has_detail => return None,
                 stage => stage,
             },
             position_s: bounded_s(saved.position_s),

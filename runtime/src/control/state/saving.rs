@@ -32,7 +32,7 @@ pub struct Saving {
     #[cfg(feature = "device")]
     output: crate::output::Waker,
     /// What only the game's side knows.
-    numbers: HashMap<Instance, u64>,
+    user_data: HashMap<Instance, u64>,
     areas: Vec<(u16, u32)>,
     bytes: Option<Vec<u8>>,
 }
@@ -62,12 +62,12 @@ impl Engine {
             capture: capture.into(),
             #[cfg(feature = "device")]
             output: self.output.waker(),
-            numbers: desk
+            user_data: desk
                 .history
                 .posts()
                 .iter()
-                .filter(|it| it.number != 0)
-                .map(|it| (it.instance, it.number))
+                .filter(|it| it.user_data != 0)
+                .map(|it| (it.instance, it.user_data))
                 .collect(),
             areas: self.surroundings.areas.out().map(|(slot, generation)| (slot as u16, generation)).collect(),
             bytes: None,
@@ -77,23 +77,27 @@ impl Engine {
 
 impl Saving {
     /// The state, once the renderer has begun its next block; `None` until then. It never waits.
-    pub fn bytes(&mut self) -> Option<&[u8]> {
+    pub fn try_bytes(&mut self) -> Option<&[u8]> {
         if self.bytes.is_none() {
             #[cfg(feature = "device")]
             self.output.wake();
             drop(self.hub.pumped());
             let mut state = self.hub.state(&*self.capture.get_mut().ok()?.try_recv().ok()?);
             state.areas = self.areas.clone();
-            state.instances.iter_mut().for_each(|it| it.number = self.numbers.get(&it.handle).copied().unwrap_or(0));
+            state
+                .instances
+                .iter_mut()
+                .for_each(|it| it.user_data = self.user_data.get(&it.handle).copied().unwrap_or(0));
             self.bytes = Some(state.to_bytes());
         }
         self.bytes.as_deref()
     }
 
-    /// The same, but it waits this long at most. A thread that calls the renderer itself must do that first.
+    /// The state, waiting at most `patience` for the renderer to begin its next block. A thread that calls the renderer
+    /// itself must render before it waits.
     pub fn wait(&mut self, patience: Duration) -> Option<&[u8]> {
-        let began = self.bytes().is_none().then(Instant::now);
-        while began.is_some_and(|began| began.elapsed() < patience) && self.bytes().is_none() {
+        let began = self.try_bytes().is_none().then(Instant::now);
+        while began.is_some_and(|began| began.elapsed() < patience) && self.try_bytes().is_none() {
             thread::sleep(Duration::from_millis(1));
         }
         self.bytes.as_deref()
@@ -127,7 +131,7 @@ impl Hub {
         Keyframe { state: self.state(capture).to_bytes(), commands }
     }
 
-    /// Without what only the game knows: its numbers, and its handles of areas.
+    /// Without what only the game knows: its user data, and its handles of areas.
     fn state(&self, capture: &Capture) -> State {
         let names = self.desk().directory.names.clone();
         let (names, sample_rate) = (&names, self.project.sample_rate);

@@ -2,7 +2,7 @@
 
 use audiograph_dsp::spatial::Speaker::{self, *};
 
-use super::{Api, Wiring, Wish, wav_order};
+use super::{Api, Preferred, Wiring, wav_order};
 
 pub(in crate::output) struct Alsa;
 
@@ -18,7 +18,7 @@ impl Api for Alsa {
         Ok(cpal::default_host())
     }
 
-    fn wiring(_: &cpal::Device, channels: usize, _: Wish) -> Wiring {
+    fn wiring(_: &cpal::Device, channels: usize, _: Preferred) -> Wiring {
         Wiring::in_order(alsa_order(channels))
     }
 

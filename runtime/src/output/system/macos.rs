@@ -18,7 +18,7 @@ use objc2_core_audio::{
 use objc2_core_foundation::CFString;
 
 use super::{
-    Api, Wiring, Wish,
+    Api, Preferred, Wiring,
     labels::{self, Layout},
 };
 
@@ -26,16 +26,16 @@ pub(in crate::output) struct CoreAudio;
 
 impl Api for CoreAudio {
     /// Asking for another rate would change it for every program.
-    fn sample_rate(device: &cpal::Device, _: Wish) -> Result<u32, cpal::Error> {
+    fn sample_rate(device: &cpal::Device, _: Preferred) -> Result<u32, cpal::Error> {
         Ok(device.default_output_config()?.sample_rate())
     }
 
-    fn wiring(device: &cpal::Device, channels: usize, wish: Wish) -> Wiring {
+    fn wiring(device: &cpal::Device, channels: usize, preferred: Preferred) -> Wiring {
         let object = device.id().ok().and_then(|id| object_of(id.id()));
         let ask = |selector| property(object?, selector, kAudioObjectPropertyScopeOutput, None);
         let labels = ask(kAudioDevicePropertyPreferredChannelLayout).and_then(|layout| labels_in(&layout));
         let pair = ask(kAudioDevicePropertyPreferredChannelsForStereo);
-        labels::wiring(&labels.unwrap_or_default(), &pair.unwrap_or_default(), channels, wish.format.channels)
+        labels::wiring(&labels.unwrap_or_default(), &pair.unwrap_or_default(), channels, preferred.format.channels)
     }
 }
 

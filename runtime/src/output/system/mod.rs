@@ -18,7 +18,7 @@ pub(super) use macos::CoreAudio as Native;
 pub(super) use windows::Wasapi as Native;
 
 use super::{
-    backend::Wish,
+    backend::Preferred,
     channels::{Wiring, wav_order},
 };
 
@@ -35,17 +35,17 @@ pub(super) trait Api {
     }
 
     /// The rate to ask a device for.
-    fn sample_rate(_: &cpal::Device, wish: Wish) -> Result<u32, cpal::Error> {
-        Ok(wish.format.sample_rate)
+    fn sample_rate(_: &cpal::Device, preferred: Preferred) -> Result<u32, cpal::Error> {
+        Ok(preferred.format.sample_rate)
     }
 
     /// The buffer to ask for, given the offer that was chosen.
-    fn buffer_size(chosen: StreamConfig, _: Wish) -> BufferSize {
+    fn buffer_size(chosen: StreamConfig, _: Preferred) -> BufferSize {
         chosen.buffer_size
     }
 
     /// Which of a device's `channels` lead to which speakers.
-    fn wiring(_: &cpal::Device, channels: usize, _: Wish) -> Wiring {
+    fn wiring(_: &cpal::Device, channels: usize, _: Preferred) -> Wiring {
         Wiring::in_order(wav_order(channels))
     }
 

@@ -8,7 +8,7 @@ use std::{
 use cpal::{BufferSize, StreamConfig, traits::HostTrait};
 use windows_sys::{Win32::System::Threading::AvSetMmThreadCharacteristicsW, w};
 
-use super::{Api, Wish};
+use super::{Api, Preferred};
 
 pub(in crate::output) struct Wasapi;
 
@@ -21,8 +21,8 @@ impl Api for Wasapi {
     }
 
     /// WASAPI offers only its own period, but takes any size as that of the whole buffer.
-    fn buffer_size(_: StreamConfig, wish: Wish) -> BufferSize {
-        BufferSize::Fixed(2 * wish.buffer_frames)
+    fn buffer_size(_: StreamConfig, preferred: Preferred) -> BufferSize {
+        BufferSize::Fixed(2 * preferred.buffer_frames)
     }
 
     /// Enrols the thread with the multimedia scheduler, for as long as it lives.

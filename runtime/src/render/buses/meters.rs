@@ -39,7 +39,8 @@ impl Meters {
         }
         if on {
             let meter = &mut self.all[self.in_use];
-            (meter.bus, meter.speakers) = (bus, speakers);
+            meter.bus = bus;
+            meter.speakers = speakers;
             meter.meter.reset(speakers.mask());
             meter.recent.fill(SILENCE);
             self.in_use += 1;

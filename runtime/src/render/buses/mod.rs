@@ -31,7 +31,7 @@ const GRADUAL: f32 = 0.0116;
 #[derive(Clone)]
 pub(super) struct Buses {
     pub speakers: Speakers,
-    /// Those of `speakers`, which every lane asks for.
+    /// The channel count of `speakers`, cached because every lane asks for it.
     channels: usize,
     pub strips: Vec<Strip>,
     /// Each bus's last block, for sidechains.
@@ -73,7 +73,8 @@ impl Buses {
     }
 
     pub fn set_speakers(&mut self, speakers: Speakers) {
-        (self.speakers, self.channels) = (speakers, speakers.channels());
+        self.speakers = speakers;
+        self.channels = speakers.channels();
     }
 
     /// The channels of a bus, to add to.

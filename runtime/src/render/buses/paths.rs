@@ -7,7 +7,7 @@ use crate::linked::Mix;
 
 const ENTRIES: usize = 256;
 
-/// The latest answers, each in the one place that its pair of buses leads to.
+/// A direct-mapped cache of send gains, keyed by the pair of buses.
 #[derive(Clone)]
 pub(super) struct SendPaths(Box<[Cell<Entry>; ENTRIES]>);
 

@@ -27,7 +27,7 @@ impl Hold {
         [self.presence, self.asked.unwrap_or(self.wanted)]
     }
 
-    /// Its holders are counted as they come.
+    /// Restores the snapshot's fade and strength. The count of holders stays, since each holder adds itself.
     pub fn restore(&mut self, saved: [f32; 2]) {
         let [presence, wanted] = saved.map(|share| share.clamp(0.0, 1.0));
         *self = Self { holders: self.holders, asked: None, wanted, presence, strength: presence * wanted };

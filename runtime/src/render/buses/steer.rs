@@ -53,8 +53,10 @@ fn steer_fader(index: u32, any_solo: bool, mix: &Mix, reader: &Reader<'_>, buses
     strip.takes_voices = !any_solo || under_solo || strip.is_soloed;
     let as_db = |gain: f32| if gain == 1.0 || gain == 0.0 && open == 0.0 { 0.0 } else { gain_to_db(gain) };
     let report = &mut strip.report;
-    (report.curves_db, report.snapshots_db) = (as_db(drive.gain), snapshots_db + as_db(open));
-    (report.muted, report.paused) = (open == 0.0, paused);
+    report.curves_db = as_db(drive.gain);
+    report.snapshots_db = snapshots_db + as_db(open);
+    report.muted = open == 0.0;
+    report.paused = paused;
 }
 
 fn steer_routes(index: u32, mix: &Mix, reader: &Reader<'_>, buses: &mut Buses) {

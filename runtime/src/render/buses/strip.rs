@@ -50,7 +50,7 @@ pub(in crate::render) struct Strip {
     pub own_voices: u32,
     /// Set for one block, during a pause in the dialogue on it or below it.
     pub holds_ducks: bool,
-    /// Those on and below it.
+    /// The voices mixed on this bus and on the buses below it.
     pub voices: u32,
     pub(super) level: Level,
     /// The peak and the mean square.

@@ -34,7 +34,8 @@ impl Window {
         let wanted_db = (gain_to_db(std::mem::take(&mut self.loudest)) - hdr.threshold_db).max(0.0);
         self.over_db -= self.held_db * time.share(hdr.release_ms);
         if wanted_db >= self.over_db {
-            (self.over_db, self.held_db) = (wanted_db, wanted_db);
+            self.over_db = wanted_db;
+            self.held_db = wanted_db;
         }
     }
 }

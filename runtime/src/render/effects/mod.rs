@@ -89,7 +89,7 @@ impl Chain {
                     has_retired = true;
                 } else if has_retired {
                     // Otherwise a dragged control that rebuilds an effect would pile up tails without end.
-                    slot.hurry();
+                    slot.fade_tail();
                 }
                 self.slots.insert(at, old.slots.remove(index));
                 at += 1;

@@ -27,7 +27,8 @@ struct Knob {
 impl Knob {
     fn aim(&mut self, target: f32, blocks: u32) {
         if target != self.target {
-            (self.target, self.blocks_left) = (target, blocks);
+            self.target = target;
+            self.blocks_left = blocks;
         }
     }
 
@@ -48,7 +49,7 @@ pub(super) struct Slot {
     pub index: Option<usize>,
     /// Whether it shares its input with the slot before it, in place of following it.
     pub is_beside_last: bool,
-    /// The seconds that a block takes it, with those beside it.
+    /// The processing time of a block, in seconds, for this effect and the effects beside it.
     pub cost_s: f32,
     fault: Option<EffectFault>,
     pub kernels: Kernels,
@@ -128,10 +129,12 @@ impl Slot {
     /// Makes it fade in, as it joins a chain that may be sounding.
     pub fn enter(&mut self) {
         if let Some(bypass) = self.knobs.last_mut() {
-            (bypass.value, bypass.blocks_left) = (1.0, self.smoothing_blocks);
+            bypass.value = 1.0;
+            bypass.blocks_left = self.smoothing_blocks;
         }
         self.state.glides[0].to(0.0);
-        (self.is_moving, self.state.is_awake) = (true, true);
+        self.is_moving = true;
+        self.state.is_awake = true;
     }
 
     /// Whether it can carry on with the state of `old`.
@@ -152,22 +155,24 @@ impl Slot {
     pub fn inherit(&mut self, old: &mut Self) {
         std::mem::swap(&mut self.state, &mut old.state);
         for (knob, old) in self.knobs.iter_mut().zip(&old.knobs) {
-            (knob.value, knob.blocks_left) = (old.value, self.smoothing_blocks);
+            knob.value = old.value;
+            knob.blocks_left = self.smoothing_blocks;
         }
     }
 
     /// Fades its input out for good.
     pub fn retire(&mut self, is_beside_last: bool) {
         self.set(self.knobs.len() - 1, 1.0);
-        (self.index, self.is_beside_last) = (None, is_beside_last);
+        self.index = None;
+        self.is_beside_last = is_beside_last;
     }
 
     /// Fades the tail of a retired effect out too.
-    pub fn hurry(&mut self) {
+    pub fn fade_tail(&mut self) {
         self.state.level.aim(0.0, self.smoothing_blocks);
     }
 
-    /// Whether it is retired, and has nothing left to say.
+    /// Whether an edit has removed the effect, and its tail has ended.
     pub fn is_spent(&self) -> bool {
         self.index.is_none() && !self.state.is_awake
     }
@@ -177,7 +182,8 @@ impl Slot {
         knob.aim(value.clamp(knob.range.0, knob.range.1), self.smoothing_blocks);
         self.is_moving |= knob.value != knob.target;
         if !self.state.is_awake && knob.value != knob.target && self.state.glides[0].last().is_none() {
-            (knob.value, knob.blocks_left) = (knob.target, 0);
+            knob.value = knob.target;
+            knob.blocks_left = 0;
         }
     }
 

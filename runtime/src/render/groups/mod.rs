@@ -45,7 +45,7 @@ pub(super) struct Family {
     pub root: GroupId,
     /// The groups that have curves.
     pub driven: Option<GroupId>,
-    /// That of the last timeline to start that is in no other, once there has been one. It may have gone.
+    /// The group of the outermost timeline that started last, if any has started. The group may since have been freed.
     pub timeline: Option<GroupId>,
     pub root_part: PartId,
     /// All of its parts.
@@ -66,7 +66,7 @@ impl Groups {
         self.0.prefetch(id, 3);
     }
 
-    /// One that changes nothing.
+    /// Adds a neutral group: unit gain and pitch, with no curves and no fades.
     pub fn add(&mut self, parent: Option<GroupId>, part: PartId) -> Option<GroupId> {
         let (driven, driver, fades) = (Drive::NEUTRAL, Driver::default(), Fades::NONE);
         self.0.add(Group {
@@ -83,7 +83,7 @@ impl Groups {
         })
     }
 
-    /// Nothing is left under it.
+    /// Frees a group, which must have nothing left under it.
     pub fn remove(&mut self, id: GroupId, family: &mut Family) {
         self.drive(id, Driver::default(), family);
         self.0.remove(id);
@@ -128,7 +128,7 @@ impl Groups {
         faders.fold(1.0, |all, (_, group)| (all * group.gain * group.driven.gain).min(Drive::MAX_GAIN))
     }
 
-    /// That of the nearest timeline, from a group upwards.
+    /// The cursor of the nearest timeline at or above a group.
     pub fn cursor(&self, id: GroupId) -> Option<Cursor> {
         self.lineage(id).find_map(|(_, group)| group.cursor)
     }

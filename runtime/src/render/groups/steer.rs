@@ -59,7 +59,7 @@ impl Group {
         self.driver
     }
 
-    /// Puts its gain where a stem's had got to.
+    /// Restores a stem's present gain and its target, from a saved state.
     pub fn restore_stem(&mut self, stem: (f32, f32)) {
         self.driver.stem = Some(stem);
         self.driven.gain = stem.0;
@@ -90,7 +90,7 @@ impl Groups {
         steered
     }
 
-    /// Reads those of a group that has just been given them.
+    /// Reads the curves of one group, which has just been given them.
     pub fn steer(&mut self, id: GroupId, with: &Steering<'_, '_>) {
         with.reader.follow(self.cursor(id));
         self[id].steer(false, with, &mut Steered::default());
@@ -130,7 +130,8 @@ impl Group {
             if with.quantise.is_some() || with.fade_ms > 0.0 {
                 let (wanted, stem) = (driven.gain, self.driver.stem.filter(|_| !is_new));
                 let stem = move_stem(with, stem.unwrap_or((wanted, wanted)), wanted, by);
-                (driven.gain, self.driver.stem) = (stem.0, Some(stem));
+                driven.gain = stem.0;
+                self.driver.stem = Some(stem);
                 steered.is_settling |= stem != (wanted, wanted);
                 steered.is_rising |= stem.0 < wanted;
             }
@@ -160,15 +161,15 @@ fn move_stem(with: &With, (gain, target): (f32, f32), wanted: f32, by: &Steering
 
 /// The equal-power gain of one layer of a blend whose parameter is at `x`.
 fn share_of(blend: &Blend, layer: usize, x: f32) -> f32 {
-    let (from, to, _) = blend.layers[layer];
+    let (from, to) = (blend.layers[layer].from, blend.layers[layer].to);
     let through =
         |from: f32, to: f32| if to > from { ((x - from) / (to - from)).clamp(0.0, 1.0) } else { f32::from(x >= from) };
-    let risen = layer.checked_sub(1).map_or(1.0, |lower| through(from, blend.layers[lower].1));
-    let fallen = blend.layers.get(layer + 1).map_or(0.0, |higher| through(higher.0.min(to), to));
+    let risen = layer.checked_sub(1).map_or(1.0, |lower| through(from, blend.layers[lower].to));
+    let fallen = blend.layers.get(layer + 1).map_or(0.0, |higher| through(higher.from.min(to), to));
     let share = risen.min(1.0 - fallen);
     if share < 1.0 { sin_turns(0.25 * share) } else { 1.0 }
 }
 
 fn speed_of(blend: &Blend, layer: usize, x: f32) -> f32 {
-    blend.layers[layer].2.map_or(1.0, |recorded_at| (x / recorded_at).clamp(0.0, 16.0))
+    blend.layers[layer].recorded_at.map_or(1.0, |recorded_at| (x / recorded_at).clamp(0.0, 16.0))
 }

@@ -68,9 +68,9 @@ impl Audibility {
             UnderWindow(_) => {
                 pools.voices.of(performance.family.parts).all(|it| it.2.would_be_under_window(it.1.gain()))
             }
-            _ => matches!(why, OverBudget { .. } | InCrowd | OutOfRange | NoWay | TooQuiet | Muted(_)),
+            _ => matches!(why, OverBudget { .. } | InCrowd | EffectsInUse | OutOfRange | NoWay | TooQuiet | Muted(_)),
         });
-        let is_too_faint = matches!(lost, Some(OverBudget { .. } | InCrowd | TooQuiet | UnderWindow(_)));
+        let is_too_faint = matches!(lost, Some(OverBudget { .. } | InCrowd | EffectsInUse | TooQuiet | UnderWindow(_)));
         let is_spared = is_too_faint && is_rising(performance, controls, (mix, program, tree), pools);
         let (was_held, clock) = (self.is_held, performance.subject.clock);
         let has_played = controls.position(clock.now(&pools.time)) > 0.0;
@@ -111,6 +111,7 @@ fn why_unmixed(performance: &Performance, mix: &Mix, pools: &Pools) -> Reason {
         match voice.standing() {
             Standing::Outranked => return Reason::OverBudget { by: pools.voices.weakest() },
             Standing::Folded => return Reason::InCrowd,
+            Standing::Unseated => return Reason::EffectsInUse,
             Standing::UnderWindow => return part.window().map_or(Reason::TooQuiet, Reason::UnderWindow),
             Standing::NoLane => return Reason::PoolFull,
             _ if !voice.is_leaving() => playing = playing.or(Some(part)),
@@ -119,7 +120,9 @@ fn why_unmixed(performance: &Performance, mix: &Mix, pools: &Pools) -> Reason {
     }
     let strips = &pools.buses.strips;
     let is_lasting = |why: &Reason| matches!(why, Reason::NoSwitchCase(_) | Reason::Queued { .. } | Reason::NoAudio);
-    let Some(part) = playing else { return performance.progress.excuse.filter(is_lasting).unwrap_or(Reason::Waiting) };
+    let Some(part) = playing else {
+        return performance.progress.silent_reason.filter(is_lasting).unwrap_or(Reason::Waiting);
+    };
     let mut buses = mix.lineage(part.bus());
     match part.gains().0 {
         _ if part.tracker.as_ref().is_some_and(|tracker| tracker.ways().is_cut_off()) => Reason::NoWay,

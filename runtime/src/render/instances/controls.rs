@@ -15,7 +15,7 @@ use crate::{
     },
 };
 
-/// So many events at once can share the values of their curves among their instances.
+/// The number of entries in [`SharedCurves`]. Each holds the values of one event's curves.
 const SHARED: usize = 64;
 
 #[derive(Clone)]
@@ -142,7 +142,8 @@ impl Controls {
         let bus_ratio = pools.buses.strips[program.bus as usize].ratio;
         self.curves_gain = drive.gain * self.bed_gain.unwrap_or(1.0);
         self.gain = self.curves_gain * (program.drive.gain * performance.volume);
-        (drive.gain, drive.ratio) = (self.gain, drive.ratio * (self.pitch * bus_ratio));
+        drive.gain = self.gain;
+        drive.ratio *= self.pitch * bus_ratio;
         sends
             .iter_mut()
             .zip(&program.sends)
@@ -152,7 +153,8 @@ impl Controls {
         let now = performance.subject.clock.now(&pools.time);
         let mut is_quick = drive.ratio != self.ratio && !is_new;
         if drive.ratio != self.ratio {
-            (self.position, self.ratio) = ((self.position(now), now.max(0)), drive.ratio);
+            self.position = (self.position(now), now.max(0));
+            self.ratio = drive.ratio;
             self.publish(performance, pools);
         }
         let mut is_retimed = std::mem::replace(&mut self.pace, (bus_ratio, drive.rate)) != (bus_ratio, drive.rate);
@@ -194,7 +196,7 @@ impl Controls {
             let drive = match part.group {
                 _ if id == performance.family.root_part => drive,
                 Some(group) => drive.coloured_by(&pools.groups.colour(group)),
-                // Its tail keeps the colour that its node left it.
+                // The part's group has gone, so its tail keeps its last settings, and follows only the instance's gain.
                 None => Drive { gain: drive.gain, ..part.drive() },
             };
             pools.voices.set(id, &Settings { drive, sends, watch, is_plain });

@@ -5,11 +5,13 @@ use audiograph_schema::command::{Instance as Handle, PostCommand};
 
 use super::{Ending, Instance, Instances, posting::Posted};
 use crate::{
+    boundary::Reason,
     linked::{Drive, Mix},
     render::{
         pool::InstanceId,
         pools::Pools,
         space::Aim,
+        time::Time,
         voices::{Bid, Standing},
     },
 };
@@ -17,6 +19,11 @@ use crate::{
 /// With more members than this, their contests are held only every few blocks, and when one comes or goes.
 const FEW: usize = 64;
 const PERIOD: u64 = 8;
+
+/// Whether so many members compete in this block, even if none has come or gone.
+pub(super) fn is_contest_due(members: usize, time: &Time) -> bool {
+    members > 0 && (members <= FEW || (time.elapsed() / audiograph_dsp::BLOCK as u64).is_multiple_of(PERIOD))
+}
 
 #[derive(Clone)]
 pub(in crate::render) struct Crowds {
@@ -45,7 +52,7 @@ impl Crowds {
         self.beds.iter().position(|bed| bed.instance == Some(handle)).map(|crowd| crowd as u32)
     }
 
-    /// It is taken to stand for somebody, until the next contest.
+    /// Makes a restored instance a crowd's bed. The bed counts as having one member until the next contest.
     pub(super) fn restore_bed(&mut self, crowd: u32, handle: Handle) {
         self.beds[crowd as usize] = Bed { instance: Some(handle), members: 1, ..Bed::default() };
     }
@@ -74,9 +81,7 @@ impl Crowds {
         if self.beds.is_empty() {
             return;
         }
-        let is_turn = (pools.time.elapsed() / audiograph_dsp::BLOCK as u64).is_multiple_of(PERIOD);
-        let is_few = (1..=FEW).contains(&self.members.len());
-        if std::mem::take(&mut instances.have_crowds_changed) || is_few || is_turn && !self.members.is_empty() {
+        if std::mem::take(&mut instances.have_crowds_changed) || is_contest_due(self.members.len(), &pools.time) {
             self.hold_contests(instances, mix, pools);
         }
         for bed in &self.beds {
@@ -116,7 +121,7 @@ impl Crowds {
                     instance.refresh(mix, pools);
                 }
                 let is_outranked =
-                    matches!(instance.audibility.silence, Some(crate::boundary::Reason::OverBudget { .. }));
+                    matches!(instance.audibility.silence, Some(Reason::OverBudget { .. } | Reason::EffectsInUse));
                 if bid != Bid::NONE && (is_folded || is_outranked) {
                     bed.add(instance, pools);
                 }
@@ -125,7 +130,7 @@ impl Crowds {
     }
 }
 
-fn bid_of(instance: &Instance, pools: &Pools) -> Bid {
+pub(super) fn bid_of(instance: &Instance, pools: &Pools) -> Bid {
     let voices = pools.voices.of(instance.performance.family.parts);
     let audible = voices.filter(|(_, voice, _)| voice.standing() != Standing::Inaudible && !voice.is_followed());
     let loudness = audible.map(|(_, voice, part)| voice.rms.max(1e-6) * voice.gain() * part.reach());

@@ -14,6 +14,7 @@ impl Instances {
     pub fn follow_edit(&mut self, swapped: &[EventSwap], is_unload: bool, mix: &Mix, pools: &mut Pools) {
         self.shared.forget();
         self.have_crowds_changed = true;
+        self.have_seats_changed = true;
         for position in 0..self.roster.order.len() {
             let id = self.roster.order[position];
             if self.roster.alive(id).is_some() {

@@ -31,10 +31,11 @@ pub(in crate::render) struct Instance {
     pub(super) life: Life,
     /// Whether it has begun, and has yet to be placed and announced.
     pub(super) is_new: bool,
-    /// The same, for one that goes on from a saved state.
+    /// Whether the instance has just been restored from a saved state, and has yet to be attended to.
     pub(super) is_restored: bool,
     pub(super) program: Arc<Program>,
-    /// Its program's, unless that was edited while this one-shot played.
+    /// The nodes that the instance plays: its program's tree, or the old tree if an edit came while this one-shot
+    /// played.
     pub(super) tree: Arc<Tree>,
     pub(super) performance: Performance,
     pub(super) controls: Controls,
@@ -75,11 +76,12 @@ impl Instance {
         let performance = &mut self.performance;
         let event = &mut pools.events[performance.subject.event as usize];
         performance.subject.seed = pools.values.random.fork(self.program.id.0).fork(event.posts);
-        (event.posts, event.last_start) = (event.posts + 1, Some(frame as i64));
+        event.posts += 1;
+        event.last_start = Some(frame as i64);
         self.start_nodes(frame, mix, pools, shared);
     }
 
-    /// The same, with the random stream that it has.
+    /// Starts the instance's nodes at `frame`, with the seed that it already has.
     pub fn start_nodes(&mut self, frame: u64, mix: &Mix, pools: &mut Pools, shared: &mut SharedCurves) {
         let performance = &mut self.performance;
         performance.subject.clock = Clock::starting_at(frame);
@@ -88,9 +90,11 @@ impl Instance {
             let frames = pools.time.whole_frames(self.program.source.fade_in_ms);
             pools.groups[performance.family.root].fades.enter = Fade::straight(0, frames);
         }
-        (self.life, self.is_new) = (Life::Running, true);
+        self.life = Life::Running;
+        self.is_new = true;
         if let Some(fade) = self.joins_fade {
-            (self.life, self.ending) = (Life::Fading, Some(Ending::Stopped));
+            self.life = Life::Fading;
+            self.ending = Some(Ending::Stopped);
             self.runner(mix, pools).fade_out(Fade { start: fade.start - frame as i64, ..fade });
         }
         let skip_s = self.controls.position(0) / f64::from(pools.time.sample_rate);
@@ -132,7 +136,8 @@ impl Instance {
             self.steer(mix, pools, shared);
             self.refresh(mix, pools);
         }
-        (self.is_new, self.is_restored) = (false, false);
+        self.is_new = false;
+        self.is_restored = false;
         let leave = pools.groups[self.performance.family.root].fades.leave();
         if leave.end() <= self.clock().now(&pools.time) {
             self.runner(mix, pools).cut();
@@ -176,7 +181,10 @@ impl Instance {
         self.performance.progress.is_stale = true;
         let began = self.clock().frame_of(0.0, &pools.time);
         let (performance, frame) = (&self.performance, began.max(pools.time.frame() as i64) as u64);
-        if performance.progress.running > 0 || performance.progress.has_acted || performance.progress.excuse.is_none() {
+        if performance.progress.running > 0
+            || performance.progress.has_acted
+            || performance.progress.silent_reason.is_none()
+        {
             self.notify(frame, What::Started, pools);
             let bearing = self.program.source.caption.as_ref().map(|_| pools.bearing(performance.family.root_part));
             if let Some(bearing) = bearing.filter(|bearing| bearing.is_none_or(|bearing| bearing.in_range)) {
@@ -242,7 +250,8 @@ impl Instance {
         if is_plain && was_stopped || self.life == Life::Ringing {
             return;
         }
-        (self.pause.ends_it, self.audibility.is_held) = (is_paused, false);
+        self.pause.ends_it = is_paused;
+        self.audibility.is_held = false;
         self.performance.subject.stopped_at.get_or_insert(now);
         self.performance.progress.is_stale = true;
         let delay = if is_plain { pools.time.whole_frames(self.longest_release_ms(mix)) } else { 0 };
@@ -272,7 +281,8 @@ impl Instance {
     }
 
     pub fn set_volume(&mut self, volume: f32) {
-        (self.performance.volume, self.performance.progress.is_stale) = (volume, true);
+        self.performance.volume = volume;
+        self.performance.progress.is_stale = true;
     }
 
     pub fn move_to(&mut self, position: [f32; 3], pools: &mut Pools) {
@@ -283,7 +293,8 @@ impl Instance {
     }
 
     pub fn set_pitch(&mut self, pitch: f32) {
-        (self.controls.pitch, self.performance.progress.is_stale) = (pitch, true);
+        self.controls.pitch = pitch;
+        self.performance.progress.is_stale = true;
     }
 
     fn longest_release_ms(&self, mix: &Mix) -> f32 {
@@ -381,7 +392,7 @@ impl Instance {
     /// Reports its end, and gives back all that it holds.
     fn finish(&mut self, pools: &mut Pools) {
         let progress = &self.performance.progress;
-        let (frame, what) = match (self.ending, progress.excuse.filter(|_| !progress.has_acted)) {
+        let (frame, what) = match (self.ending, progress.silent_reason.filter(|_| !progress.has_acted)) {
             (Some(Ending::Stopped), _) => (pools.time.frame(), What::Stopped),
             (Some(Ending::Stolen(why)), _) => (pools.time.frame(), What::Stolen(why)),
             (Some(Ending::Refused(why)), _) | (None, Some(why)) => (pools.time.frame(), What::Refused(why)),

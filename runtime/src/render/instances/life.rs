@@ -33,7 +33,7 @@ pub(super) struct Cover {
     /// Set by a stop of everything, or of everything on its emitter.
     pub all: bool,
     pub event: Option<u32>,
-    /// Those on or below it.
+    /// Set by a stop of this bus. It covers the events on and below the bus.
     pub bus: Option<u32>,
     /// Set when its emitter has been removed. That covers only what would last until stopped.
     pub loops: bool,
@@ -46,7 +46,8 @@ impl Cover {
 
     pub fn widen(&mut self, other: Self) {
         (self.all, self.loops) = (self.all || other.all, self.loops || other.loops);
-        (self.event, self.bus) = (self.event.or(other.event), self.bus.or(other.bus));
+        self.event = self.event.or(other.event);
+        self.bus = self.bus.or(other.bus);
     }
 
     /// Whether the stop named an event that plays on `bus`.

@@ -18,6 +18,7 @@ mod posting;
 mod report;
 mod roster;
 mod saving;
+mod seats;
 mod visits;
 
 pub(super) use captions::Captions;
@@ -27,6 +28,7 @@ use instance::Instance;
 use life::{Ending, Life};
 use roster::{Roster, Tag};
 pub(crate) use saving::detail_suits;
+pub(super) use seats::Seats;
 pub(super) use visits::Visits;
 
 use super::{
@@ -59,6 +61,8 @@ pub(super) struct Instances {
     newly_captioned: Vec<InstanceId>,
     /// Whether a member of a crowd has begun, been edited or ended.
     have_crowds_changed: bool,
+    /// Whether an instance that must compete for effects has begun, or been edited.
+    have_seats_changed: bool,
     actions_left: u32,
 }
 
@@ -75,6 +79,7 @@ impl Instances {
             shared: SharedCurves::new(),
             newly_captioned: Vec::with_capacity(capacity),
             have_crowds_changed: false,
+            have_seats_changed: false,
             actions_left: 0,
         }
     }

@@ -7,11 +7,11 @@ use crate::render::time::Time;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Pause {
-    /// By the game or an action. Its bus can pause it too.
+    /// Whether the game or an action has paused the instance. A pause of its bus does not set this.
     pub is_asked: bool,
     /// The fade of the `Pause` or `Resume` action that asked.
     fade_ms: Option<f32>,
-    /// While it is dipped: whether that took any time.
+    /// Set while the instance is dipped: true if it faded down, and false if it fell silent at once.
     dip: Option<bool>,
     /// While it is dipped: the time from which it is silent.
     pub silent_from: i64,

@@ -9,7 +9,7 @@ use crate::{
 
 /// How many of one instance's clips are reported.
 const MAX_CLIPS: usize = 64;
-/// How many instances on from the one that is being reported are asked for.
+/// How many instances ahead of the one being reported are prefetched.
 const AHEAD: usize = 4;
 
 impl Instances {
@@ -27,7 +27,7 @@ impl Instances {
         let is_other = |tag: &Tag| !tag.is_mixed && !tag.is_over && (is_observed || tag.is_waiting);
         // Those that are mixed come first, in case there is not room for all.
         for (position, &id) in order.iter().enumerate() {
-            // Most have left the caches, and their loads should overlap.
+            // Most instances have left the CPU's caches, so a later one is prefetched while this one is reported.
             order
                 .get(position + AHEAD)
                 .filter(|&&later| tags[later].is_mixed)

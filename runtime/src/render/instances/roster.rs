@@ -34,6 +34,8 @@ pub(super) struct Tag {
     pub counts_until: u64,
     /// Whether it counts towards limits: from its start until it is stopped or has nothing left to play.
     pub counts: bool,
+    /// Whether it competes for its event's effects. It goes on doing so after an edit, so that it is given its seat back.
+    pub claims_seat: bool,
     pub rank: u8,
     pub is_mixed: bool,
     pub is_waiting: bool,
@@ -59,7 +61,7 @@ impl Roster {
         self.pool.prefetch(id, size_of::<Instance>().div_ceil(64) + 1);
     }
 
-    /// That of the next instance. It is never zero.
+    /// The serial number of the next instance. It is never zero.
     pub fn next_serial(&self) -> u32 {
         (self.serial as u32).wrapping_add(1).max(1)
     }
@@ -102,9 +104,13 @@ impl Roster {
     /// Copies to an instance's tag what its program and its place say.
     pub fn retag(&mut self, id: InstanceId) {
         let (Instance { program, performance, controls, .. }, tag) = (&self.pool[id], &mut self.tags[id]);
-        (tag.event, tag.bus, tag.group, tag.rank) =
-            (performance.subject.event, program.bus, program.group, program.rank);
-        (tag.crowd, tag.emitter) = (program.crowd.filter(|_| !controls.is_bed()), performance.subject.emitter());
+        tag.event = performance.subject.event;
+        tag.bus = program.bus;
+        tag.group = program.group;
+        tag.crowd = program.crowd.filter(|_| !controls.is_bed());
+        tag.emitter = performance.subject.emitter();
+        tag.claims_seat |= program.scarce_seats().is_some();
+        tag.rank = program.rank;
     }
 
     /// Brings an instance's tag, and its event's count, up to date with what has become of it.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use audiograph_schema::{
     BusId, EventId,
     command::{MusicPosition, PostCommand},
-    state::{InstanceState, Stage},
+    state::{InstanceState, Phase},
 };
 use serde::{Deserialize, Serialize};
 
@@ -94,6 +94,7 @@ impl Instances {
         (0..self.roster.order.len()).for_each(|position| self.roster.retag(self.roster.order[position]));
         self.shared.forget();
         self.have_crowds_changed = true;
+        self.have_seats_changed = true;
     }
 
     pub fn restore(
@@ -110,7 +111,7 @@ impl Instances {
             for value in &from.values[saved.values.clone()] {
                 pools.values.restore(Owner::List(&mut values), value, mix, &pools.time);
             }
-            let due_s = if let Stage::Due(seconds) = state.stage { seconds } else { 0.0 };
+            let due_s = if let Phase::Due(seconds) = state.stage { seconds } else { 0.0 };
             let frame = pools.time.frame() + (pools.time.frames(1000.0 * due_s) + 0.5) as u64;
             let InstanceState { handle, place, line, .. } = *state;
             let post = PostCommand { instance: handle, event, place, frame, line, ..PostCommand::default() };
@@ -146,9 +147,9 @@ impl Instance {
             line: performance.line,
             seed: performance.subject.seed.seed(),
             stage: match self.life {
-                Life::Scheduled(frame) => Stage::Due(frame.saturating_sub(pools.time.frame()) as f64 / rate),
-                _ if self.ending.is_some() => Stage::Stopped,
-                _ => Stage::Playing,
+                Life::Scheduled(frame) => Phase::Due(frame.saturating_sub(pools.time.frame()) as f64 / rate),
+                _ if self.ending.is_some() => Phase::Stopped,
+                _ => Phase::Playing,
             },
             position_s: self.controls.position(self.clock().now(&pools.time)) / rate,
             music: performance.music_from.or_else(|| music_under(performance.root, pools)),
@@ -212,7 +213,7 @@ impl Instance {
             self.controls.set_position(position, 0);
             self.performance.music_from = state.music;
             self.pause.ask(state.is_paused, None);
-            if !matches!(state.stage, Stage::Due(_)) {
+            if !matches!(state.stage, Phase::Due(_)) {
                 self.locate(mix, pools);
                 self.start_nodes(pools.time.frame(), mix, pools, shared);
             }
@@ -230,22 +231,25 @@ impl Instance {
         }
     }
 
-    fn take_detail(&mut self, saved: &Detail, stage: Stage, event_ids: &IdTable, mix: &Mix, pools: &mut Pools) {
+    fn take_detail(&mut self, saved: &Detail, stage: Phase, event_ids: &IdTable, mix: &Mix, pools: &mut Pools) {
         let subject = &mut self.performance.subject;
         subject.clock = Clock::reading(saved.clock, saved.is_running, &pools.time);
         subject.stopped_at = saved.stopped_at;
         pools.voices.set_clock(self.performance.family.parts, subject.clock, false);
         self.performance.serial = saved.serial;
-        (self.is_new, self.is_restored) = (saved.is_new, true);
+        self.is_new = saved.is_new;
+        self.is_restored = true;
         (self.life, self.ending) = match stage {
-            Stage::Stopped if saved.is_releasing => (Life::Releasing, Some(Ending::Stopped)),
-            Stage::Stopped => (Life::Fading, Some(Ending::Stopped)),
+            Phase::Stopped if saved.is_releasing => (Life::Releasing, Some(Ending::Stopped)),
+            Phase::Stopped => (Life::Fading, Some(Ending::Stopped)),
             _ => (Life::Running, None),
         };
         self.pause = saved.pause;
         let audibility = &mut self.audibility;
-        (audibility.was_heard, audibility.is_held) = (saved.was_heard, saved.is_held);
-        (audibility.is_mixed, audibility.is_rewound) = (saved.is_mixed, saved.is_rewound);
+        audibility.was_heard = saved.was_heard;
+        audibility.is_held = saved.is_held;
+        audibility.is_mixed = saved.is_mixed;
+        audibility.is_rewound = saved.is_rewound;
         audibility.verdict = saved.must_rewind.then_some(Verdict::Rewind);
         let SavedCover { all, event, bus, loops, generation } = saved.cover;
         let (event, bus) = (event.and_then(|it| event_ids.find(it.0)), bus.and_then(|it| mix.bus_ids.find(it.0)));

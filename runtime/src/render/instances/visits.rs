@@ -56,7 +56,7 @@ impl Visits {
         self.all.iter().find(|visit| visit.ambience.is_some_and(|it| it.1 == handle)).map(|visit| visit.zone)
     }
 
-    /// Replaces them all with these zones and weights.
+    /// Replaces every visit with these zones and weights, and lets go of the old visits' snapshots.
     pub fn restore(&mut self, weights: &[(u32, f32)], pools: &mut Pools) {
         let held = self.all.drain(..).filter_map(|visit| visit.snapshot);
         held.for_each(|snapshot| pools.buses.snapshots[snapshot as usize].holders -= 1);

@@ -11,7 +11,7 @@ const KEPT: usize = 4;
 /// An instance's first picks. A seek makes them again, even if other instances have chosen since.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::render) struct Picks {
-    /// Each with its node.
+    /// Each pick, as the node and the slot of the child that it chose.
     first: [(u16, u16); KEPT],
     kept: u8,
     made: u8,
@@ -23,7 +23,7 @@ struct Memory<'a> {
     chooser: &'a mut u32,
     /// The number of picks so far, and then for each child the number of its last pick.
     now: &'a mut [u32],
-    /// The same, as that instance found them.
+    /// A copy of `now` from before `chooser` made its first pick here, for a seek to go back to.
     found: &'a mut [u32],
 }
 

@@ -20,7 +20,7 @@ pub(in crate::render) struct Crossfade {
     began: f64,
     /// The latest end of a child so far, or when the newest began.
     ended: f64,
-    /// Those of the crossfade into the newest.
+    /// The length in frames of the crossfade into the newest child.
     frames: u32,
     /// How many children it has started. Each has its number as its tag.
     started: u32,
@@ -35,7 +35,7 @@ impl Crossfade {
     pub fn step(&mut self, def: &linked::Crossfade, signal: Signal, cx: &mut impl Context) -> Next {
         match signal {
             Signal::Start(cue) => self.start(def, cue, 0.0, cx),
-            // One that is fading out, or one that was shorter than that fade.
+            // A child has ended while another runs: it was fading out, or it was shorter than the crossfade.
             Signal::ChildDone(_, cue) if cx.running() > 0 => {
                 self.ended = self.ended.max(cue.at);
                 // A run-up may only now report those that were over before the newest began.
@@ -104,7 +104,8 @@ impl Crossfade {
                 false => (self.started, Pass::Whole),
             };
             self.started = self.started.wrapping_add(1).max(1);
-            (self.began, self.ended) = (cue.at, cue.at);
+            self.began = cue.at;
+            self.ended = cue.at;
             self.frames = fade.map_or(0, |fade| fade.frames);
             match cx.start(slot, Launch { fade_in: fade, tag: self.started, ..cue.in_pass(pass).into() }) {
                 Ok(()) => {

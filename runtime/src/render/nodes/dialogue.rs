@@ -48,10 +48,10 @@ pub(super) struct Turn {
     pub line: LineId,
     pub speech: Speech,
     speaker: Speaker,
-    /// Who speaks it, as the table has that.
+    /// The id of the speaker's name in the dialogue table.
     name: Option<LineId>,
     state: TurnState,
-    /// Where the run-up ends that it is in, or infinity.
+    /// The time at which the run-up that the line is in ends, or infinity outside a run-up.
     lands_at: f64,
     /// Set when it has to stop.
     cut: Option<Cut>,
@@ -264,7 +264,8 @@ impl Dialogue {
         for other in 0..self.turns.len() {
             let (asker, turn) = (&self.turns[index], &self.turns[other]);
             if turn.has_floor() && asker.shares_floor_with(turn) && asker.may_cut(turn) {
-                (self.turns[other].cut, self.has_cuts) = (Some(Cut::Interrupted(asker.speaker.event)), true);
+                self.turns[other].cut = Some(Cut::Interrupted(asker.speaker.event));
+                self.has_cuts = true;
             }
         }
     }
@@ -304,7 +305,7 @@ impl Dialogue {
     }
 
     /// Ends the pauses after an instance's lines. They keep its place in the queue for the rest of the block.
-    pub fn forgive(&mut self, instance: Instance) {
+    pub fn end_pauses(&mut self, instance: Instance) {
         for turn in self.turns.iter_mut().filter(|turn| turn.speaker.instance == instance) {
             if let TurnState::Over { quiet_at, free_at } = &mut turn.state {
                 (*quiet_at, *free_at) = (i64::MIN, i64::MIN);
@@ -339,7 +340,8 @@ impl Dialogue {
             if let TurnState::Speaking(spoken) = &turn.state
                 && spoken.words.audio.as_ref().is_some_and(|audio| !self.script.is_loaded(audio))
             {
-                (turn.cut, self.has_cuts) = (Some(Cut::Unloaded), true);
+                turn.cut = Some(Cut::Unloaded);
+                self.has_cuts = true;
             }
         }
     }

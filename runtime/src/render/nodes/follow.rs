@@ -30,7 +30,8 @@ impl Follow {
         let (label, children) = (cx.label(switch.parameter), cx.children());
         match signal {
             Signal::Start(cue) => {
-                (self.label, self.pass) = (label, cue.pass);
+                self.label = label;
+                self.pass = cue.pass;
                 start(switch, case(label, children), cue.into(), cx);
             }
             Signal::Input if case(label, children) != case(self.label, children) => {
@@ -61,6 +62,6 @@ impl Follow {
 fn start(switch: &Switch, case: Option<Slot>, launch: Launch, cx: &mut impl Context) {
     match case {
         Some(slot) => _ = cx.start(slot, launch),
-        None => cx.excuse(Some(Reason::NoSwitchCase(switch.parameter))),
+        None => cx.set_silent_reason(Some(Reason::NoSwitchCase(switch.parameter))),
     }
 }

@@ -5,13 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::Context;
 use crate::render::time::is_time;
 
-/// So many passes go round a `Step` or a `Shuffle` of up to eight children a whole number of times.
+/// The least common multiple of 1 to 8. After this many passes, a `Step` or a `Shuffle` of up to eight children has
+/// made a whole number of rounds.
 pub(in crate::render) const FULL_LAP: u32 = 840;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Lap {
     began: f64,
-    /// The passes that have begun since, that one included.
+    /// The passes that have begun since `began`, including the pass that began then.
     passes: u32,
 }
 
@@ -42,7 +43,8 @@ impl Lap {
             leap = Leap { passes: laps * u64::from(passes), frames: laps as f64 * length };
         }
         if passes % FULL_LAP == 0 || leap.passes > 0 {
-            (self.began, self.passes) = (at + leap.frames, 0);
+            self.began = at + leap.frames;
+            self.passes = 0;
         }
         self.passes += 1;
         leap

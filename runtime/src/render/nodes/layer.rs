@@ -26,7 +26,8 @@ impl Layer {
     pub fn step(&mut self, signal: Signal, cx: &mut impl Context) -> Next {
         match signal {
             Signal::Start(cue) => {
-                (self.last, self.pass) = (cue, cue.pass);
+                self.last = cue;
+                self.pass = cue.pass;
                 for slot in 0..cx.children() {
                     cx.start(slot, cue.into()).unwrap_or_else(|end| self.note(end));
                 }

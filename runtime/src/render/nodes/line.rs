@@ -129,7 +129,8 @@ impl Line {
         let end = at + (words.length_s() - self.at_s) / frame_s;
         let is_whole = end <= lands_at + lead;
         cx.dialogue().0.waiting(index).into_iter().for_each(|wait| (wait.is_skipping, wait.frames) = (true, 0.0));
-        (self.phase, self.at_s) = (Phase::Skipping { end, is_whole }, self.at_s + (lands_at - at) * frame_s);
+        self.phase = Phase::Skipping { end, is_whole };
+        self.at_s += (lands_at - at) * frame_s;
         Next::at(if is_whole { end - lead } else { lands_at })
     }
 
@@ -152,7 +153,8 @@ impl Line {
         let is_too_soon = speech.no_repeat_s > 0.0 && dialogue.is_too_soon(line, time.frame());
         let Some(wait) = dialogue.waiting(index) else { return Ok(Next::Same) };
         self.phase = if wait.is_resuming { Phase::Resuming } else { Phase::Waiting };
-        (wait.is_skipping, wait.is_next) = (false, !matches!(verdict, Verdict::Behind(_)));
+        wait.is_skipping = false;
+        wait.is_next = !matches!(verdict, Verdict::Behind(_));
         let is_loading = match words.audio.as_ref().filter(|_| wait.is_next && !span.is_run_up()) {
             Some(audio) => {
                 let (timeline, skipped) = (timeline(audio), reel_frames(audio, self.at_s));
@@ -170,7 +172,7 @@ impl Line {
             }
         }
         if at >= span.until - 0.5 || is_loading {
-            behind.into_iter().for_each(|by| cx.excuse(Some(Reason::Queued { by })));
+            behind.into_iter().for_each(|by| cx.set_silent_reason(Some(Reason::Queued { by })));
             return Ok(Next::at(span.until));
         }
         match (is_too_soon, span.is_run_up()) {
@@ -197,9 +199,9 @@ impl Line {
                 tape,
             })?;
         }
-        cx.excuse(None);
+        cx.set_silent_reason(None);
         if words.audio.is_none() {
-            cx.excuse(Some(Reason::NoAudio));
+            cx.set_silent_reason(Some(Reason::NoAudio));
         }
         let (start, end) = (cx.frame_of(at).max(0) as u64, self.end_time(&words, at, cx));
         let (end, bearing, time) = (cx.frame_of(end).max(0) as u64, cx.speaker().bearing, *cx.time());
@@ -233,7 +235,8 @@ impl Line {
         self.at_s += (until - at) * cx.speed(Pace::Bus) / rate;
         let end = cx.frame_of(end).max(0) as u64;
         if let Some(spoken) = self.ticket.and_then(|ticket| cx.dialogue().0.spoken(ticket)) {
-            (spoken.end, spoken.bearing) = (end, speaker.bearing);
+            spoken.end = end;
+            spoken.bearing = speaker.bearing;
             spoken.elapsed_s = (words.length_s() - left_s.unwrap_or(0.0)) as f32;
         }
         Next::at(until)

@@ -197,7 +197,7 @@ fn pass_on(signal: Signal, cx: &mut impl Context) -> Next {
 }
 
 fn come_up_empty(why: Reason, cue: Cue, cx: &mut impl Context) -> Next {
-    cx.excuse(Some(why));
+    cx.set_silent_reason(Some(why));
     Next::Done(cue)
 }
 

@@ -54,7 +54,7 @@ pub(in crate::render) enum Order {
     Enter(Slot, f64),
     /// The cursor may land here soon, so the regions that stream are to start.
     Prepare(Landing),
-    /// It will not after all, so those with this tag are to go.
+    /// The prepared jump will not be taken, so the regions with this tag are to go.
     Cancel(u32),
     /// It lands here, and what was playing fades out.
     Land(Landing),
@@ -68,7 +68,7 @@ pub(in crate::render) struct Landing {
     pub at: f64,
     pub seconds: f64,
     pub fade: Fade,
-    /// That of the regions which have been prepared for it, if any have.
+    /// The tag of the regions that have been prepared for this landing, if any have.
     pub tag: Option<u32>,
 }
 
@@ -87,7 +87,7 @@ pub(in crate::render) enum Next {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::render) struct Timer {
     pub at: f64,
-    /// What moves it, if that changes before it has run out.
+    /// The speed that the timer follows. If that speed changes before the timer runs out, `at` moves.
     pub pace: Pace,
 }
 
@@ -96,7 +96,7 @@ pub(in crate::render) enum Pace {
     Fixed,
     /// The bus's speed.
     Bus,
-    /// That, and the curves to `Rate`.
+    /// The bus's speed, times the curves that drive `Rate`.
     Rate,
     /// The speed of its clips.
     Pitch,
@@ -118,7 +118,7 @@ pub(in crate::render) enum Pass {
     Whole,
     /// The intro and the loop.
     First,
-    /// The same, and round the loop as often as its offset takes it.
+    /// The intro, and then round the loop as often as the offset takes it.
     Offset,
     /// The loop.
     Again,
@@ -233,7 +233,7 @@ pub(in crate::render) trait Context {
     /// The child that a `Random`, `Shuffle` or `Step` plays next.
     fn choose(&mut self) -> Option<Slot>;
     fn read(&mut self, input: Input) -> f32;
-    /// That of the nearest timeline, which may be itself.
+    /// The cursor of the nearest timeline, which may be this node.
     fn cursor(&self) -> Cursor;
     /// Puts its own cursor on `seconds` at the time `at`. From there it moves with the bus's speed.
     fn move_cursor(&mut self, at: f64, seconds: f64) -> Result<(), Reason>;
@@ -241,14 +241,14 @@ pub(in crate::render) trait Context {
     /// Its cells of what the event remembers across posts. None, if the event has been edited since it began.
     fn memory(&mut self) -> &mut [u32];
 
-    /// These two do nothing in a run-up.
+    /// `act` and `notify` do nothing in a run-up.
     fn act(&mut self, action: Action, at: f64);
     fn notify(&mut self, at: f64, what: What);
     fn set(&mut self, setting: &Setting, at: f64);
     /// Holds a snapshot until it is done.
     fn hold(&mut self, snapshot: u32) -> Result<(), Reason>;
     /// Says why it plays nothing, or with `None` that it has done something.
-    fn excuse(&mut self, why: Option<Reason>);
+    fn set_silent_reason(&mut self, why: Option<Reason>);
 
     /// What `Music` and `Line` share among instances.
     fn scores(&mut self) -> &mut Scores;

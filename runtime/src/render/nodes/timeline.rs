@@ -19,22 +19,22 @@ pub(in crate::render) struct Timeline {
     passed: f64,
     /// The tag of the last regions that it prepared.
     tag: u32,
-    /// The jump that those are for, until that has been taken or passed.
+    /// The jump that the regions with `tag` were prepared for, until it has been taken or passed.
     prepared: Option<u8>,
-    stage: Stage,
+    phase: Phase,
     /// The jump whose passes `lap` times: the latest of those that it has gone back by.
     lap_jump: u8,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-enum Stage {
+enum Phase {
     #[default]
     Running,
     /// It no longer takes the jumps that hold it.
     Released,
     /// Nothing lies ahead, and it waits for its tracks.
     Closed,
-    /// The same, and no edit changes that.
+    /// As `Closed`, but an edit cannot start the timeline again.
     Abandoned,
 }
 
@@ -44,7 +44,7 @@ impl Timeline {
     }
 
     pub fn step(&mut self, timeline: &linked::Timeline, signal: Signal, cx: &mut impl Context) -> Next {
-        let is_closed = matches!(self.stage, Stage::Closed | Stage::Abandoned);
+        let is_closed = matches!(self.phase, Phase::Closed | Phase::Abandoned);
         match signal {
             Signal::Start(cue) => {
                 if let Err(why) = cx.move_cursor(cue.at, 0.0) {
@@ -62,13 +62,13 @@ impl Timeline {
                 self.passed = self.passed.max(end.at);
                 self.wait_for_tracks(cx)
             }
-            Signal::Release if self.stage == Stage::Released => Next::Same,
+            Signal::Release if self.phase == Phase::Released => Next::Same,
             Signal::Release if timeline.jumps.iter().any(Jump::holds) => {
                 cx.play_out(Children::All);
                 if is_closed {
                     return Next::Same;
                 }
-                self.stage = Stage::Released;
+                self.phase = Phase::Released;
                 self.cancel(cx);
                 self.catch_up(cx);
                 self.wait(timeline, cx)
@@ -76,9 +76,9 @@ impl Timeline {
             Signal::Release => {
                 cx.release(Children::All);
                 self.cancel(cx);
-                self.close(Stage::Abandoned, cx.span().from, cx)
+                self.close(Phase::Abandoned, cx.span().from, cx)
             }
-            Signal::Edited if self.stage != Stage::Abandoned => self.follow_edit(timeline, cx),
+            Signal::Edited if self.phase != Phase::Abandoned => self.follow_edit(timeline, cx),
             _ => Next::Same,
         }
     }
@@ -125,7 +125,8 @@ impl Timeline {
         if jump.to_s < point {
             let timed = timeline.jumps.get(usize::from(self.lap_jump)).filter(|timed| timed.to_s < timed.at_s);
             if timed.is_none_or(|timed| timed.at_s < jump.at_s) {
-                (self.lap, self.lap_jump) = (Lap::default(), index);
+                self.lap = Lap::default();
+                self.lap_jump = index;
             }
             if self.lap_jump == index {
                 let leap = self.lap.pass(at, u64::MAX, cx.time().frames(jump.fade_ms), cx);
@@ -149,7 +150,8 @@ impl Timeline {
             holds(jump, cx).then_some((index, jump, point))
         });
         if let Some((index, jump, point)) = near.min_by(|a, b| a.2.total_cmp(&b.2)) {
-            (self.prepared, self.tag) = (Some(index), self.tag.wrapping_add(1).max(1));
+            self.prepared = Some(index);
+            self.tag = self.tag.wrapping_add(1).max(1);
             tell_tracks(Order::Prepare(landing(jump, cx.cursor().time_of(point), Some(self.tag), cx)), cx);
         }
     }
@@ -162,7 +164,7 @@ impl Timeline {
 
     /// Those that it can still take, with their indices.
     fn jumps<'a>(&self, timeline: &'a linked::Timeline) -> impl Iterator<Item = (u8, &'a Jump)> + use<'a> {
-        let is_released = self.stage == Stage::Released;
+        let is_released = self.phase == Phase::Released;
         (0..).zip(&timeline.jumps).filter(move |(_, jump)| !(is_released && jump.holds()))
     }
 
@@ -180,14 +182,14 @@ impl Timeline {
     fn wait(&mut self, timeline: &linked::Timeline, cx: &mut impl Context) -> Next {
         match self.next_place(timeline) {
             Some(seconds) => Next::until(Timer { at: cx.cursor().time_of(seconds), pace: Pace::Bus }),
-            None => self.close(Stage::Closed, cx.cursor().time_of(self.passed - SAME_S), cx),
+            None => self.close(Phase::Closed, cx.cursor().time_of(self.passed - SAME_S), cx),
         }
     }
 
     /// Nothing lies ahead, from the time `at` on.
-    fn close(&mut self, stage: Stage, at: f64, cx: &mut impl Context) -> Next {
+    fn close(&mut self, phase: Phase, at: f64, cx: &mut impl Context) -> Next {
         let ends = (0..cx.children()).filter_map(|slot| cx.order(slot, Order::Expect(false)));
-        (self.stage, self.passed) = (stage, ends.fold(at, |latest, end| latest.max(end.at)));
+        (self.phase, self.passed) = (phase, ends.fold(at, |latest, end| latest.max(end.at)));
         self.wait_for_tracks(cx)
     }
 
@@ -195,7 +197,7 @@ impl Timeline {
         if cx.running() == 0 { Next::Done(Cue::at(self.passed)) } else { Next::WAIT }
     }
 
-    /// Notes where the cursor is, so that it goes back to nothing that has since come to lie behind that.
+    /// Moves `passed` up to the cursor, so that nothing that has since come to lie behind the cursor is started.
     fn catch_up(&mut self, cx: &impl Context) {
         self.passed = self.passed.max(cx.cursor().seconds_at(cx.span().from - 0.5));
     }
@@ -210,8 +212,8 @@ impl Timeline {
             }
             cx.order(slot, Order::Expect(true));
         }
-        match self.stage {
-            Stage::Closed => (self.stage, self.passed) = (Stage::Running, landing.seconds - SAME_S),
+        match self.phase {
+            Phase::Closed => (self.phase, self.passed) = (Phase::Running, landing.seconds - SAME_S),
             _ => self.catch_up(cx),
         }
         self.lap = Lap::default();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Children, Context, Cue, Landing, Launch, Next, Order, Pace, Signal, Slot, come_up_empty, timeline::SAME_S,
-    with::Luck,
+    with::Draws,
 };
 use crate::{
     linked::{self, Region},
@@ -17,7 +17,7 @@ use crate::{
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::render) struct Track {
-    luck: Luck,
+    draws: Draws,
     /// The latest end of a region so far.
     last: f64,
     expects_more: bool,
@@ -25,21 +25,21 @@ pub(in crate::render) struct Track {
 
 impl Track {
     pub fn is_sound(&self) -> bool {
-        self.luck.is_sound() && is_time(self.last)
+        self.draws.is_sound() && is_time(self.last)
     }
 
     pub fn step(&mut self, track: &linked::Track, signal: Signal, cx: &mut impl Context) -> Next {
         match signal {
             Signal::Start(cue) => {
-                *self = Self { luck: Luck::draw(cx), last: cue.at, expects_more: true };
-                if let Err(why) = self.luck.shape(&track.with, cx) {
+                *self = Self { draws: Draws::draw(cx), last: cue.at, expects_more: true };
+                if let Err(why) = self.draws.shape(&track.with, cx) {
                     return come_up_empty(why, cue, cx);
                 }
             }
             Signal::Order(order) => self.obey(track, order, cx),
             Signal::ChildDone(_, end) => self.last = self.last.max(end.at),
             Signal::Release => cx.release(Children::All),
-            Signal::Edited => _ = self.luck.shape(&track.with, cx),
+            Signal::Edited => _ = self.draws.shape(&track.with, cx),
             Signal::Added(slot, _) => land(slot, &track.regions[slot as usize], Landing::after_edit(cx), cx),
             _ => {}
         }

@@ -60,7 +60,8 @@ impl Trimming {
                 let fade = cx.fade_from(cx.span().from.max(0.0), ms, trim.fade_out_shape, Pace::Bus);
                 cx.fade(Children::All, fade);
                 cx.release_sustains();
-                (self.cut, self.left_ms) = (fade.end() as f64, f64::NAN);
+                self.cut = fade.end() as f64;
+                self.left_ms = f64::NAN;
                 Next::at(self.cut - LOOKAHEAD)
             }
             _ => pass_on(signal, cx),
@@ -105,7 +106,8 @@ impl Trimming {
         self.cut_off(cx)
     }
 
-    /// It says so a block ahead, as a clip does.
+    /// Silences the children at the cut, and ends the node there. It is called a block ahead of the cut, as a clip
+    /// reports its end.
     fn cut_off(&self, cx: &mut impl Context) -> Next {
         cx.fade(Children::All, Fade::straight(nearest(self.cut), 0));
         Next::Done(Cue::at(self.cut))

@@ -11,12 +11,12 @@ use crate::{
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(in crate::render) struct With {
-    luck: Luck,
-    stage: Stage,
+    draws: Draws,
+    phase: Phase,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-enum Stage {
+enum Phase {
     /// Its delay has yet to pass.
     Waiting {
         pass: Pass,
@@ -27,11 +27,12 @@ enum Stage {
     Trimming(Trimming),
 }
 
-/// Where in their ranges its volume and pitch fell, so that an edit of those keeps its luck.
+/// The random draws, from 0 to 1, for a node's volume and pitch. They are kept, so that an edit of either range moves
+/// the value without a new draw.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Luck([f64; 2]);
+pub(super) struct Draws([f64; 2]);
 
-impl Luck {
+impl Draws {
     pub fn is_sound(&self) -> bool {
         self.0.iter().all(|draw| (0.0..=1.0).contains(draw))
     }
@@ -50,11 +51,11 @@ impl Luck {
 
 impl With {
     pub fn is_sound(&self) -> bool {
-        self.luck.is_sound()
-            && match self.stage {
-                Stage::Waiting { offset_ms, .. } => (0.0..1e12).contains(&offset_ms),
-                Stage::Playing => true,
-                Stage::Trimming(trimming) => trimming.is_sound(),
+        self.draws.is_sound()
+            && match self.phase {
+                Phase::Waiting { offset_ms, .. } => (0.0..1e12).contains(&offset_ms),
+                Phase::Playing => true,
+                Phase::Trimming(trimming) => trimming.is_sound(),
             }
     }
 
@@ -66,37 +67,37 @@ impl With {
         signal: Signal,
         cx: &mut impl Context,
     ) -> Next {
-        match (signal, &mut self.stage, &with.trim) {
+        match (signal, &mut self.phase, &with.trim) {
             (Signal::Start(cue), ..) => {
-                self.luck = Luck::draw(cx);
+                self.draws = Draws::draw(cx);
                 let [delay_ms, offset_ms] = [with.delay_ms, with.offset_ms].map(|range| cx.draw_from(range));
                 // The offset is into the intro; a later pass goes round the loop points.
                 let offset_ms =
                     if offset_ms > 0.0 && cue.pass == Pass::Again && has_loop_points() { 0.0 } else { offset_ms };
-                if let Err(why) = self.luck.shape(with, cx) {
+                if let Err(why) = self.draws.shape(with, cx) {
                     return come_up_empty(why, cue, cx);
                 }
                 if delay_ms <= 0.0 {
                     return self.start(with, cue, offset_ms, cx);
                 }
-                self.stage = Stage::Waiting { pass: cue.pass, offset_ms };
+                self.phase = Phase::Waiting { pass: cue.pass, offset_ms };
                 cx.after(cue.at, delay_ms, Pace::Bus)
             }
-            (Signal::Timer(at), &mut Stage::Waiting { pass, offset_ms }, _) => {
+            (Signal::Timer(at), &mut Phase::Waiting { pass, offset_ms }, _) => {
                 self.start(with, Cue::at(at).in_pass(pass), offset_ms, cx)
             }
-            (Signal::Release, Stage::Waiting { .. }, _) => done_now(cx),
+            (Signal::Release, Phase::Waiting { .. }, _) => done_now(cx),
             (Signal::Edited, ..) => {
-                _ = self.luck.shape(with, cx);
+                _ = self.draws.shape(with, cx);
                 Next::Same
             }
-            (_, Stage::Trimming(trimming), Some(trim)) => trimming.step(trim, signal, cx),
+            (_, Phase::Trimming(trimming), Some(trim)) => trimming.step(trim, signal, cx),
             _ => pass_on(signal, cx),
         }
     }
 
     pub fn cut(&self) -> f64 {
-        if let Stage::Trimming(trimming) = &self.stage { trimming.cut } else { f64::INFINITY }
+        if let Phase::Trimming(trimming) = &self.phase { trimming.cut } else { f64::INFINITY }
     }
 
     #[inline]
@@ -108,11 +109,11 @@ impl With {
         };
         let launch = Launch { skip_s: offset_ms / 1000.0, ..cue.into() };
         let Some(trim) = &with.trim else {
-            self.stage = Stage::Playing;
+            self.phase = Phase::Playing;
             return Next::awaiting(cx.start(0, launch));
         };
         let (trimming, next) = Trimming::start(trim, launch, cx);
-        self.stage = Stage::Trimming(trimming);
+        self.phase = Phase::Trimming(trimming);
         next
     }
 }

@@ -40,7 +40,7 @@ pub(super) struct Values {
     pub beat: Option<f64>,
     /// The root of every random stream.
     pub random: Random,
-    /// What the mixer's age is ahead of the frames that it has rendered, since it went on from a saved state.
+    /// The frames to add to those rendered to get the mixer's age. It is zero until a saved state is restored.
     pub head_start: i64,
     pub changes: Changes,
     locals: Pool<LocalId, Local>,

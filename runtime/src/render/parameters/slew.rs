@@ -16,7 +16,7 @@ impl Slew {
         Self { from: value, target: value, since: 0 }
     }
 
-    /// One that has got to `from` in this block.
+    /// A slew that is at `from` in this block, and is heading for `target`.
     pub(super) fn under_way(from: f32, target: f32, time: &Time) -> Self {
         Self { from, target, since: time.block }
     }

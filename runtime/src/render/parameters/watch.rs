@@ -26,7 +26,7 @@ impl Watch {
         self.0 & other.0 != 0
     }
 
-    /// The same, but it sees what is moving only in `block` and in every second one from there.
+    /// This set, but with the inputs that move by themselves seen only in `block` and in every second block from there.
     #[inline]
     pub fn every_second(self, block: u64) -> Self {
         Self(self.0 & !Self::moving_in(block + 1).0)
@@ -59,7 +59,7 @@ pub(in crate::render) struct Changes {
     pub revision: u64,
     /// What has changed since the block before.
     pub now: Watch,
-    /// Those among them that are labels, had not changed lately, or move by themselves.
+    /// The inputs in `now` that are labels, had not changed lately, or move by themselves.
     pub sudden: Watch,
     /// What has changed within the longest turn of a sound that has no voice.
     pub lately: Watch,

@@ -131,7 +131,8 @@ impl Context for NodeContext<'_, '_> {
     fn release(&mut self, which: Children) {
         self.for_each(which, |runner, child| {
             let news = &mut runner.pools.tasks[child].news;
-            (news.is_fresh, news.release) = (true, true);
+            news.is_fresh = true;
+            news.release = true;
         });
     }
 
@@ -322,7 +323,8 @@ impl Context for NodeContext<'_, '_> {
         pools.values.set(owner, setting.parameter, value, mix, &pools.time);
         pools.end.report_setting(scope, mix.parameters[setting.parameter as usize].id, value);
         pools.buses.is_steered = false;
-        (performance.progress.has_acted, performance.progress.is_stale) = (true, true);
+        performance.progress.has_acted = true;
+        performance.progress.is_stale = true;
     }
 
     fn hold(&mut self, snapshot: u32) -> Result<(), Reason> {
@@ -337,9 +339,9 @@ impl Context for NodeContext<'_, '_> {
         Ok(())
     }
 
-    fn excuse(&mut self, why: Option<Reason>) {
+    fn set_silent_reason(&mut self, why: Option<Reason>) {
         let progress = &mut self.runner.performance.progress;
-        progress.excuse = why;
+        progress.silent_reason = why;
         progress.has_acted |= why.is_none();
     }
 

@@ -16,7 +16,8 @@ use crate::{
 impl Runner<'_> {
     /// The runner has the new tree, and the tasks still have the numbers of the old.
     pub fn edit(&mut self, succession: &Succession) {
-        (self.span.is_edit, self.span.is_replay) = (true, true);
+        self.span.is_edit = true;
+        self.span.is_replay = true;
         let crossfade = Fade::straight(self.span.now(), self.pools.time.whole_frames(CROSSFADE_MS));
         let restored = self.performance.music_from;
         // No curve may be read until every group has a number of the new tree.
@@ -76,7 +77,8 @@ impl Runner<'_> {
         let (was_running, now) = (task.is_running, Cue::at(self.span.from.max(0.0)));
         match if task.is_outdated { return None } else { succession.fate(task.node) } {
             Fate::Kept { node, slot } => {
-                (task.node, task.slot) = (node, slot);
+                task.node = node;
+                task.slot = slot;
                 task.voice
                     .into_iter()
                     .for_each(|voice| self.pools.voices.relabel(voice, task.group, Some(self.tree.node(node).number)));
@@ -136,6 +138,6 @@ impl Runner<'_> {
             }
             runner.dismiss(id, crossfade);
         });
-        self.pools.dialogue.forgive(self.performance.handle);
+        self.pools.dialogue.end_pauses(self.performance.handle);
     }
 }

@@ -44,7 +44,7 @@ const FUEL: u32 = MAX_NODES as u32;
 pub(super) struct Performance {
     pub id: InstanceId,
     pub handle: Handle,
-    /// No recent instance has had it.
+    /// A number that no other recent instance has had.
     pub serial: u32,
     pub subject: Subject,
     pub family: Family,
@@ -71,7 +71,7 @@ pub(super) struct Progress {
     /// Whether it has played a clip or carried out an action.
     pub has_acted: bool,
     /// Why a node last played nothing.
-    pub excuse: Option<Reason>,
+    pub silent_reason: Option<Reason>,
     /// Whether its curves must be read again before it is mixed.
     pub is_stale: bool,
     /// The labels that its nodes wait on.
@@ -86,7 +86,7 @@ impl Default for Progress {
             running: 0,
             last_end: 0.0,
             has_acted: false,
-            excuse: None,
+            silent_reason: None,
             is_stale: true,
             labels: Watch::NONE,
         }
@@ -150,8 +150,8 @@ impl<'a> Runner<'a> {
     /// Starts the event's root, `skip_s` into it, with the first draws of the instance's stream.
     pub fn begin(&mut self, skip_s: f64) {
         let cue = Cue::at(self.span.from.max(0.0));
-        (self.performance.progress.random, self.performance.progress.last_end) =
-            (self.performance.subject.seed, cue.at);
+        self.performance.progress.random = self.performance.subject.seed;
+        self.performance.progress.last_end = cue.at;
         _ = self.start(self.performance.root, 0, 0, Launch { skip_s, ..cue.into() });
         self.regroup();
     }
@@ -159,7 +159,8 @@ impl<'a> Runner<'a> {
     /// Runs the tasks through the block, and returns the time at which they next have something to do.
     #[inline]
     pub fn run_block(&mut self) -> f64 {
-        (self.due, self.performance.progress.labels) = (f64::INFINITY, Watch::NONE);
+        self.due = f64::INFINITY;
+        self.performance.progress.labels = Watch::NONE;
         self.run(self.performance.root);
         self.regroup();
         self.due
@@ -224,7 +225,9 @@ impl<'a> Runner<'a> {
 
     #[inline]
     fn spend(&mut self) -> bool {
-        self.fuel.checked_sub(1).inspect(|&left| self.fuel = left).is_some()
+        // A run-up clears nothing away between its steps, and a step may go through every task that has piled up.
+        let piled = if self.span.is_run_up() { self.performance.progress.running / 64 } else { 0 };
+        self.fuel.checked_sub(1).inspect(|&left| self.fuel = left.saturating_sub(piled)).is_some()
     }
 
     /// Reports the markers and wraps of a task's voice, and tells its node if that is about to end.
@@ -233,7 +236,8 @@ impl<'a> Runner<'a> {
         let (voice_id, group) = (task.voice?, task.group);
         if !span.is_run_up() && self.pools.voices.voice(voice_id).head.cue_time() < span.until {
             let Pools { voices, end, time, groups, .. } = &mut *self.pools;
-            // What a node is fading out of has no more to announce, although a stopped instance has.
+            // A voice that a node is fading out reports no markers or wraps. Under the fade of a stop of the whole
+            // instance, it still does.
             let is_told = groups.leave(group) == groups.leave(self.performance.family.root);
             voices.head_mut(voice_id).pass_cues(span.until as i64, |at, what| {
                 let frame = self.performance.subject.clock.frame_of(at, time).max(0) as u64;
@@ -291,7 +295,10 @@ impl<'a> Runner<'a> {
                 let (due, pace) = until.map_or((f64::INFINITY, Pace::Fixed), |timer| (timer.at, timer.pace));
                 let speed = self.speed(id, pace);
                 let task = &mut self.pools.tasks[id];
-                (task.due, task.pace, task.speed, task.watch) = (due, pace, speed, watch);
+                task.due = due;
+                task.pace = pace;
+                task.speed = speed;
+                task.watch = watch;
             }
             Next::Same => {}
         }
@@ -301,7 +308,7 @@ impl<'a> Runner<'a> {
     /// Starts a node as the child in `slot` of the task `parent`.
     fn start(&mut self, parent: TaskId, node: u32, slot: Slot, launch: Launch) -> Result<(), Cue> {
         let Task { group, plays_out, children, is_running, node: parent_node, .. } = self.pools.tasks[parent];
-        // What has an end plays to it in any case.
+        // Only an endless node needs `plays_out`: any other plays to its end in any case.
         let plays_out = plays_out && self.tree.node(node).endless;
         let task = Task {
             next: children,
@@ -317,17 +324,18 @@ impl<'a> Runner<'a> {
             ..Task::remnant(group)
         };
         let Some(id) = self.spend().then(|| self.pools.tasks.pool.add(task)).flatten() else {
-            self.performance.progress.excuse = Some(Reason::PoolFull);
+            self.performance.progress.silent_reason = Some(Reason::PoolFull);
             return Err(launch.cue);
         };
         let holder = &mut self.pools.tasks[parent];
-        (holder.children, holder.news.is_fresh) = (Some(id), true);
+        holder.children = Some(id);
+        holder.news.is_fresh = true;
         self.performance.progress.running += 1;
 
         let is_layer = is_running && matches!(self.tree.node(parent_node).op, Op::Blend(_));
         let needs_group = is_layer || launch.fade_in.is_some() || launch.offset.is_some();
         let done = if needs_group && !self.equip(id, is_layer.then_some((parent_node, slot)), &launch) {
-            self.performance.progress.excuse = Some(Reason::PoolFull);
+            self.performance.progress.silent_reason = Some(Reason::PoolFull);
             self.finish(id, launch.cue.at);
             Some(launch.cue)
         } else if launch.skip_s > 0.0 {
@@ -345,7 +353,8 @@ impl<'a> Runner<'a> {
         if !std::mem::take(&mut task.is_running) {
             return;
         }
-        (task.due, task.watch) = (f64::INFINITY, None);
+        task.due = f64::INFINITY;
+        task.watch = None;
         let (mut state, voice, holds) = (task.state, task.voice, task.holds);
         state.end(at, &mut NodeContext::new(self, id));
         voice.into_iter().for_each(|voice| self.pools.voices.let_go(voice));
@@ -413,7 +422,8 @@ impl<'a> Runner<'a> {
         }
         if speed != before && due.is_finite() {
             let task = &mut self.pools.tasks[id];
-            (task.due, task.speed) = (if due > from { from + (due - from) * before / speed } else { due }, speed);
+            task.due = if due > from { from + (due - from) * before / speed } else { due };
+            task.speed = speed;
         }
     }
 }

@@ -26,7 +26,7 @@ impl Runner<'_> {
         let fade = Fade::straight(self.span.now(), self.pools.time.whole_frames(RAMP_MS));
         self.for_each_under(self.performance.root, &mut |runner, id| runner.dismiss(id, fade));
         self.prune(self.span.now());
-        self.pools.dialogue.forgive(self.performance.handle);
+        self.pools.dialogue.end_pauses(self.performance.handle);
         let (mut picks, tree, serial) = (self.performance.progress.picks, self.tree, self.performance.serial);
         picks.rewind(tree, self.memory(), serial);
         self.performance.progress.picks = picks;

@@ -195,8 +195,10 @@ impl Runner<'_> {
     pub fn restore(&mut self, detail: &mut &[u8]) -> Option<()> {
         let saved: SavedRoot = read(detail)?;
         let (progress, family) = (&mut self.performance.progress, &mut self.performance.family);
-        (progress.random, progress.picks) = (saved.random, saved.picks);
-        (progress.last_end, progress.has_acted) = (saved.last_end, saved.has_acted);
+        progress.random = saved.random;
+        progress.picks = saved.picks;
+        progress.last_end = saved.last_end;
+        progress.has_acted = saved.has_acted;
         self.pools.groups[family.root].fades = saved.fades;
         self.performance.subject.cursor = saved.cursor;
         // The timeline that the cursor came from may have gone.
@@ -277,8 +279,11 @@ impl Runner<'_> {
             state = State::Music(Piece::restore(score, owner, &mut self.pools.scores, &self.pools.time)?);
         }
         let task = &mut self.pools.tasks[id];
-        (task.is_running, task.state, task.news) = (true, state, saved.news);
-        (task.pass, task.started) = (saved.pass, saved.started);
+        task.is_running = true;
+        task.state = state;
+        task.news = saved.news;
+        task.pass = saved.pass;
+        task.started = saved.started;
         saved.timer.into_iter().for_each(|timer| (task.due, task.pace, task.speed) = timer);
         self.performance.progress.running += 1;
         match &self.tree.node(node).op {
@@ -286,7 +291,7 @@ impl Runner<'_> {
             Op::Switch(switch) if saved.watches => {
                 task.watch = Some(switch.parameter);
                 if children == 0 {
-                    self.performance.progress.excuse = Some(Reason::NoSwitchCase(switch.parameter));
+                    self.performance.progress.silent_reason = Some(Reason::NoSwitchCase(switch.parameter));
                 }
             }
             // A line finds its place in its reel by itself, in the locale of the moment.

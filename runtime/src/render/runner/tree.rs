@@ -76,7 +76,8 @@ impl Runner<'_> {
             return true;
         }
         let Some(group) = self.own_group(id) else { return false };
-        (self.pools.groups[group].gain, self.pools.groups[group].ratio) = (gain, ratio);
+        self.pools.groups[group].gain = gain;
+        self.pools.groups[group].ratio = ratio;
         if with.has_part() {
             self.own_part(group, [0.0; 3]);
         }

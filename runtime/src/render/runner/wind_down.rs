@@ -71,7 +71,8 @@ impl Runner<'_> {
             }
     }
 
-    /// One that is still to come does not count.
+    /// Whether a running `Sustain`, or a node that ends as one does, is at or under a task. Nodes that have yet to
+    /// start do not count.
     fn plays_sustain(&self, id: TaskId) -> bool {
         let tasks = &self.pools.tasks;
         self.is_sustain(id) || tasks.pool.list(tasks[id].children).any(|(child, _)| self.plays_sustain(child))
@@ -91,7 +92,8 @@ impl Runner<'_> {
         self.has_regrouped = true;
         self.for_each_under(id, &mut |runner, id| {
             let news = &mut runner.pools.tasks[id].news;
-            (news.is_fresh, news.fade) = (true, true);
+            news.is_fresh = true;
+            news.fade = true;
         });
     }
 
@@ -107,7 +109,8 @@ impl Runner<'_> {
         if task.is_running && !self.tree.node(task.node).endless {
             return;
         }
-        (task.plays_out, task.news.is_fresh) = (true, true);
+        task.plays_out = true;
+        task.news.is_fresh = true;
         if task.is_running && self.tree.node(task.node).goes_on {
             task.news.release = true;
         } else {

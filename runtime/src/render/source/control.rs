@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex, PoisonError, atomic::Ordering};
 use audiograph_schema::bank::FormatError;
 use rtrb::{Consumer, Producer};
 
-use super::inputs::{Feed, MAX_INPUTS};
+use super::inputs::{InputFeed, MAX_INPUTS};
 use crate::stream::{Input, Jobs, Workshop};
 
 /// The game's side of [`Sources`](super::Sources).
@@ -14,8 +14,8 @@ pub(crate) struct SourcesControl {
 }
 
 struct Feeds {
-    added: Producer<Feed>,
-    ended: Consumer<Feed>,
+    added: Producer<InputFeed>,
+    ended: Consumer<InputFeed>,
     /// The inputs that the audio thread has not given back.
     ids: Vec<u16>,
     last_id: u16,
@@ -24,8 +24,8 @@ struct Feeds {
 impl SourcesControl {
     pub(super) fn new(
         (workshop, has_workers): (Arc<Workshop>, bool),
-        added: Producer<Feed>,
-        ended: Consumer<Feed>,
+        added: Producer<InputFeed>,
+        ended: Consumer<InputFeed>,
     ) -> Self {
         Self { workshop, has_workers, feeds: Mutex::new(Feeds { added, ended, ids: Vec::new(), last_id: 0 }) }
     }
@@ -52,7 +52,7 @@ impl SourcesControl {
         // Ids count up, so that one which has ended does not soon name another input.
         let id = (1..=u16::MAX).map(|n| feeds.last_id.wrapping_add(n)).find(|id| !feeds.ids.contains(id))?;
         let (input, end) = Input::new(id, sample_rate, channels);
-        feeds.added.push(Feed::new(end)).ok()?;
+        feeds.added.push(InputFeed::new(end)).ok()?;
         feeds.ids.push(id);
         feeds.last_id = id;
         Some(input)

@@ -63,7 +63,8 @@ impl Sources {
 
     /// Gives the next blocks these answers in place of their own. Offline only, as it frees the previous ones.
     pub fn replay(&mut self, misses: Vec<u32>, inputs: Vec<Input>) {
-        (self.streams.misses.recorded, self.inputs.recorded) = (misses, inputs);
+        self.streams.misses.recorded = misses;
+        self.inputs.recorded = inputs;
     }
 }
 

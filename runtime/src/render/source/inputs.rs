@@ -13,7 +13,7 @@ use crate::stream::InputEnd;
 pub(super) const MAX_INPUTS: usize = 128;
 
 /// One input, as the audio thread plays it. Unlike a stream it waits when it is dry, so nothing pushed is lost.
-pub(super) struct Feed {
+pub(super) struct InputFeed {
     pub end: InputEnd,
     fraction: u32,
     /// See [`Fade::apply`].
@@ -24,7 +24,7 @@ pub(super) struct Feed {
     sought: Option<u64>,
 }
 
-impl Feed {
+impl InputFeed {
     pub fn new(end: InputEnd) -> Self {
         let rendered = (None, Read::Waiting, vec![SILENCE; end.channels].into());
         Self { end, fraction: 0, depth: 0, rendered, sought: None }
@@ -75,9 +75,9 @@ impl Feed {
 
 pub(super) struct Inputs {
     /// Never grows past [`MAX_INPUTS`], which is also the room in both queues.
-    feeds: Vec<Feed>,
-    added: Consumer<Feed>,
-    ended: Producer<Feed>,
+    feeds: Vec<InputFeed>,
+    added: Consumer<InputFeed>,
+    ended: Producer<InputFeed>,
     sample_rate: u32,
     block: u64,
     /// Those that have sounded in this block, and in the last. A replay has these too, although it has no feeds.
@@ -96,7 +96,7 @@ impl Clone for Inputs {
 }
 
 impl Inputs {
-    pub fn new(sample_rate: u32, added: Consumer<Feed>, ended: Producer<Feed>) -> Self {
+    pub fn new(sample_rate: u32, added: Consumer<InputFeed>, ended: Producer<InputFeed>) -> Self {
         Self {
             feeds: Vec::with_capacity(MAX_INPUTS),
             added,
@@ -120,7 +120,7 @@ impl Inputs {
         self.sounding[0].clear();
         // An input that was dropped plays on only if something is playing it, or is posted within a second.
         let grace = u64::from(self.sample_rate) / BLOCK as u64;
-        let is_over = |feed: &mut Feed| {
+        let is_over = |feed: &mut InputFeed| {
             let last_read = *feed.rendered.0.get_or_insert(block.wrapping_sub(1));
             feed.end.samples.is_abandoned() && (feed.queued_frames() == 0 || block.wrapping_sub(last_read) > grace)
         };

@@ -56,7 +56,9 @@ impl Slot {
     pub fn close(&mut self, index: usize, courier: &mut Courier) {
         self.places.iter_mut().for_each(|(_, page)| page.clear(courier));
         self.generation = self.generation.wrapping_add(1);
-        (self.sound, self.planned, self.retry) = (None, None, None);
+        self.sound = None;
+        self.planned = None;
+        self.retry = None;
         courier.cancel(index, self.generation);
     }
 

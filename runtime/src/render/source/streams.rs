@@ -129,7 +129,8 @@ impl Streams {
     ) -> Read {
         let Some(slot) = self.follow(tape, sound, timeline, cursor.frame) else {
             out.fill(SILENCE);
-            (tape.state, tape.depth) = (State::Waiting(0), self.fade.blocks);
+            tape.state = State::Waiting(0);
+            tape.depth = self.fade.blocks;
             return Read::NoStream;
         };
         let moved = cursor.frame.wrapping_sub(std::mem::replace(&mut tape.frame, cursor.frame));

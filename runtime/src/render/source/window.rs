@@ -75,14 +75,14 @@ pub(crate) struct Stretch {
     /// The frames between which a block may lie.
     start: i64,
     end: i64,
-    /// The sound's.
+    /// The scale of the sound's samples, copied from its blob.
     scale: f32,
 }
 
 impl Stretch {
     pub const NONE: Self = Self { offset: 0, start: i64::MAX, end: i64::MIN, scale: 0.0 };
 
-    /// The one that the block at `cursor` begins in.
+    /// The stretch that the block at `cursor` begins in.
     pub fn new(sound: &Sound, timeline: Timeline, cursor: Cursor) -> Self {
         timeline.run(cursor.frame - MARGIN, i64::MAX, sound.frames()).map_or(Self::NONE, |run| Self {
             offset: run.source as i64 - run.at,

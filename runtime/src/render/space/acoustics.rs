@@ -17,20 +17,21 @@ use crate::linked::{Map, Mix};
 const LOOKS: [u64; 2] = [2, 6];
 
 /// What the mixer needs for the maps of a mix, and a game with none does without.
-pub(crate) struct MapRoom {
+pub(crate) struct MapBuffers {
     floods: [[Flood; 2]; MAX_LISTENERS],
     shadows: Vec<Shadows>,
 }
 
-impl MapRoom {
-    pub fn new(mix: &Mix, parts: usize) -> Self {
+impl MapBuffers {
+    pub fn new(mix: &Mix, shadows: usize) -> Self {
         let floods = std::array::from_fn(|_| [(); 2].map(|()| Flood::new(mix.most_cells())));
-        Self { floods, shadows: vec![Shadows::default(); if mix.maps.is_empty() { 0 } else { parts }] }
+        Self { floods, shadows: vec![Shadows::default(); shadows] }
     }
 
-    pub fn bytes(mix: &Mix, parts: usize) -> usize {
-        let shadows = if mix.maps.is_empty() { 0 } else { parts * size_of::<Shadows>() };
-        2 * MAX_LISTENERS * Flood::bytes(mix.most_cells()) + shadows
+    pub const SHADOW_BYTES: usize = size_of::<Shadows>();
+
+    pub fn flood_bytes(mix: &Mix) -> usize {
+        2 * MAX_LISTENERS * Flood::bytes(mix.most_cells())
     }
 }
 
@@ -87,16 +88,16 @@ impl Acoustics {
         self.is_behind = true;
     }
 
-    /// Takes up a new mix. `room` is given if its largest map is of another size, and takes what is no longer needed.
-    pub fn adopt(&mut self, mix: &Mix, room: Option<&mut MapRoom>) {
-        if let Some(room) = room {
-            for (ear, floods) in self.ears.iter_mut().zip(&mut room.floods) {
+    /// Takes up a new mix. `buffers` are given if its largest map is of another size, and take what is no longer needed.
+    pub fn adopt(&mut self, mix: &Mix, buffers: Option<&mut MapBuffers>) {
+        if let Some(buffers) = buffers {
+            for (ear, floods) in self.ears.iter_mut().zip(&mut buffers.floods) {
                 std::mem::swap(&mut ear.floods, floods);
                 ear.is_ready = false;
             }
             // Once there they stay, since sounds glide out of their shadows after the last map has gone.
             if self.shadows.is_empty() {
-                std::mem::swap(&mut self.shadows, &mut room.shadows);
+                std::mem::swap(&mut self.shadows, &mut buffers.shadows);
             }
         }
         self.follow_mix(mix);
@@ -141,7 +142,9 @@ impl Acoustics {
             self.revision += 1;
             self.rearranged = self.revision;
         }
-        (self.map, self.range_m, self.is_behind) = (map.cloned(), range_m, false);
+        self.map = map.cloned();
+        self.range_m = range_m;
+        self.is_behind = false;
     }
 
     /// The block of a sound's next look, at `earliest` or when its turn comes. This bounds the work of a block.

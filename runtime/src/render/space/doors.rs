@@ -15,7 +15,8 @@ pub(super) struct Doors {
 }
 
 impl Doors {
-    /// A door answers to its own name and to its entry's.
+    /// The most entries in `said`. A door can be set by its own name, and by the name of its entry in the map's
+    /// `doors`.
     pub const MOST_SAID: usize = 2 * MAX_DOORS;
 
     pub fn new() -> Self {

@@ -7,12 +7,14 @@ use audiograph_dsp::spatial::Vec3;
 pub(super) const JUMP_M: f32 = 4.0;
 /// A listener that has walked this far from where its flood began gets a new one.
 const STRAY_M: f32 = 1.5;
-/// So does one that has stood anywhere else for so many blocks. Its ways then depend only on where it is.
+/// A listener that has stood still for this many blocks, away from where its flood began, also gets a new flood. Its
+/// ways then depend only on where it is.
 const REST_BLOCKS: u64 = 64;
 /// The cells that a flood takes in a block: while it has no older one to stand in for it, and otherwise.
 const FIRST_PACE: usize = 1024;
 const PACE: usize = 6;
-/// It takes one more for each metre that the older one is out of date, up to this.
+/// A flood takes one more cell a block for each metre that the listener is from the older flood's origin, up to this
+/// many.
 const MOST_HASTE: f32 = 18.0;
 
 #[derive(Clone, Default)]
@@ -52,7 +54,9 @@ impl Ear {
 
     /// Forgets its ways, as it must in another map.
     pub fn forget(&mut self) {
-        (self.spot, self.is_placed, self.is_ready) = (None, false, false);
+        self.spot = None;
+        self.is_placed = false;
+        self.is_ready = false;
         self.floods.iter_mut().for_each(Flood::clear);
     }
 
@@ -68,7 +72,8 @@ impl Ear {
         if self.floods[0].is_done() && (!self.is_ready || self.is_outdated || has_settled || strayed_m[0] > STRAY_M) {
             self.floods.swap(0, 1);
             self.floods[0].start(setting.map, &spot, setting.range_m);
-            (self.origins, self.is_outdated) = ([point, self.origins[0]], false);
+            self.origins = [point, self.origins[0]];
+            self.is_outdated = false;
         }
         if self.floods[0].is_done() || self.spread.replace(setting.now) == Some(setting.now) {
             return has_moved;
@@ -86,7 +91,9 @@ impl Ear {
             self.forget();
         }
         self.jumped = if has_jumped { *now + 1 } else { self.jumped };
-        (self.point, self.spot, self.is_placed) = (Some(point), spot, true);
+        self.point = Some(point);
+        self.spot = spot;
+        self.is_placed = true;
         self.moved = *now;
     }
 

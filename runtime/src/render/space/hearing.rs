@@ -85,7 +85,7 @@ impl Hearing {
             way_m += shadow.detour_m;
             send_gain *= shadow.send_gain;
             if shadow.swerve != Vec3::ZERO {
-                // While it moves from one way to another, this is short, and the sound is wide.
+                // While the sound moves from one way to another, `towards` is shorter than one, which widens the sound.
                 let towards = away * (1.0 / distance_m.max(1e-3)) + shadow.swerve;
                 (seen, focus) =
                     (listener.attenuation_point - listener.position + towards * way_m, towards.length().min(1.0));

@@ -36,6 +36,8 @@ pub(crate) struct Shadow {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Look {
     pub shadow: Shadow,
+    /// The gain with which the reverb of its room reaches the listener's, beyond that of its sends.
+    pub coupling: f32,
     pub reason: Reason,
 }
 
@@ -46,12 +48,13 @@ pub(super) struct Reason {
     pub door: Option<u16>,
 }
 
-/// The power that comes by one route: at 250 Hz, at 4 kHz, and to the sends.
+/// The power that comes by one route: at 250 Hz, at 4 kHz, to the sends, and from the reverb of the sound's room.
 #[derive(Clone, Copy, Default)]
 struct Power {
     low: f32,
     high: f32,
     sent: f32,
+    reverb: f32,
 }
 
 impl Default for Shadow {
@@ -64,11 +67,15 @@ impl Shadow {
     pub const NONE: Self = Self { swerve: Vec3::ZERO, detour_m: 0.0, gain: 1.0, send_gain: 1.0, tilt_db: 0.0 };
 
     fn scaled(self, amount: f32) -> Self {
-        let (scale, share) = (|gain: f32| if gain > 0.0 { exp2(amount * log2(gain)) } else { 0.0 }, amount.min(1.0));
+        let (scale, share) = (|gain: f32| scaled_in_db(gain, amount), amount.min(1.0));
         let (gain, send_gain, tilt_db) =
             (scale(self.gain), scale(self.send_gain), (self.tilt_db * amount).min(MOST_TILT_DB));
         Self { swerve: self.swerve * share, detour_m: self.detour_m * share, gain, send_gain, tilt_db }
     }
+}
+
+fn scaled_in_db(gain: f32, amount: f32) -> f32 {
+    if gain > 0.0 { exp2(amount * log2(gain)) } else { 0.0 }
 }
 
 impl Look {
@@ -82,7 +89,11 @@ impl Look {
         falloff: &Falloff,
     ) -> Self {
         let Some((listener, source)) = ear.spot.zip(source) else {
-            return Self { shadow: Shadow::NONE, reason: Reason { course: Course::Buried, ..Reason::default() } };
+            return Self {
+                shadow: Shadow::NONE,
+                coupling: 1.0,
+                reason: Reason { course: Course::Buried, ..Reason::default() },
+            };
         };
         let sight = map.sight(&listener, &source, doors_db, OPAQUE_DB);
         let search = (sight.loss_db > 0.0 || sight.walls > 0).then(|| ear.way(map, &listener, &source, doors_db));
@@ -93,7 +104,7 @@ impl Look {
             _ => Course::Through,
         };
         let (straight, mut reason) = (Power::through(&sight), Reason { course, count: sight.walls, door: sight.door });
-        let mut shadow = straight.shadow();
+        let (mut shadow, mut coupling) = (straight.shadow(), straight.coupling());
         // A way through the one door that the straight line meets is that line, and is not heard twice.
         if let Some(Search::Found(way)) = &search
             && (sight.walls > 0 || way.passage.door != sight.door)
@@ -106,6 +117,7 @@ impl Look {
                 detour_m: detour_m * share,
                 ..round.and(straight).shadow()
             };
+            coupling = round.and(straight).coupling();
             if share > 0.5 {
                 let course = if way.corners() == 0 { Course::Straight } else { Course::Round };
                 reason = Reason { course, count: way.corners(), door: way.passage.door };
@@ -113,7 +125,10 @@ impl Look {
         }
         // That model fixes its own level by the distance.
         shadow.detour_m = if falloff.is_classic() { 0.0 } else { shadow.detour_m };
-        Self { shadow: if falloff.map_amount == 1.0 { shadow } else { shadow.scaled(falloff.map_amount) }, reason }
+        match falloff.map_amount {
+            1.0 => Self { shadow, coupling, reason },
+            amount => Self { shadow: shadow.scaled(amount), coupling: scaled_in_db(coupling, amount), reason },
+        }
     }
 }
 
@@ -121,7 +136,12 @@ impl Power {
     fn through(passage: &Passage) -> Self {
         let power = |db: f32| if db > 0.0 { db_to_gain(-2.0 * db) } else { 1.0 };
         let low = if passage.loss_db < OPAQUE_DB { power(passage.loss_db) } else { 0.0 };
-        Self { low, high: low * power((WALL_TILT * passage.loss_db).min(MOST_TILT_DB)), sent: low * passage.coupling }
+        Self {
+            low,
+            high: low * power((WALL_TILT * passage.loss_db).min(MOST_TILT_DB)),
+            sent: low,
+            reverb: low * passage.coupling,
+        }
     }
 
     /// `gains` are the attenuation's, for the straight line and for the way.
@@ -130,11 +150,21 @@ impl Power {
         let (doors, ease, longer) = (Self::through(&way.passage), detour_m / (detour_m + EASE_M), ratio(far.0, near.0));
         let [low, high] = FRESNEL.map(|it| longer * exp2(-ease * log2(3.0 + it * detour_m)));
         // A room's sound comes from all sides, so corners take nothing from it.
-        Self { low: low * doors.low, high: high * doors.high, sent: ratio(far.1, near.1) * doors.sent }
+        let sent = ratio(far.1, near.1);
+        Self { low: low * doors.low, high: high * doors.high, sent: sent * doors.sent, reverb: sent * doors.reverb }
     }
 
     fn and(self, other: Self) -> Self {
-        Self { low: self.low + other.low, high: self.high + other.high, sent: self.sent + other.sent }
+        Self {
+            low: self.low + other.low,
+            high: self.high + other.high,
+            sent: self.sent + other.sent,
+            reverb: self.reverb + other.reverb,
+        }
+    }
+
+    fn coupling(self) -> f32 {
+        if self.sent > 0.0 { (self.reverb.min(1.0) / self.sent.min(1.0)).sqrt() } else { 1.0 }
     }
 
     fn shadow(self) -> Shadow {

@@ -27,7 +27,7 @@ mod ways;
 mod world;
 mod zones;
 
-pub(crate) use acoustics::MapRoom;
+pub(crate) use acoustics::MapBuffers;
 pub(crate) use body::Body;
 pub(crate) use falloff::Falloff;
 pub(super) use falloff::OPEN_HZ;

@@ -68,11 +68,14 @@ impl Motion {
         if given.is_some() || teleport || seconds > LONGEST_STEP_S || matches!(self.estimate, Estimate::Unplaced) {
             self.velocity = given.unwrap_or(Vec3::ZERO);
             self.lapses_at = u64::MAX;
-            (self.last_position, self.last_block, self.estimate) = (position, now, Estimate::Placed);
+            self.last_position = position;
+            self.last_block = now;
+            self.estimate = Estimate::Placed;
         } else if seconds >= SHORTEST_STEP_S && (position != self.last_position || seconds > LONGEST_REPEAT_S) {
             self.step(position - self.last_position, seconds);
             self.lapses_at = now + u64::from(((3.0 * seconds).max(SHORTEST_LIFE_S) / block_s) as u32);
-            (self.last_position, self.last_block) = (position, now);
+            self.last_position = position;
+            self.last_block = now;
         }
     }
 

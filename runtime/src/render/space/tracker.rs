@@ -90,7 +90,8 @@ impl Tracker {
             ways: Ways::new(part, world),
         };
         let (values, shade) = tracker.hear(u32::MAX, true, world, falloff);
-        (tracker.glide, tracker.shade) = (Glide::at(values), Glide::at(shade));
+        tracker.glide = Glide::at(values);
+        tracker.shade = Glide::at(shade);
         Some(tracker)
     }
 
@@ -109,7 +110,8 @@ impl Tracker {
     }
 
     pub fn move_to(&mut self, position: [f32; 3]) {
-        (self.body.position, self.due) = (position.into(), 0);
+        self.body.position = position.into();
+        self.due = 0;
     }
 
     /// Whether something has changed that it has yet to hear.
@@ -159,7 +161,9 @@ impl Tracker {
 
     #[inline(always)]
     fn hear(&mut self, blocks: u32, is_mixed: bool, world: &World, falloff: &Falloff) -> ([f32; 8], [f32; 2]) {
-        (self.seen, self.due, self.velocity) = (world.revision, u64::MAX, Vec3::ZERO);
+        self.seen = world.revision;
+        self.due = u64::MAX;
+        self.velocity = Vec3::ZERO;
         if let Some(emitter) = self.emitter {
             match world.slot(emitter) {
                 Some(slot) => (self.body, (self.velocity, self.due)) = (slot.body, world.velocity_of(emitter.slot)),
@@ -182,7 +186,9 @@ impl Tracker {
         }
         let heard = Hearing::of(&source, self.has_ways.then_some(&self.ways), world, falloff);
         self.due = self.due.min(heard.lapses_at);
-        (self.position, self.cone_gain, self.wall_gain) = (heard.position, heard.cone_gain, heard.wall_gain);
+        self.position = heard.position;
+        self.cone_gain = heard.cone_gain;
+        self.wall_gain = heard.wall_gain;
         let Vec3 { x, y, z } = heard.direction;
         (
             [x, y, z, heard.gain(), heard.send_gain, heard.muffling, heard.pitch_ratio, heard.distance_m],
@@ -193,7 +199,8 @@ impl Tracker {
     /// Takes its emitter's last pose, which it may not have heard yet, before another emitter takes the slot.
     pub fn keep_body(&mut self, world: &World) {
         if let Some(slot) = self.emitter.and_then(|emitter| world.slot(emitter)) {
-            (self.body, self.due) = (slot.body, 0);
+            self.body = slot.body;
+            self.due = 0;
         }
     }
 

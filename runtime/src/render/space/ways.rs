@@ -66,6 +66,8 @@ pub(crate) struct Ways {
     /// Buses and gains. The first is heading for `room_gain`, and the other for nothing.
     rooms: [(u32, f32); MAP_ROOMS],
     room_gain: f32,
+    /// What the openings between its room and the listener's leave of its reverb. `room_gain` includes it.
+    coupling: f32,
     heard: Shadow,
 }
 
@@ -86,6 +88,7 @@ impl Ways {
         reason: Reason { course: Course::Straight, count: 0, door: None },
         rooms: [(0, 0.0); MAP_ROOMS],
         room_gain: 0.0,
+        coupling: 1.0,
         heard: Shadow::NONE,
     };
 
@@ -114,6 +117,11 @@ impl Ways {
     /// The buses of the map's reverbs that it feeds, with their gains.
     pub fn rooms(&self) -> [(u32, f32); MAP_ROOMS] {
         self.rooms
+    }
+
+    /// The gain with which the reverb of its room reaches the listener. It is one in the same room.
+    pub fn room_passed(&self) -> f32 {
+        self.heard.send_gain * self.coupling
     }
 
     /// Whether it has yet to look, or to arrive at what it found.
@@ -146,8 +154,12 @@ impl Ways {
         }
         if due <= now {
             let is_fresh = std::mem::take(&mut self.is_guess);
-            (self.seen, self.looked, self.turn) = (acoustics.revision, now, NEVER);
-            (self.is_stale, self.is_moving, due) = (false, true, NEVER);
+            self.seen = acoustics.revision;
+            self.looked = now;
+            self.turn = NEVER;
+            self.is_stale = false;
+            self.is_moving = true;
+            due = NEVER;
             self.look(is_fresh, source, world, falloff);
             if is_fresh {
                 self.arrive(world);
@@ -177,7 +189,9 @@ impl Ways {
         let (acoustics, is_shadowed) =
             (&world.acoustics, falloff.map_amount > 0.0 && source.body.relative_to.is_none());
         let (mut loudest, mut best_spot) = (f32::NEG_INFINITY, None);
-        (self.reason, self.wait) = (Reason::default(), if is_shadowed { LONGEST_WAIT } else { 1.0 });
+        self.coupling = 1.0;
+        self.reason = Reason::default();
+        self.wait = if is_shadowed { LONGEST_WAIT } else { 1.0 };
         for ((ear, [_, wanted]), index) in acoustics.ears.iter().zip(self.shadows(world)).zip(0..) {
             let Some((point, map)) = ear.point.zip(world.map()).filter(|_| is_shadowed) else {
                 wanted.set(Shadow::NONE);
@@ -195,7 +209,11 @@ impl Ways {
             }
             let level = wanted.get().gain / (distance_m + 0.01);
             if level > loudest {
-                (loudest, best_spot, self.best, self.reason) = (level, spot, index, look.reason);
+                loudest = level;
+                best_spot = spot;
+                self.coupling = look.coupling;
+                self.best = index;
+                self.reason = look.reason;
             }
         }
         let Some(map) = world.map() else { return self.enter(None) };
@@ -206,9 +224,9 @@ impl Ways {
         let spot = has_rooms.then(|| best_spot.or_else(|| geometry.locate(self.position.into()))).flatten();
         let room =
             spot.filter(|spot| !spot.is_outside).map(|spot| geometry.room(&spot).1).filter(|room| room.send > 0.0);
-        self.enter(
-            room.and_then(|room| Some((map.reverbs.get(usize::from(room.reverb))?.bus, room.send * falloff.room_gain))),
-        );
+        self.enter(room.and_then(|room| {
+            Some((map.reverbs.get(usize::from(room.reverb))?.bus, room.send * falloff.room_gain * self.coupling))
+        }));
     }
 
     fn enter(&mut self, room: Option<(u32, f32)>) {
@@ -220,7 +238,8 @@ impl Ways {
 
     fn arrive(&mut self, world: &World) {
         self.shadows(world).iter().for_each(|[now, wanted]| now.set(wanted.get()));
-        (self.rooms[0].1, self.rooms[1].1) = (self.room_gain, 0.0);
+        self.rooms[0].1 = self.room_gain;
+        self.rooms[1].1 = 0.0;
     }
 
     fn step(&mut self, seconds: f32, world: &World) {
@@ -240,8 +259,8 @@ impl Ways {
 
     /// Whether the map leaves nothing of it.
     pub fn is_cut_off(&self) -> bool {
-        self.heard().gain < FAINT
-            && matches!(self.reason.course, Course::Sealed | Course::TooFarRound | Course::Through)
+        let is_walled = matches!(self.reason.course, Course::Sealed | Course::TooFarRound | Course::Through);
+        self.heard().gain < FAINT && (is_walled || self.reason.door.is_some())
     }
 
     pub fn state(&self, world: &World) -> Option<WayState> {

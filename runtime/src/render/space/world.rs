@@ -14,7 +14,7 @@ use audiograph_schema::{
 };
 
 use super::{
-    MapRoom,
+    MapBuffers,
     acoustics::Acoustics,
     body::Body,
     listener::{Heading, Listener},
@@ -112,7 +112,7 @@ impl World {
     }
 
     /// Takes up a new mix, with `floods` for its largest map if that has changed.
-    pub fn adopt(&mut self, mix: &Mix, room: Option<&mut MapRoom>) {
+    pub fn adopt(&mut self, mix: &Mix, room: Option<&mut MapBuffers>) {
         self.acoustics.adopt(mix, room);
     }
 
@@ -124,7 +124,8 @@ impl World {
     /// Makes everything be heard and looked up afresh, as it must when assets have been swapped.
     pub fn invalidate(&mut self) {
         self.revision += 1;
-        (self.changed, self.zones_changed) = (self.revision, self.revision);
+        self.changed = self.revision;
+        self.zones_changed = self.revision;
     }
 
     pub fn add_emitter(&mut self, emitter: Emitter) {
@@ -170,7 +171,8 @@ impl World {
             }
             SpaceCommand::RemoveListener(index) => {
                 let listener = &mut self.listeners[usize::from(index)];
-                (listener.active, listener.motion) = (false, Motion::UNPLACED);
+                listener.active = false;
+                listener.motion = Motion::UNPLACED;
                 self.listeners_changed();
             }
             SpaceCommand::SetArea { slot, zone, area } => self.set_area(slot, Some((zone, area))),
@@ -186,7 +188,8 @@ impl World {
         let mut had_motion = None;
         let has_motion = self.estimates_velocities || pose.velocity.is_some();
         self.change(emitter, |slot| {
-            (slot.body.position, slot.body.forward) = (pose.position.into(), pose.forward.into());
+            slot.body.position = pose.position.into();
+            slot.body.forward = pose.forward.into();
             had_motion = Some(std::mem::replace(&mut slot.has_motion, has_motion));
         });
         if has_motion && let Some(had_motion) = had_motion {
@@ -219,7 +222,8 @@ impl World {
         let listener = &mut self.listeners[usize::from(index)];
         let before = *listener;
         listener.active = true;
-        (listener.position, listener.attenuation_point) = (pose.position.into(), attenuation_point);
+        listener.position = pose.position.into();
+        listener.attenuation_point = attenuation_point;
         listener.basis = Basis::looking(pose.forward.into(), up);
         let velocity = pose.velocity.map(Vec3::from);
         listener.motion.observe(attenuation_point, velocity, pose.teleport, self.now, self.pace.block_s);

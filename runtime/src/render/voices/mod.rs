@@ -22,7 +22,7 @@ use std::sync::Arc;
 use audiograph_dsp::Kernels;
 use audiograph_schema::{Project, Speakers, command::Place};
 pub(crate) use inserts::{ChainPool, Inserts};
-pub(crate) use lane::BinauralRoom;
+pub(crate) use lane::BinauralBuffers;
 use lane::Lanes;
 pub(super) use mixing::Destination;
 pub(super) use part::{Layer, Part, Settings};
@@ -43,7 +43,7 @@ use super::{
     time::{Clock, Time, nearest},
 };
 use crate::{
-    boundary::{RESERVED_SLOTS, SPARE_INSTANCES},
+    boundary::most_instances,
     linked::{Mix, Program},
 };
 
@@ -105,12 +105,13 @@ pub(super) struct Start {
     pub strand: Option<u32>,
     /// Whether it stands for a voice that was paused, and so bids as one that has been ranked before.
     pub is_returning: bool,
-    /// Those of its fade in, if it starts in the middle.
+    /// The length in frames of the voice's fade in, if it starts in the middle of its clip.
     pub fade_frames: u32,
 }
 
+/// One for each instance, and more for scattered sounds and for layers with routes of their own.
 pub(crate) fn most_parts(project: &Project) -> usize {
-    (project.instances + RESERVED_SLOTS + project.voices) as usize + SPARE_INSTANCES + 256
+    most_instances(project) + project.voices as usize + 256
 }
 
 impl Voices {
@@ -137,7 +138,7 @@ impl Voices {
         }
     }
 
-    pub fn equip(&mut self, room: &mut BinauralRoom) {
+    pub fn equip(&mut self, room: &mut BinauralBuffers) {
         self.lanes.equip(room);
     }
 
@@ -261,7 +262,8 @@ impl Voices {
     /// Gives the parts of a list their instance's clock, and says whether it is paused.
     pub fn set_clock(&mut self, list: Option<PartId>, clock: Clock, is_paused: bool) {
         self.parts.for_each(list, |id, part| {
-            (part.clock, part.is_paused) = (clock, is_paused);
+            part.clock = clock;
+            part.is_paused = is_paused;
             if clock.is_running() {
                 self.opening.push(id);
             } else {
@@ -275,6 +277,15 @@ impl Voices {
         let mut is_changed = false;
         self.parts
             .for_each(list, |_, part| is_changed |= std::mem::replace(&mut part.is_folded, is_folded) != is_folded);
+        is_changed
+    }
+
+    /// Has the parts of a list wait for their event's effects, or stop waiting. True if that is a change.
+    pub fn unseat(&mut self, list: Option<PartId>, is_unseated: bool) -> bool {
+        let mut is_changed = false;
+        self.parts.for_each(list, |_, part| {
+            is_changed |= std::mem::replace(&mut part.is_unseated, is_unseated) != is_unseated
+        });
         is_changed
     }
 
@@ -371,14 +382,17 @@ impl Voices {
     /// Moves it to another group, or tells it that its node has another number.
     pub fn relabel(&mut self, id: VoiceId, group: GroupId, node: Option<u32>) {
         let voice = &mut self.rows[id];
-        (voice.group, voice.node) = (group, node.unwrap_or(voice.node));
+        voice.group = group;
+        voice.node = node.unwrap_or(voice.node);
     }
 
     /// Ends a silent run-up at the time `at`: from there it has these speeds, and if it has begun it fades in.
     pub fn land(&mut self, id: VoiceId, inherited: Inherited, part_ratio: f32, at: f64, fade_frames: u32) {
         let (voice, frame) = (&mut self.rows[id], nearest(at));
         if voice.start < frame {
-            (voice.start, voice.is_joined, voice.entry) = (frame, false, Fade::straight(frame, fade_frames));
+            voice.start = frame;
+            voice.is_joined = false;
+            voice.entry = Fade::straight(frame, fade_frames);
             voice.head.skip_cues(frame);
         }
         voice.inherit(inherited);
@@ -412,7 +426,8 @@ impl Voices {
         let mut goes_on = false;
         self.parts.for_each(list, |_, part| {
             self.rows.for_each(part.voices, |_, voice| {
-                (voice.is_ranked, voice.is_favoured) = (true, false);
+                voice.is_ranked = true;
+                voice.is_favoured = false;
                 if voice.lane.is_none() {
                     // A layer that is faded out of an audible sound must be able to come in on time.
                     let is_faded_layer = voice.gain() < FADED && part.reach() > INAUDIBLE;

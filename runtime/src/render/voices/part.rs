@@ -43,7 +43,7 @@ pub(in crate::render) struct Settings {
     pub drive: Drive,
     /// The gain of each of its event's sends, before any bus.
     pub sends: [f32; MAX_SENDS],
-    /// What those depend on.
+    /// The inputs that the instance's curves read for these settings.
     pub watch: Watch,
     /// Whether its instance has no curves but those that `drive` comes from.
     pub is_plain: bool,
@@ -52,7 +52,8 @@ pub(in crate::render) struct Settings {
 /// What the nodes around a part change of where it goes.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::render) struct Layer {
-    /// The nearest that has a routing. Once an edit has taken that away, the rest stays as it was.
+    /// The nearest node around the part that has a routing. Once an edit has taken that node away, the other fields
+    /// stay as they were.
     pub node: Option<u32>,
     pub bus: Option<u32>,
     pub pool: u16,
@@ -114,6 +115,7 @@ pub(in crate::render) struct Part {
     pub(super) rank: u8,
     pub(super) is_paused: bool,
     pub(super) is_folded: bool,
+    pub(super) is_unseated: bool,
     /// Whether its voices' speeds are those of `ratio` and their groups.
     pub(super) is_tuned: bool,
     /// Whether it is being followed through zones.
@@ -122,7 +124,8 @@ pub(in crate::render) struct Part {
     pub(super) is_windowed: bool,
     /// Whether `layer` changes anything, which spares most parts a look at it.
     has_layer: bool,
-    /// Whether its curves have last been moving only a volume, and that gently, and whether they now wait for its turn.
+    /// `is_patient`: the curves' last change was at most a small one of volume. `is_behind`: a change is waiting for
+    /// the part's turn.
     is_patient: bool,
     is_behind: bool,
     /// The speed of its voices, their groups aside.
@@ -183,6 +186,7 @@ impl Part {
             rank: program.rank,
             is_paused: false,
             is_folded: false,
+            is_unseated: false,
             is_tuned: true,
             has_rooms: false,
             ratio: 1.0,
@@ -225,7 +229,9 @@ impl Part {
 
     pub(super) fn set_layer(&mut self, layer: Layer) {
         if self.layer != layer {
-            (self.layer, self.bus, self.buses_seen) = (layer, layer.bus.unwrap_or(self.program.output), 0);
+            self.layer = layer;
+            self.bus = layer.bus.unwrap_or(self.program.output);
+            self.buses_seen = 0;
             self.has_layer = true;
         }
     }
@@ -247,8 +253,11 @@ impl Part {
     /// Starts following it afresh, or with no tracker makes it flat.
     pub(super) fn locate(&mut self, tracker: Option<Tracker>, block: u64) {
         self.falloff = self.program.attenuation.filter(|_| tracker.is_some());
-        (self.tracker, self.has_rooms, self.placed) = (tracker, false, block);
-        (self.buses_seen, self.is_tuned) = (0, false);
+        self.tracker = tracker;
+        self.has_rooms = false;
+        self.placed = block;
+        self.buses_seen = 0;
+        self.is_tuned = false;
         self.revise();
     }
 
@@ -265,7 +274,9 @@ impl Part {
 
     pub(super) fn adopt(&mut self, program: Arc<Program>) {
         self.falloff = self.falloff.and(program.attenuation.or(self.falloff));
-        (self.rank, self.bus, self.buses_seen) = (program.rank, self.layer.bus.unwrap_or(program.output), 0);
+        self.rank = program.rank;
+        self.bus = self.layer.bus.unwrap_or(program.output);
+        self.buses_seen = 0;
         self.program = program;
         self.revise();
     }
@@ -285,7 +296,9 @@ impl Part {
         self.is_patient = settings.is_plain && is_gentle;
         if (old, self.sends) != (new, settings.sends) {
             self.is_tuned &= old.ratio == new.ratio;
-            (self.drive, self.sends, self.buses_seen) = (new, settings.sends, 0);
+            self.drive = new;
+            self.sends = settings.sends;
+            self.buses_seen = 0;
         }
         self.watch = settings.watch;
     }
@@ -409,7 +422,8 @@ impl Part {
             let floor_db = mix.buses[bus as usize].source.hdr.map_or(0.0, |hdr| hdr.threshold_db - hdr.window_db);
             let below = buses.gain_along(mix.lineage(from).take_while(|&below| below != bus));
             let (reach, floor) = (self.drive.gain * layer.faders * below, db_to_gain(floor_db + over_db));
-            (self.window, turned) = (Windowed { bus, reach, over_db, floor }, db_to_gain(-over_db));
+            self.window = Windowed { bus, reach, over_db, floor };
+            turned = db_to_gain(-over_db);
         }
         let faded = turned * layer.faders;
 

@@ -20,7 +20,7 @@ const NEIGHBOURS: usize = 16;
 pub(in crate::render) struct Changed {
     /// Since the last block.
     pub now: Watch,
-    /// Those among them that had been at rest, or that move by themselves.
+    /// The inputs in `now` that are labels, had been at rest, or move by themselves.
     pub sudden: Watch,
     /// Within the longest turn.
     pub lately: Watch,
@@ -131,7 +131,8 @@ impl Voices {
         part.follow(around);
         let clock = part.clock.now(time);
         if let Some(ratio) = part.new_ratio() {
-            (part.ratio, part.is_tuned) = (ratio, true);
+            part.ratio = ratio;
+            part.is_tuned = true;
             self.rows.for_each(part.voices, |_, voice| {
                 if voice.retune(ratio, clock.max(0) as f64) {
                     alarms.bring_forward(part.owner, part.clock.block_of(voice.alarm_time()));
@@ -186,7 +187,8 @@ impl Voices {
         let part = &self.parts[part_id];
         self.rows.for_each(part.voices, |other, voice| {
             if other == id || voice.is_followed && voice.strand == strand {
-                (voice.standing, voice.is_favoured) = (standing, false);
+                voice.standing = standing;
+                voice.is_favoured = false;
                 score(other, voice, part, (part.reach(), part.clock.now(time)), time, &mut self.ranking);
             }
         });
@@ -216,6 +218,8 @@ fn score(
         voice.standing = Standing::UnderWindow;
     } else if part.is_folded {
         voice.standing = Standing::Folded;
+    } else if part.is_unseated {
+        voice.standing = Standing::Unseated;
     } else if !(voice.is_leaving || voice.inherited.shut_at <= clock + last_ramp)
         || !(voice.is_ranked || voice.is_followed)
     {

@@ -35,7 +35,7 @@ pub(in crate::render) struct Playhead {
     /// The frame of the instance's clock that `cursor` is for.
     since: i64,
     stretch: Stretch,
-    /// Its take's, which is then one load nearer.
+    /// The take's sound, kept here to save a pointer load in each block.
     sound: Option<Arc<Sound>>,
     material: Material,
     /// Set if it chooses its own resampler as its pitch changes.
@@ -152,10 +152,12 @@ impl Playhead {
         SavedHead { timeline: self.timeline, frame, fraction, step, has_cues }
     }
 
-    /// It was made with the saved timeline.
+    /// Restores the position and the step. The playhead must have been made with the saved timeline.
     pub fn restore(&mut self, saved: &SavedHead, clock: i64) {
         self.since = clock;
-        (self.cursor.frame, self.cursor.fraction, self.cursor.step) = (saved.frame, saved.fraction, saved.step);
+        self.cursor.frame = saved.frame;
+        self.cursor.fraction = saved.fraction;
+        self.cursor.step = saved.step;
         self.refit();
         self.former = None;
         if saved.has_cues { self.skip_cues(clock) } else { self.drop_cues() }
@@ -255,7 +257,9 @@ impl Playhead {
         other.move_to(clock);
         let frame = other.in_clip(other.cursor.frame);
         if self.own_step == other.own_step && frame < self.timeline.end {
-            (self.cursor.frame, self.cursor.fraction, self.since) = (frame, other.cursor.fraction, clock);
+            self.cursor.frame = frame;
+            self.cursor.fraction = other.cursor.fraction;
+            self.since = clock;
             self.refit();
             self.former = None;
             self.find_cue(frame);
@@ -280,7 +284,8 @@ impl Playhead {
             self.cursor.gain = gain;
             self.render_at_edge(sources, kernels, out);
         }
-        (self.cursor, self.since) = (self.cursor.after(BLOCK as u64), clock + BLOCK as i64);
+        self.cursor = self.cursor.after(BLOCK as u64);
+        self.since = clock + BLOCK as i64;
     }
 
     /// For a stream or an input, or at the end of a stretch.
@@ -310,7 +315,8 @@ impl Playhead {
     /// Stands in for [`render`](Self::render) while it is not heard. With `stays_ready` a stream goes on being read, so
     /// that it can return at once. True if it must be called again in the next block.
     pub fn rest(&mut self, clock: i64, stays_ready: bool, sources: &mut Sources) -> bool {
-        (self.read, self.former) = (Read::Ready, None);
+        self.read = Read::Ready;
+        self.former = None;
         match &self.material {
             Material::Input { feed, .. } => self.read = sources.read_input(*feed, self.speed() as f32, &mut []),
             Material::Take(take) if !take.sound.is_streamed() => return false,

@@ -38,10 +38,10 @@ pub(super) struct Ranking {
     bids: Column<VoiceId, Bid>,
     bidders: usize,
     mixed: usize,
-    /// No voice that is not mixed bids more than this, and none that is mixed bids less than that.
+    /// No waiting voice bids more than `best_waiting`, and no mixed voice bids less than `weakest_mixed`.
     best_waiting: Bid,
     weakest_mixed: Bid,
-    /// Those of the last contest, the losers first.
+    /// The bids and voices of the last contest, the losers first.
     contenders: Vec<(Bid, VoiceId)>,
     losers: usize,
 }

@@ -49,9 +49,14 @@ impl Voices {
         self.strands = strands;
         let voice = &mut self.rows[id];
         voice.head.restore(&saved.head, clock);
-        (voice.strand, voice.start, voice.skew) = (saved.strand, saved.start, saved.skew);
-        (voice.entry, voice.exit) = (saved.entry, saved.exit);
-        (voice.is_leaving, voice.is_joined, voice.is_followed) = (saved.is_leaving, saved.is_joined, saved.is_followed);
+        voice.strand = saved.strand;
+        voice.start = saved.start;
+        voice.skew = saved.skew;
+        voice.entry = saved.entry;
+        voice.exit = saved.exit;
+        voice.is_leaving = saved.is_leaving;
+        voice.is_joined = saved.is_joined;
+        voice.is_followed = saved.is_followed;
         voice.is_favoured = saved.was_mixed;
         voice.inherit(inherited);
         Some(id)

@@ -49,6 +49,8 @@ pub(in crate::render) enum Standing {
     UnderWindow,
     /// It won, but every lane is in use.
     NoLane,
+    /// Other instances are using all of its event's effects.
+    Unseated,
 }
 
 // What every block uses comes first.
@@ -73,7 +75,7 @@ pub(in crate::render) struct Voice {
     pub(super) strand: u32,
     /// Its gain while it is mixed, and zero while it is not.
     pub(super) level: Ramp,
-    /// With its own fades too.
+    /// What the voice takes from its groups. Here `steady` and `shut_at` also allow for the voice's own fades.
     pub(super) inherited: Inherited,
     pub head: Playhead,
     pub part: PartId,
@@ -170,13 +172,16 @@ impl Voice {
 
     /// Joins it to the end of `before`, in the middle of any ramp that that is in.
     pub(super) fn carry_on_from(&mut self, before: &mut Self) {
-        (self.strand, self.standing, self.is_ranked) = (before.strand, before.standing, before.is_ranked);
+        self.strand = before.strand;
+        self.standing = before.standing;
+        self.is_ranked = before.is_ranked;
         before.is_followed = true;
         let (own, other) = (&self.inherited, &before.inherited);
         let factor = own.fixed_gain / other.fixed_gain;
         let has_same_curves = (own.gain - other.gain * factor).abs() <= 1e-5 * own.gain;
         if has_same_curves && before.is_ranked {
-            (self.level, self.has_level) = (before.level.scaled(factor, own.gain), true);
+            self.level = before.level.scaled(factor, own.gain);
+            self.has_level = true;
         }
     }
 
@@ -185,10 +190,13 @@ impl Voice {
         let is_same_audio = self.head.take().zip(old.head.take()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
         let is_same_way = (self.part, self.head.timeline()) == (old.part, old.head.timeline());
         self.head.catch_up_with(&mut old.head, crossfade.start);
-        (self.has_level, old.is_followed) = (true, true);
+        self.has_level = true;
+        old.is_followed = true;
         if is_same_audio && is_same_way {
             std::mem::swap(&mut self.head.tape, &mut old.head.tape);
-            (self.standing, self.level, self.entry) = (old.standing, old.level, Fade::PAST);
+            self.standing = old.standing;
+            self.level = old.level;
+            self.entry = Fade::PAST;
             old.exit_by(Fade::straight(crossfade.start, 0));
         } else {
             self.level = Ramp::at(if old.is_sounding() { self.inherited.gain } else { 0.0 });

@@ -139,7 +139,8 @@ impl World {
 
     fn work_gun(&mut self, fire: bool, dt: f32, occurred: &mut Vec<Occurrence>) {
         if fire != self.firing {
-            (self.firing, self.reload_s) = (fire, 0.0);
+            self.firing = fire;
+            self.reload_s = 0.0;
             occurred.push(if fire { Occurrence::TriggerPulled } else { Occurrence::TriggerReleased });
         }
         self.trace = self.trace.filter(|_| self.reload_s > SHOT_EVERY_S / 2.0);
@@ -160,7 +161,8 @@ impl World {
         let mut standing = self.targets.iter_mut().zip(map::TARGETS).filter(|(left, _)| **left > 0);
         if let Some((left, at)) = standing.find(|(_, at)| in_line(*at)) {
             *left -= 1;
-            (self.trace, self.quiet_s) = (Some(at), 0.0);
+            self.trace = Some(at);
+            self.quiet_s = 0.0;
             occurred.push(Occurrence::TargetHit(at));
             if *left == 0 {
                 occurred.extend([Occurrence::TargetExploded(at), Occurrence::TargetDown]);

@@ -14,7 +14,7 @@ pub struct Timeline {
     pub tracks: Vec<Track>,
     /// Named places. The game is told when the cursor reaches one.
     #[field(range = 0..=MAX_MS, unit = "ms")]
-    pub markers: BTreeMap<Name, f64>,
+    pub markers_ms: BTreeMap<Name, f64>,
     /// Where the cursor goes elsewhere. Of several that are due together, the first is taken.
     pub jumps: Vec<Jump>,
     /// The tempo of its beats, which begin at 0.
@@ -91,12 +91,12 @@ pub struct Jump {
     pub quantise: Option<Quantise>,
     /// With `quantise`: the earliest that it can leave.
     #[field(range = 0..=MAX_MS)]
-    pub from_ms: f64,
+    pub earliest_ms: f64,
     /// The crossfade from what was playing into what it lands inside.
     #[field(default = 5.0, range = 0..=600_000)]
-    pub fade_ms: f32,
+    pub crossfade_ms: f32,
     /// The shape of both sides of that crossfade.
-    pub fade_shape: FadeShape,
+    pub crossfade_shape: FadeShape,
 }
 
 /// A parameter's value, or its label.
@@ -123,7 +123,7 @@ impl Timeline {
 
     fn check(&self, walker: &mut Walker<'_>) {
         walker.at_most("tracks", self.tracks.len(), MAX_LAYERS);
-        walker.at_most("markers", self.markers.len(), MAX_POINTS);
+        walker.at_most("markers_ms", self.markers_ms.len(), MAX_POINTS);
         walker.at_most("jumps", self.jumps.len(), MAX_LAYERS);
     }
 }
@@ -150,11 +150,15 @@ impl Jump {
         if (self.at_ms - self.to_ms).abs() < 1.0 && self.quantise.is_none() {
             walker.fault_in("to_ms", "a jump must land at least 1 ms from where it leaves", "");
         }
-        if self.from_ms > self.at_ms {
-            walker.fault_in("from_ms", "`from_ms` comes after `at_ms`, the last place at which it can leave", "");
-        } else if self.from_ms > 0.0 && self.quantise.is_none() {
+        if self.earliest_ms > self.at_ms {
+            walker.fault_in(
+                "earliest_ms",
+                "`earliest_ms` comes after `at_ms`, the last place at which it can leave",
+                "",
+            );
+        } else if self.earliest_ms > 0.0 && self.quantise.is_none() {
             let hint = "say on which points it may leave, as in `quantise: Beat`";
-            walker.fault_in("from_ms", "with no `quantise`, a jump leaves only at `at_ms`", hint);
+            walker.fault_in("earliest_ms", "with no `quantise`, a jump leaves only at `at_ms`", hint);
         }
     }
 }

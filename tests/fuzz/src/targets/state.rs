@@ -27,7 +27,7 @@ fn start(source: u8) -> (Engine, Renderer) {
 fn save(engine: &mut Engine, renderer: &mut Renderer) -> Vec<u8> {
     let mut saving = engine.save_state();
     renderer.render(&mut []);
-    saving.bytes().unwrap().to_vec()
+    saving.try_bytes().unwrap().to_vec()
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {

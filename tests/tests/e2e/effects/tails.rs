@@ -1,6 +1,6 @@
 //! An event's effects are shared among its instances, and no sound waits for them.
 
-use audiograph_runtime::Post;
+use audiograph_runtime::{Fate, Happening, Post, Silence};
 use audiograph_tests::{assert_near, signals::*};
 
 use crate::mix::{playing, project};
@@ -60,4 +60,35 @@ fn effects_that_no_edit_needs_any_more_are_freed_and_earlier_instances_keep_thei
     assert_near(rig.run(1.984).span(0.3..).peak(), unedited.span(0.316..).peak(), 1e-6);
     assert!(unedited.span(0.316..).peak() > 0.05);
     assert_eq!(bytes_after(&mut rig, &source(r#""e": (play: Clip("4.wav"))"#)), 0);
+}
+
+/// Twelve torches, from 1 to 12 m away, through an effect that does nothing to them.
+#[test]
+fn of_more_loops_than_an_event_has_effects_for_the_loudest_are_heard_and_none_is_lost() {
+    let event = r#"(play: Loop(Clip("dc.wav")), attenuation: "a", effects: [LowPass(cutoff_hz: 5000)])"#;
+    let mut rig = project(&format!(r#"attenuations: {{"a": ()}}, events: {{"e": {event}}}"#)).start();
+    let alone = rig.engine.post(Post::new("e").at([0.0, 0.0, -1.0])).unwrap();
+    let unit = rig.run(0.2).span(0.1..).peak();
+    let mut torches = vec![alone];
+    torches.extend((2..=12).map(|metres| rig.engine.post(Post::new("e").at([0.0, 0.0, -metres as f32])).unwrap()));
+    let sum = |metres: std::ops::RangeInclusive<i32>| unit * metres.map(|it| 1.0 / f64::from(it)).sum::<f64>();
+    assert_near(rig.run(0.2).span(0.1..).peak(), sum(1..=8), 1e-3);
+    assert_eq!(rig.engine.fate(torches[8]), Ok(Fate::Silent(Silence::EffectsInUse)));
+
+    torches[..4].iter().for_each(|&torch| rig.engine.stop(torch).unwrap());
+    assert_near(rig.run(0.4).span(0.3..).peak(), sum(5..=12), 1e-3);
+}
+
+#[test]
+fn of_more_shots_than_an_event_has_effects_for_the_newest_are_heard_from_their_first_frames() {
+    let mut rig = project(r#"events: {"e": (play: Clip("dc.wav"), effects: [Tremolo(depth: 0)])}"#).start();
+    let mut shots = Vec::new();
+    for _ in 0..12 {
+        shots.push(rig.engine.post(Post::new("e").volume_db(-30.0 - shots.len() as f32)).unwrap());
+        rig.run_frames(1024);
+        assert!(!rig.happenings().iter().any(|it| matches!(it, Happening::Returned)), "a shot came in late");
+    }
+    let is_heard = |shot: &_| rig.engine.fate(*shot) != Ok(Fate::Silent(Silence::EffectsInUse));
+    assert_eq!(shots.iter().position(is_heard), Some(4));
+    assert!(shots[4..].iter().all(is_heard));
 }

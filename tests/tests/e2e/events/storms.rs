@@ -96,7 +96,7 @@ fn a_storm_loses_no_stop_and_leaks_no_slot() {
 #[test]
 fn a_short_soak_replays_exactly_and_sounds_the_same_thirty_days_in() {
     let soak = Soak::new(3, 3);
-    let [fresh, old] = [0, Soak::THIRTY_DAYS].map(|first_frame| soak.play(15.0, first_frame, |_| ()));
+    let [fresh, old] = [0, Soak::THIRTY_DAYS].map(|first_frame| soak.play(2, 7.5, first_frame));
     assert!(
         fresh.peak > 0.01 && fresh.tally.edits > 0 && fresh.tally.unloads > 0 && fresh.tally.underruns > 0,
         "{fresh:?}"

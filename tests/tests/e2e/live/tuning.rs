@@ -21,6 +21,23 @@ fn a_game_with_stale_banks_is_found_and_brought_up_to_date() {
 }
 
 #[test]
+fn a_game_can_ask_for_a_value_that_a_tool_has_set() {
+    let mut rig = Project::new().source(r#"(parameters: {"rain": Number()})"#).start();
+    let _server = listen(&rig, &rig.project);
+    let link = attach(&rig.project);
+    wait_for_sync(&link);
+    link.set(
+        None,
+        audiograph_runtime::ParameterId::new("rain"),
+        audiograph_schema::command::ParameterValue::Number(0.25),
+    );
+    wait_until("the game has the value", || {
+        rig.run(0.008);
+        rig.engine.value("rain").unwrap() == 0.25
+    });
+}
+
+#[test]
 fn of_many_quick_edits_the_last_one_stands() {
     let (mut rig, tool) = (project(0.0).start(), project(0.0));
     let (_server, link) = (listen(&rig, &tool), attach(&tool));

@@ -86,11 +86,14 @@ fn a_map_is_loaded_and_unloaded_with_its_bank() {
         engine.commit();
         Audio::from_interleaved(48_000, 2, &samples).span(0.8..).power_db()
     };
-    assert_eq!(engine.set_map(Some("m")), Err(Error::UnknownMap("\"m\"".into())));
+    assert_eq!(engine.set_map("m"), Err(Error::UnknownMap("\"m\"".into())));
     let before = engine.memory();
     engine.load(Bank::open(banks.join("keep.bank")).unwrap()).unwrap();
-    assert_eq!(engine.maps(), [("m".into(), vec!["gate".into()])]);
-    engine.set_map(Some("m")).unwrap();
+    assert_eq!(
+        Vec::from_iter(engine.maps().into_iter().map(|map| (map.name, map.doors))),
+        [("m".into(), vec!["gate".into()])]
+    );
+    engine.set_map("m").unwrap();
     assert_eq!(engine.set_door("hatch", 0.0), Err(Error::UnknownDoor("\"hatch\"".into())));
     assert_eq!(engine.set_door("gate", f32::NAN), Err(Error::BadNumber("open")));
     engine.move_listener(WEST).unwrap();
@@ -99,7 +102,13 @@ fn a_map_is_loaded_and_unloaded_with_its_bank() {
     assert!(engine.memory().total() > before.total());
     engine.unload("keep").unwrap();
     assert_near(level_db(&mut engine), -db(8.0), 0.01);
-    assert_eq!(engine.memory(), before);
+    // The first map adds a shadow to each sound of the pools, for good. All else goes with its bank.
+    let mut after = before;
+    after.pools = engine.memory().pools;
+    assert_eq!(engine.memory(), after);
     engine.load(Bank::open(banks.join("keep.bank")).unwrap()).unwrap();
     assert_near(level_db(&mut engine), round_db(8.0, way_m(), 250.0), 1.0);
+    engine.unload("keep").unwrap();
+    level_db(&mut engine);
+    assert_eq!(engine.memory(), after);
 }

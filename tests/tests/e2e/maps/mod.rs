@@ -67,7 +67,7 @@ struct Heard {
 impl Heard {
     fn new(mut rig: Rig, listener: [f32; 3], source: [f32; 3]) -> Self {
         let emitter = rig.engine.add_emitter().unwrap();
-        rig.engine.set_map(Some("m")).unwrap();
+        rig.engine.set_map("m").unwrap();
         rig.engine.move_listener(listener).unwrap();
         rig.engine.move_emitter(emitter, source).unwrap();
         let instance = rig.engine.post(Post::new("e").on(emitter)).unwrap();

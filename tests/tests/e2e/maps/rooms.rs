@@ -5,7 +5,7 @@ const WET: Level = Level { map: r#"reverb: "wet", doors: {"gate": (transmission_
 /// What is left once a burst of noise has ended.
 fn tail(level: Level, listener: [f32; 3], source: [f32; 3], door: Option<f32>, seconds: f64) -> Audio {
     let mut rig = level.project().start();
-    rig.engine.set_map(Some("m")).unwrap();
+    rig.engine.set_map("m").unwrap();
     door.iter().for_each(|&open| rig.engine.set_door("gate", open).unwrap());
     rig.engine.move_listener(listener).unwrap();
     rig.engine.post(Post::new("burst").at(source)).unwrap();

@@ -13,7 +13,7 @@ fn a_sound_in_sight_has_the_samples_that_it_has_with_no_map() {
     // One is on the floor, one a little under it, and one against a wall.
     for source in [[-2.0, EAR_M, 2.0], [-1.0, 0.0, 0.0], [-7.0, -0.05, 2.0], [-0.1, 2.0, -1.0]] {
         let [mut inside, mut outside] = [(); 2].map(|()| LEVEL.hear(WEST, source));
-        outside.rig.engine.set_map(None).unwrap();
+        outside.rig.engine.clear_map().unwrap();
         assert_eq!(inside.rig.run(0.3), outside.rig.run(0.3), "{source:?}");
         assert!(inside.way().starts_with("in sight") && inside.way().ends_with(": 0 dB"), "{}", inside.way());
     }
@@ -26,7 +26,7 @@ fn a_hidden_sound_starts_from_the_doorway_and_loses_what_a_barrier_takes() {
         let audio = heard.at_once();
         assert_near(audio.power_db(), round_db(8.0, way_m(), hz), 1.5);
         let mut jamb = Level { hz, ..LEVEL }.hear(WEST, [-0.1, EAR_M, JAMBS[0]]);
-        jamb.rig.engine.set_map(None).unwrap();
+        jamb.rig.engine.clear_map().unwrap();
         // Two degrees.
         assert_near(pan_db(&audio), pan_db(&jamb.at_once()), 1.8);
         assert!(heard.way().starts_with("round 1 corner, 10 m: -"), "{}", heard.way());
@@ -63,6 +63,36 @@ fn a_sound_that_is_walled_in_gives_up_its_voice_and_says_why() {
     );
     heard.rig.engine.move_listener([6.0, EAR_M, -2.0]).unwrap();
     assert_near(heard.rig.run(0.2).span(0.12..).power_db(), -db(2.0), 0.01);
+}
+
+#[test]
+fn a_sound_behind_an_opaque_door_is_not_said_to_be_out_of_range() {
+    let mut heard = Level { map: r#"doors: {"gate": (transmission_db: -120)}"#, ..LEVEL }.hear(ACROSS[0], ACROSS[1]);
+    heard.rig.engine.set_door("gate", 0.0).unwrap();
+    assert!(heard.settled().is_silent());
+    assert_eq!(heard.rig.engine.fate(heard.instance), Ok(Fate::Silent(Silence::NoWay)));
+}
+
+#[test]
+fn a_sound_in_sight_in_the_next_room_sends_what_it_would_with_no_map() {
+    let level = Level { event: r#"sends: {"wet": (db: 0, pre_fader: true)}, bus: "cave""#, ..LEVEL };
+    let [mut mapped, mut plain] = [(); 2].map(|()| level.hear(ACROSS[0], ACROSS[1]));
+    plain.rig.engine.clear_map().unwrap();
+    let (mapped, plain) = (mapped.at_once().power_db(), plain.at_once().power_db());
+    assert!(plain > -db(8.0) + 5.9, "the send is heard: {plain}");
+    assert_near(mapped, plain, 0.01);
+}
+
+#[test]
+fn a_tilt_that_moves_leaves_no_step_in_the_waveform() {
+    let mut heard = LEVEL.hear(ACROSS[0], ACROSS[1]);
+    heard.at_once();
+    heard.rig.engine.set_door("gate", 0.0).unwrap();
+    let audio = heard.rig.run(0.8);
+    // This leaves nothing of a steady tone, and all of a step. The slope of a gain changing leaves 1e-5 at most.
+    let twice_cos = 2.0 * (std::f32::consts::TAU * 250.0 / 48_000.0).cos();
+    let rest = audio.channel(0).windows(3).map(|it| (it[0] - twice_cos * it[1] + it[2]).abs()).fold(0.0, f32::max);
+    assert!(rest < 5e-5, "{rest}");
 }
 
 #[test]
@@ -190,6 +220,6 @@ fn a_sound_behind_a_wall_does_not_leak_as_it_comes_into_range() {
         assert!(peak < 0.01, "{peak} at {x} m");
     }
     assert!(heard.rig.run(1.0).span(0.8..).peak() < 1e-3, "the way round is out of range");
-    heard.rig.engine.set_map(None).unwrap();
+    heard.rig.engine.clear_map().unwrap();
     assert!(heard.rig.run(4.0).span(3.8..).power_db() > -6.0);
 }

@@ -6,7 +6,7 @@ use audiograph_tests::{assert_near, signals::frames};
 use super::{assert_hiss, assert_levels, complaints, played, playing, project};
 
 fn jumping(clip: &str, jumps: &str) -> String {
-    format!(r#"Timeline(tracks: [(regions: [(play: Clip("{clip}"))])], markers: {{"m": 1300}}, jumps: [{jumps}])"#)
+    format!(r#"Timeline(tracks: [(regions: [(play: Clip("{clip}"))])], markers_ms: {{"m": 1300}}, jumps: [{jumps}])"#)
 }
 
 #[test]
@@ -25,7 +25,7 @@ fn a_jump_crossfades_what_it_lands_inside_and_keeps_the_attack_of_what_it_lands_
     let inside = played(&jumping("dc.wav", "(at_ms: 800, to_ms: 300)"), 2.0);
     assert!(inside.channel(0).iter().all(|sample| (sample - 0.5).abs() < 1e-6));
     let play = r#"Timeline(tracks: [(regions: [(at_ms: 100, play: Clip("short.wav")), (at_ms: 500, play: Clip("dc.wav"))])],
-        jumps: [(at_ms: 500, to_ms: 100, fade_ms: 50)])"#;
+        jumps: [(at_ms: 500, to_ms: 100, crossfade_ms: 50)])"#;
     let on = played(play, 0.8);
     assert_eq!(on.channel(0)[frames(0.5) - 1..=frames(0.5)], [0.0, 0.5]);
     assert_levels(&on, &[(0.52, 0.5)], 1e-6);
@@ -107,7 +107,7 @@ fn a_stream_is_opened_ahead_of_a_jump_and_sounds_as_a_clip_in_memory_does_whethe
 fn a_jump_that_makes_no_sense_is_refused() {
     for (jump, message) in [
         ("(at_ms: 500, to_ms: 500)", "at least 1 ms"),
-        ("(at_ms: 500, to_ms: 0, from_ms: 100)", "with no `quantise`"),
+        ("(at_ms: 500, to_ms: 0, earliest_ms: 100)", "with no `quantise`"),
         (r#"(at_ms: 500, to_ms: 0, when: (parameter: "x"))"#, "always holds"),
         (r#"(at_ms: 500, to_ms: 0, when: (parameter: "l", label: "z"))"#, "is not a label"),
     ] {

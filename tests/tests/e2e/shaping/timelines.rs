@@ -21,7 +21,7 @@ fn regions_start_on_their_frames_and_the_timeline_ends_with_the_last() {
 #[test]
 fn markers_are_told_on_their_frames_but_not_those_that_a_seek_passes() {
     let (mut rig, instance) =
-        playing("", r#"Timeline(markers: {"go": 0, "flash": 100.5, "skipped": 400, "end": 900})"#);
+        playing("", r#"Timeline(markers_ms: {"go": 0, "flash": 100.5, "skipped": 400, "end": 900})"#);
     rig.run(0.2);
     rig.engine.seek(instance, 0.5).unwrap();
     rig.run(0.6);

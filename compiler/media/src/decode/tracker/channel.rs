@@ -125,7 +125,9 @@ impl<'a> Channel<'a> {
 
     fn read_note(&mut self, cell: Cell) {
         if let Some(sample) = usize::from(cell.sample).checked_sub(1).and_then(|index| self.module.samples.get(index)) {
-            (self.chosen, self.volume, self.finetune) = (Some(sample), sample.volume.into(), sample.finetune);
+            self.chosen = Some(sample);
+            self.volume = sample.volume.into();
+            self.finetune = sample.finetune;
         }
         match (cell.effect, cell.argument) {
             (0xe, 0x50..=0x5f) => self.finetune = finetune(cell.argument),

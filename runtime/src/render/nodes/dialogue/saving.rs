@@ -20,11 +20,11 @@ pub(crate) struct SavedTurn {
     line: LineId,
     speech: Speech,
     name: Option<LineId>,
-    stage: Stage,
+    phase: Phase,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-enum Stage {
+enum Phase {
     Waiting {
         frames: f64,
         is_next: bool,
@@ -37,12 +37,12 @@ enum Stage {
 impl SavedTurn {
     /// Whether it is the pause after a line, which no node owns.
     pub fn is_pause(&self) -> bool {
-        matches!(self.stage, Stage::Over(_))
+        matches!(self.phase, Phase::Over(_))
     }
 
     pub fn is_sound(&self) -> bool {
-        let are_times = match self.stage {
-            Stage::Over(frames) => frames.iter().all(|&frames| is_time(frames as f64)),
+        let are_times = match self.phase {
+            Phase::Over(frames) => frames.iter().all(|&frames| is_time(frames as f64)),
             _ => true,
         };
         are_times && is_time(self.ticket as f64) && (0.0..1e9).contains(&self.speech.no_repeat_s)
@@ -58,12 +58,12 @@ impl Turn {
     fn saved(&self, event: EventId, now: i64) -> SavedTurn {
         let Self { ticket, place, line, speech, name, speaker: Speaker { instance, emitter, is_frozen, .. }, .. } =
             *self;
-        let stage = match self.state {
-            TurnState::Waiting(Wait { is_resuming: true, .. }) | TurnState::Speaking(_) => Stage::Speaking,
-            TurnState::Waiting(Wait { frames, is_next, .. }) => Stage::Waiting { frames, is_next },
-            TurnState::Over { quiet_at, free_at } => Stage::Over([quiet_at, free_at].map(|at| at.max(now) - now)),
+        let phase = match self.state {
+            TurnState::Waiting(Wait { is_resuming: true, .. }) | TurnState::Speaking(_) => Phase::Speaking,
+            TurnState::Waiting(Wait { frames, is_next, .. }) => Phase::Waiting { frames, is_next },
+            TurnState::Over { quiet_at, free_at } => Phase::Over([quiet_at, free_at].map(|at| at.max(now) - now)),
         };
-        SavedTurn { instance, emitter, event, is_frozen, ticket, place, line, speech, name, stage }
+        SavedTurn { instance, emitter, event, is_frozen, ticket, place, line, speech, name, phase }
     }
 }
 
@@ -95,14 +95,14 @@ impl Dialogue {
     /// Puts a turn back in its place, if there is room.
     pub fn restore_turn(&mut self, saved: &SavedTurn, speaker: Speaker, now: u64) {
         let SavedTurn { ticket, place, line, mut speech, name, .. } = *saved;
-        let state = match saved.stage {
-            Stage::Waiting { frames, is_next } => TurnState::Waiting(Wait { frames, is_next, ..Wait::default() }),
-            Stage::Speaking => {
+        let state = match saved.phase {
+            Phase::Waiting { frames, is_next } => TurnState::Waiting(Wait { frames, is_next, ..Wait::default() }),
+            Phase::Speaking => {
                 // It does not count as repeating itself.
                 speech.no_repeat_s = 0.0;
                 TurnState::Waiting(Wait { is_next: true, is_resuming: true, ..Wait::default() })
             }
-            Stage::Over([quiet, free]) => TurnState::Over { quiet_at: now as i64 + quiet, free_at: now as i64 + free },
+            Phase::Over([quiet, free]) => TurnState::Over { quiet_at: now as i64 + quiet, free_at: now as i64 + free },
         };
         if let Err(index) = self.turns.binary_search_by_key(&ticket, |turn| turn.ticket)
             && self.turns.len() < MAX_LINES

@@ -281,7 +281,8 @@ impl Score {
         if plan.next.label != self.now.label {
             plan::remember_leaving(music, self.now, plan.leave_s, cx);
         }
-        (self.now, self.plan) = (plan.next, None);
+        self.now = plan.next;
+        self.plan = None;
         self.announced_s += plan.enter_s - plan.leave_s;
     }
 

@@ -231,7 +231,7 @@ impl Context for Mock {
         Ok(())
     }
 
-    fn excuse(&mut self, why: Option<Reason>) {
+    fn set_silent_reason(&mut self, why: Option<Reason>) {
         self.asked.push(Asked::Excuse(why));
     }
 

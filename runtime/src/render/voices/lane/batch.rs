@@ -24,6 +24,7 @@ pub(super) struct Batch {
     /// Whether any of them has each stage on.
     stages: [bool; STAGES],
     filters: Box<[VoiceFilter; ROOM]>,
+    old_tilts: Box<[VoiceFilter; ROOM]>,
     /// The blocks whose filter is coming on or going off, as they were before it.
     crossings: Vec<(usize, Crossing, Block)>,
 }
@@ -36,6 +37,7 @@ impl Batch {
             lanes: Vec::with_capacity(WIDTH),
             stages: [false; STAGES],
             filters: Box::default(),
+            old_tilts: Box::default(),
             crossings: Vec::with_capacity(ROOM),
         }
     }
@@ -108,7 +110,8 @@ impl Lanes {
     /// Runs one stage of the waiting lanes' filters. False if none has it on.
     #[inline(always)]
     fn filter(&mut self, stage: usize) -> bool {
-        let (Batch { blocks, used, lanes, stages, filters, crossings }, kernels) = (&mut self.batch, self.kernels);
+        let (Batch { blocks, used, lanes, stages, filters, old_tilts, crossings }, kernels) =
+            (&mut self.batch, self.kernels);
         if !std::mem::take(&mut stages[stage]) {
             return false;
         }
@@ -117,6 +120,9 @@ impl Lanes {
             let crossing = lane.filters.crossing(stage);
             for (place, filter) in (first..).zip(lane.filters.of_stage(stage, lane.rows)) {
                 filters[place] = filter;
+                if stage == TILT {
+                    old_tilts[place] = lane.filters.old_tilt().unwrap_or(filter);
+                }
                 crossings.extend(crossing.map(|crossing| (place, crossing, blocks.0[place])));
                 if crossing == Some(Crossing::On) {
                     // A trapezoidal filter's state lies half a frame before its next input.
@@ -125,7 +131,10 @@ impl Lanes {
                 }
             }
         }
-        kernels.filter_voices(&mut filters[..*used], &mut blocks.0[..*used]);
+        match stage {
+            TILT => kernels.tilt_voices(&mut filters[..*used], &old_tilts[..*used], &mut blocks.0[..*used]),
+            _ => kernels.filter_voices(&mut filters[..*used], &mut blocks.0[..*used]),
+        }
         for (place, crossing, dry) in crossings.drain(..) {
             let (from, to) = if crossing == Crossing::On { (0.0, 1.0) } else { (1.0, 0.0) };
             kernels.scale(&mut blocks.0[place], from, to);

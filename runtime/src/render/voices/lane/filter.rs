@@ -12,7 +12,8 @@ use crate::render::{ramp::Ramp, time::Time, voices::Part};
 
 /// A low-pass at this share of the sample rate does too little to be worth running.
 const OPEN_LOW_PASS: f32 = 0.49;
-/// One comes on and goes off here or above, with a crossfade. Nearer to half the rate it would ring for long.
+/// A low-pass comes on and goes off, with a crossfade, at this share of the sample rate or above. Nearer to half the
+/// rate it would ring for long.
 const EDGE: f32 = 0.42;
 /// A high-pass cannot go unheard, since it shifts the phase of the bass. It rests at 1 Hz instead.
 const OPEN_HIGH_PASS: f32 = 0.0;
@@ -44,7 +45,7 @@ pub(super) struct Filters {
     asked: [f32; STAGES],
     /// Whether every stage has arrived at those.
     is_at_rest: bool,
-    /// Whether some have only come within the slack.
+    /// Whether some stage has only come within the slack of its cutoff.
     is_slack: bool,
     are_on: [bool; STAGES],
     crossings: [Option<Crossing>; STAGES],
@@ -52,6 +53,8 @@ pub(super) struct Filters {
     /// The cutoff that each stage's filters are tuned to.
     tuned: [f32; STAGES],
     channels: [[VoiceFilter; STAGES]; MAX_CLIP_CHANNELS],
+    /// The tilt as it was tuned, if it moves in this block.
+    old_tilt: Option<VoiceFilter>,
 }
 
 impl Filters {
@@ -71,6 +74,11 @@ impl Filters {
         self.channels[..channels]
             .iter()
             .map(move |it| if self.are_on[stage] { it[stage] } else { VoiceFilter::default() })
+    }
+
+    #[inline(always)]
+    pub fn old_tilt(&self) -> Option<VoiceFilter> {
+        self.old_tilt
     }
 
     /// Takes back a stage's filters, which have been run.
@@ -95,7 +103,9 @@ impl Filters {
 
     #[inline(never)]
     fn move_on(&mut self, asked: [f32; STAGES], channels: usize, (is_new, is_drifting): (bool, bool), time: &Time) {
-        (self.asked, self.is_at_rest, self.is_slack) = (asked, true, false);
+        self.asked = asked;
+        self.is_at_rest = true;
+        self.is_slack = false;
         if self.are_on[TILT] || asked[TILT] > 0.0 {
             self.move_tilt(channels, is_new, is_drifting, time);
         }
@@ -106,7 +116,8 @@ impl Filters {
             let is_asked_for = if stage == HIGH_PASS { asked > OPEN_HIGH_PASS } else { asked.is_finite() };
             if self.are_on[stage] || is_asked_for {
                 if is_drifting && self.are_on[stage] && (asked - self.tuned[stage]).abs() < SLACK {
-                    (self.cutoffs[stage], self.is_slack) = (Ramp::at(self.tuned[stage]), true);
+                    self.cutoffs[stage] = Ramp::at(self.tuned[stage]);
+                    self.is_slack = true;
                 } else {
                     self.is_at_rest &= self.move_stage(stage, channels, is_new, time);
                 }
@@ -117,6 +128,7 @@ impl Filters {
     /// With no tilt the filter passes everything, so it comes and goes with no crossfade.
     fn move_tilt(&mut self, channels: usize, is_new: bool, is_drifting: bool, time: &Time) {
         let (asked, now) = (self.asked[TILT], self.tuned[TILT]);
+        self.old_tilt = None;
         if asked == now || is_drifting && asked > 0.0 && (asked - now).abs() < TILT_STEP_DB && !is_new {
             self.is_slack |= asked != now;
             self.are_on[TILT] = now > 0.0;
@@ -125,7 +137,9 @@ impl Filters {
         if !std::mem::replace(&mut self.are_on[TILT], true) {
             self.channels[..channels].iter_mut().for_each(|filters| filters[TILT].prime(0.0));
         }
-        let mut tuned = VoiceFilter::default();
+        // The default is a tilt of nothing.
+        let mut tuned = if now > 0.0 { self.channels[0][TILT] } else { VoiceFilter::default() };
+        self.old_tilt = (!is_new).then_some(tuned);
         self.tuned[TILT] = if is_new { asked } else { asked.max(now - TILT_STEP_DB).min(now + TILT_STEP_DB) };
         tuned.set_tilt(self.tuned[TILT], time.sample_rate as f32);
         self.channels[..channels].iter_mut().for_each(|filters| filters[TILT].tune_like(&tuned));

@@ -102,12 +102,12 @@ pub(super) struct Lane {
 linked!(Lane, LaneId);
 
 /// What binaural output needs. It is allocated only for a game that asks for that.
-pub(crate) struct BinauralRoom {
+pub(crate) struct BinauralBuffers {
     headphones: Headphones,
     binaurals: Column<LaneId, Binaural>,
 }
 
-impl BinauralRoom {
+impl BinauralBuffers {
     pub fn new(voices: usize, sample_rate: u32) -> Self {
         Self { headphones: Headphones::new(sample_rate), binaurals: Column::new(capacity(voices), Binaural::default) }
     }
@@ -134,13 +134,13 @@ impl Lanes {
             scratch: Box::new([SILENCE; MAX_CLIP_CHANNELS]),
         };
         if speakers == Speakers::Binaural {
-            lanes.equip(&mut BinauralRoom::new(voices, sample_rate));
+            lanes.equip(&mut BinauralBuffers::new(voices, sample_rate));
         }
         lanes
     }
 
     /// Takes what binaural output needs, unless it has that already.
-    pub fn equip(&mut self, room: &mut BinauralRoom) {
+    pub fn equip(&mut self, room: &mut BinauralBuffers) {
         if self.binaurals.bytes() == 0 {
             self.headphones.swap_buffers(&mut room.headphones);
             std::mem::swap(&mut self.binaurals, &mut room.binaurals);
@@ -292,7 +292,8 @@ impl Lanes {
 
 impl Lane {
     pub fn lend(&mut self, loan: Option<Loan>) {
-        (self.loan, self.settled) = (loan, None);
+        self.loan = loan;
+        self.settled = None;
     }
 
     /// Moves its gains on to the next block.
@@ -314,6 +315,8 @@ impl Lane {
 
     /// Has it work out its pan again, and glide there.
     fn soften(&mut self, blocks: u32) {
-        (self.aim, self.settled, self.softness) = (None, None, blocks);
+        self.aim = None;
+        self.settled = None;
+        self.softness = blocks;
     }
 }

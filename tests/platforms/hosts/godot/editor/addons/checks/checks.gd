@@ -148,6 +148,12 @@ func _a_scene_becomes_a_map() -> void:
 	await _until(_hums_at.bind(-35.6, hut.position, 1))
 	await _until(_hums_at.bind(-60.6, hut.position, 0))
 	Audiograph.stop_all()
+	var path := "res://audio/maps/hut.audiograph"
+	var edited := FileAccess.get_file_as_string(path).replace("()", "(transmission_db: -9)")
+	FileAccess.open(path, FileAccess.WRITE).store_string(edited)
+	await _until(func() -> bool: return _button(labels) != null)
+	_button(labels).pressed.emit()
+	_expect(FileAccess.get_file_as_string(path) == edited, "an export undid an edit")
 	EditorInterface.edit_node(level.get_parent())
 	level.free()
 

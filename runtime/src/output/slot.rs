@@ -46,7 +46,7 @@ impl Turn {
 }
 
 /// What the device's callback, the clock and the supervisor share.
-pub(super) struct Stage {
+pub(super) struct RendererSlot {
     /// Only ever tried, never waited for: it hands the renderer from one thread to the next.
     performer: Mutex<Performer>,
     turn: AtomicU64,
@@ -70,12 +70,12 @@ pub(super) struct Performer {
     capture_map: ChannelMap,
 }
 
-impl Stage {
+impl RendererSlot {
     pub fn new(mix: Box<dyn Mix>, shared: Arc<Shared>, capture_s: f32) -> (Self, rtrb::Consumer<f32>) {
         let (sample_rate, channels) = (mix.sample_rate(), mix.channels());
         let blocks = (capture_s.clamp(0.0, MAX_CAPTURE_S) * sample_rate as f32 / BLOCK as f32).ceil() as usize;
         let (capture, captured) = rtrb::RingBuffer::new(blocks * BLOCK * channels);
-        let stage = Self {
+        let slot = Self {
             turn: AtomicU64::new(Turn::OPENING.0),
             epoch: Instant::now(),
             due: AtomicI64::new(0),
@@ -93,8 +93,8 @@ impl Stage {
             }),
         };
         // On some systems a mutex allocates when it is first used.
-        drop(stage.performer.lock());
-        (stage, captured)
+        drop(slot.performer.lock());
+        (slot, captured)
     }
 
     pub fn turn(&self) -> Turn {

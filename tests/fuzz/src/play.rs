@@ -23,6 +23,7 @@ pub fn render(engine: &mut Engine, renderer: &mut Renderer, blocks: usize) {
 
 /// Posts each event, then moves each parameter, seeks, changes the speakers and stops, rendering in between.
 pub fn everything(engine: &mut Engine, renderer: &mut Renderer) {
+    choose_a_map(engine);
     let (assets, mut observer) = (engine.remote().content().assets, engine.remote().observe());
     let posts = assets.events.keys().take(MOST_EVENTS).map(|event| Post::new(&**event).at([2.0, 0.5, -1.0]));
     let instances: Vec<_> =
@@ -51,4 +52,12 @@ pub fn everything(engine: &mut Engine, renderer: &mut Renderer) {
     render(engine, renderer, 6);
     _ = engine.stop(Which::All);
     render(engine, renderer, 3);
+}
+
+/// Chooses the first map, if there is one, and half shuts its doors.
+pub fn choose_a_map(engine: &mut Engine) {
+    if let Some(map) = engine.maps().first() {
+        engine.set_map(&*map.name).unwrap();
+        map.doors.iter().for_each(|door| _ = engine.set_door(&**door, 0.5));
+    }
 }

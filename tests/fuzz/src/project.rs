@@ -21,6 +21,9 @@ pub const CLIPS: [&str; 8] = [
     "adpcm_stream.wav",
     "vorbis_stream.wav",
 ];
+/// A room with a door.
+pub const OBJ: &str = "o room\nv 0 0 0\nv 6 0 0\nv 6 0 4\nv 0 0 4\nv 0 3 0\nv 6 3 0\nv 6 3 4\nv 0 3 4\nusemtl stone\n\
+    f 1 2 3 4\nf 5 6 7 8\nf 1 2 6 5\nf 4/1 3/1 7/1 8/1\ng side\nf 1//1 4//1 8//1 5//1\no door\nf -7 -6 -2 -3\n";
 const SOURCE: &str = "main.audiograph";
 
 pub const EVERYTHING: &str = include_str!("../seeds/everything.audiograph");
@@ -44,6 +47,7 @@ pub static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     for table in ["en.csv", "es.csv"] {
         write(table, b"key,speaker,text,file\nhello,ann,Hello.,line.wav\nbye,bob,Goodbye.,line.wav\n");
     }
+    write("hut.obj", OBJ.as_bytes());
     write(SOURCE, b"()");
     folder
 });
@@ -79,8 +83,9 @@ pub fn sources() -> Vec<String> {
         // Twice, since an asset can go only after those that use it.
         for key in keys.iter().rev().chain(&keys).filter(|key| *key != event) {
             let mut smaller = source.clone();
+            let is_mapped = &*event.name == "timeline" && key.kind == Kind::Map;
             let is_spoken = &*event.name == "say" && matches!(key.kind, Kind::LineTable | Kind::Locale);
-            if !is_spoken && smaller.cut(key).is_ok() && session(smaller.text()).compile().ok {
+            if !is_spoken && !is_mapped && smaller.cut(key).is_ok() && session(smaller.text()).compile().ok {
                 source = smaller;
             }
         }

@@ -8,7 +8,7 @@ use std::{
 /// Every page in this folder is part of the manual.
 pub const FOLDER: &str = "docs";
 /// So are these.
-pub const PAGES: [&str; 2] = ["README.md", "sample_project/README.md"];
+pub const PAGES: [&str; 3] = ["README.md", "CONTRIBUTING.md", "sample_project/README.md"];
 /// Its Rust needs Bevy, which is outside the workspace.
 pub const BEVY: &str = "docs/bevy.md";
 

@@ -226,7 +226,7 @@ impl<'a> Runner<'a> {
     #[inline]
     fn spend(&mut self) -> bool {
         // A run-up clears nothing away between its steps, and a step may go through every task that has piled up.
-        let piled = if self.span.is_run_up() { self.performance.progress.running / 64 } else { 0 };
+        let piled = if self.span.is_run_up() { self.performance.progress.running.saturating_sub(64) / 8 } else { 0 };
         self.fuel.checked_sub(1).inspect(|&left| self.fuel = left.saturating_sub(piled)).is_some()
     }
 

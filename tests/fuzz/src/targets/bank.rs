@@ -26,7 +26,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let all_in_main = |source: &String| source.replace("\"stream/*\"", "");
     let mut seeds = Vec::from_iter(project::sources().iter().flat_map(|source| project::banks(&all_in_main(source))));
     seeds.extend(project::banks(project::EVERYTHING));
-    seeds.extend(project::files("tests/fixtures/formats_1/banks", &[".bank"]));
+    for set in ["formats_1", "formats_2"] {
+        seeds.extend(project::files(&format!("tests/fixtures/{set}/banks"), &[".bank"]));
+    }
     seeds
 }
 

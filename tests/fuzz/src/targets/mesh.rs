@@ -6,14 +6,12 @@ use audiograph_acoustics::{Flood, Map, Search};
 use audiograph_maps::{Material, Mesh, Scene, Surface, bake};
 use fastrand::Rng;
 
-use crate::mutate;
+use crate::{mutate, project::OBJ};
 
 const STONE: Material = Material { absorption: [0.5; 3], loss_db: 20.0 };
 /// A larger mesh takes longer to bake than an input may.
 const LARGEST_M: f32 = 40.0;
 
-const OBJ: &str = "o room\nv 0 0 0\nv 6 0 0\nv 6 0 4\nv 0 0 4\nv 0 3 0\nv 6 3 0\nv 6 3 4\nv 0 3 4\nusemtl stone\n\
-    f 1 2 3 4\nf 5 6 7 8\nf 1 2 6 5\nf 4/1 3/1 7/1 8/1\ng side\nf 1//1 4//1 8//1 5//1\no door\nf -7 -6 -2 -3\n";
 const GLTF: &str = r#"{"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
     "nodes": [{"name": "a", "scale": [4, 4, 4], "children": [1, 2]}, {"mesh": 0, "rotation": [0, 1, 0, 0]},
         {"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}}}],

@@ -34,6 +34,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let mut seeds = Vec::new();
     for source in 0..BANKS.len() as u8 {
         let (mut engine, mut renderer) = start(source);
+        play::choose_a_map(&mut engine);
         let emitter = engine.add_emitter().unwrap();
         for event in engine.events().iter().take(24) {
             let post = Post::new(event.as_str()).on(emitter);

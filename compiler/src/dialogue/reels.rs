@@ -37,19 +37,19 @@ pub(super) fn wind(
         for line in &lines {
             let index = line.recording.as_ref().and_then(|path| paths.binary_search(path).ok());
             let audio = index.and_then(|index| audio_of(line, &imported[index], &mut found));
-            let kinship = audio.map(|audio| &audio.detail.kinship);
-            groups.entry((line.id.0 % count, kinship)).or_default().push((line, audio));
+            let join_key = audio.map(|audio| &audio.detail.join_key);
+            groups.entry((line.id.0 % count, join_key)).or_default().push((line, audio));
         }
         // The reels with no audio all have the blob that comes first here.
-        let voiced = groups.iter().filter(|((_, kinship), _)| kinship.is_some());
+        let voiced = groups.iter().filter(|((_, join_key), _)| join_key.is_some());
         let blobs = voiced.map(|(_, members)| members.iter().filter_map(|it| Some(&it.1?.clip.blob)).collect());
         let joined = importer.reels(&Vec::from_iter(std::iter::once(Vec::new()).chain(blobs)));
         let mut index = 0;
-        for ((number, kinship), members) in &groups {
-            let kind = kinship.map_or("text".into(), |it| blake3::Hash::from_bytes(it.0).to_hex()[..12].to_owned());
+        for ((number, join_key), members) in &groups {
+            let kind = join_key.map_or("text".into(), |it| blake3::Hash::from_bytes(it.0).to_hex()[..12].to_owned());
             let name = Name::from(format!("@lines/{locale}/{number}-{kind}"));
-            index += usize::from(kinship.is_some());
-            match &joined[if kinship.is_some() { index } else { 0 }] {
+            index += usize::from(join_key.is_some());
+            match &joined[if join_key.is_some() { index } else { 0 }] {
                 Ok((blob, joined)) => drop(reels.insert(name, reel(&locale, members, blob.clone(), joined))),
                 Err(problem) => found.push(Diagnostic::error(format!("{name}: {problem}")).hint(problem.hint.clone())),
             }

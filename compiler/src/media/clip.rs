@@ -83,7 +83,7 @@ pub(super) fn import(path: &Path, settings: &Settings, cache: &Cache) -> Result<
     };
     let line = is_line.then(|| {
         let mouth = media::mouth_envelope(&prepared, MOUTH_RATE)?;
-        Ok::<_, Problem>(Box::new(LineDetail { mouth, kinship: super::reel::kinship(&clip, &blob)? }))
+        Ok::<_, Problem>(Box::new(LineDetail { mouth, join_key: super::reel::join_key(&clip, &blob)? }))
     });
     Ok(Made::new(
         &blob,

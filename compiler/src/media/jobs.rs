@@ -70,7 +70,7 @@ pub(crate) struct LineDetail {
     #[serde(with = "serde_bytes")]
     pub mouth: Vec<u8>,
     /// Equal for lines that can share a reel.
-    pub kinship: MediaHash,
+    pub join_key: MediaHash,
 }
 
 impl Made {

@@ -22,7 +22,7 @@ pub(crate) struct Joined {
 }
 
 /// Equal for clips that can be joined.
-pub(super) fn kinship(clip: &Clip, blob: &Blob) -> Result<MediaHash, Problem> {
+pub(super) fn join_key(clip: &Clip, blob: &Blob) -> Result<MediaHash, Problem> {
     let read = || {
         let bytes = bank::Region::open(&blob.path)?;
         let head = bank::Blob::read(&bytes)?;

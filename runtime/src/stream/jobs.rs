@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::Workshop;
+use super::WorkerShared;
 
 /// The threads that read and decode streams. They end when the renderer is dropped.
 #[derive(Clone)]
@@ -42,7 +42,7 @@ impl fmt::Debug for Workers {
 
 /// The work of the streams, for a host's own job system. Any number of threads can share it.
 #[derive(Clone)]
-pub struct Jobs(pub(crate) Arc<Workshop>);
+pub struct Jobs(pub(crate) Arc<WorkerShared>);
 
 impl Jobs {
     /// Reads and decodes the most urgent page of a stream, which may wait for a disk. False if there was none. Run them

@@ -20,8 +20,8 @@ pub use input::{Input, InputId};
 pub use jobs::{Jobs, Workers};
 pub use relay::{PageOrder, StreamRelay};
 use rtrb::{Consumer, Producer, RingBuffer};
-use worker::Desk;
-pub(crate) use worker::Workshop;
+use worker::Queues;
+pub(crate) use worker::WorkerShared;
 
 use crate::{
     media::{Samples, Sound},
@@ -68,22 +68,22 @@ pub(crate) struct Reply {
 }
 
 /// The audio thread's end. Nothing here allocates, frees or locks.
-pub(crate) struct Courier {
+pub(crate) struct StreamEnd {
     orders: Producer<Order>,
     replies: Consumer<Reply>,
     spent: Producer<Samples>,
-    workshop: Arc<Workshop>,
+    worker_shared: Arc<WorkerShared>,
     workers: Threads,
 }
 
 /// A checkpoint's copy has no workers, and takes no orders.
-impl Clone for Courier {
+impl Clone for StreamEnd {
     fn clone(&self) -> Self {
         Self::start(0, &Workers::new(0))
     }
 }
 
-impl Courier {
+impl StreamEnd {
     /// Starts workers for `slots` streams. They end when this is dropped.
     pub fn start(slots: usize, options: &Workers) -> Self {
         let pages = slots * PAGES + SPARE_REPLIES;
@@ -91,8 +91,8 @@ impl Courier {
         let (replies_in, replies) = RingBuffer::new(pages);
         // Room for every page that is held or on its way. Workers empty it before each reply, so it cannot fill.
         let (spent, spent_out) = RingBuffer::new(2 * pages);
-        let workshop = Arc::new(Workshop {
-            desk: Mutex::new(Desk::new(orders_out, replies_in, spent_out)),
+        let worker_shared = Arc::new(WorkerShared {
+            queues: Mutex::new(Queues::new(orders_out, replies_in, spent_out)),
             generations: (0..slots).map(|_| AtomicU32::new(0)).collect(),
             setups: Default::default(),
             fault: Mutex::default(),
@@ -101,21 +101,21 @@ impl Courier {
         });
         let mut workers = Threads::default();
         for _ in 0..options.threads.min(slots) {
-            let (workshop, on_start) = (workshop.clone(), options.on_start.clone());
+            let (worker_shared, on_start) = (worker_shared.clone(), options.on_start.clone());
             // A platform with no threads does without.
             _ = workers.spawn("audiograph-stream", move || {
                 on_start.inspect(|on_start| on_start());
-                workshop.work();
+                worker_shared.work();
             });
         }
-        Self { orders, replies, spent, workshop, workers }
+        Self { orders, replies, spent, worker_shared, workers }
     }
 
-    pub fn workshop(&self) -> &Arc<Workshop> {
-        &self.workshop
+    pub fn worker_shared(&self) -> &Arc<WorkerShared> {
+        &self.worker_shared
     }
 
-    /// Whether threads could be started. If not, somebody has to call [`Workshop::serve`].
+    /// Whether threads could be started. If not, somebody has to call [`WorkerShared::serve`].
     pub fn has_workers(&self) -> bool {
         !self.workers.is_empty()
     }
@@ -137,7 +137,7 @@ impl Courier {
 
     /// Cancels a slot's orders, and lets its decoder go.
     pub fn cancel(&self, slot: usize, new_generation: u32) {
-        self.workshop.generations[slot].store(new_generation, Ordering::Release);
+        self.worker_shared.generations[slot].store(new_generation, Ordering::Release);
     }
 
     pub fn wake(&self) {
@@ -145,9 +145,9 @@ impl Courier {
     }
 }
 
-impl Drop for Courier {
+impl Drop for StreamEnd {
     fn drop(&mut self) {
-        self.workshop.closed.store(true, Ordering::Release);
+        self.worker_shared.closed.store(true, Ordering::Release);
         self.wake();
     }
 }

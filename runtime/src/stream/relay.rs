@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Weak, atomic::Ordering},
 };
 
-use super::{Jobs, Order, Reply, Workshop};
+use super::{Jobs, Order, Reply, WorkerShared};
 use crate::media::{Samples, Sound};
 
 /// A page that a [`BankSource`](crate::tools::BankSource) is to decode.
@@ -24,7 +24,7 @@ pub struct PageOrder {
 
 /// Stands in for the workers. Orders must be answered in the order in which they were taken.
 pub struct StreamRelay {
-    workshop: Arc<Workshop>,
+    worker_shared: Arc<WorkerShared>,
     /// Each stream's sound, with its bank and its place there.
     sounds: Vec<(Weak<Sound>, u32, u32)>,
     taken: VecDeque<Order>,
@@ -35,7 +35,7 @@ pub struct StreamRelay {
 impl StreamRelay {
     /// Takes over an engine's streams.
     pub fn new(jobs: Jobs) -> Self {
-        Self { workshop: jobs.0, sounds: Vec::new(), taken: VecDeque::new(), answered: VecDeque::new() }
+        Self { worker_shared: jobs.0, sounds: Vec::new(), taken: VecDeque::new(), answered: VecDeque::new() }
     }
 
     pub(crate) fn add(&mut self, bank: u32, streams: impl Iterator<Item = (u32, Weak<Sound>)>) {
@@ -53,9 +53,9 @@ impl StreamRelay {
     pub fn take(&mut self) -> Option<PageOrder> {
         self.deliver();
         loop {
-            let order = self.workshop.desk().next_order()?;
+            let order = self.worker_shared.queues().next_order()?;
             let ticket = order.ticket;
-            if self.workshop.generations[ticket.slot].load(Ordering::Acquire) != ticket.generation {
+            if self.worker_shared.generations[ticket.slot].load(Ordering::Acquire) != ticket.generation {
                 continue;
             }
             let Ok(at) = self.sounds.binary_search_by_key(&Arc::as_ptr(&order.sound), |(sound, ..)| sound.as_ptr())
@@ -72,7 +72,7 @@ impl StreamRelay {
     /// Answers the oldest order with the bytes of its page. Any others, such as none, say that it could not be read.
     pub fn answer(&mut self, bytes: &[u8]) {
         let Some(order) = self.taken.pop_front() else { return };
-        let spare = self.workshop.desk().spare_page(&order);
+        let spare = self.worker_shared.queues().spare_page(&order);
         let page = spare.or_else(|| Samples::new(&order.sound.blob, order.frames().1).ok());
         let samples = page.and_then(|mut page| page.fill_from(bytes).then_some(page));
         self.answered.push_back(Reply { ticket: order.ticket, samples });
@@ -85,9 +85,9 @@ impl StreamRelay {
     }
 
     fn deliver(&mut self) {
-        let mut desk = self.workshop.desk();
+        let mut queues = self.worker_shared.queues();
         while let Some(reply) = self.answered.pop_front() {
-            if let Err(reply) = desk.offer(reply) {
+            if let Err(reply) = queues.offer(reply) {
                 return self.answered.push_front(reply);
             }
         }

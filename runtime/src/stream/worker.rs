@@ -17,8 +17,8 @@ use crate::media::{Body, Decoder, Samples, Setups};
 const MAX_SPARE_PAGES: usize = 64;
 
 /// What the workers share. The audio thread touches only the atomics.
-pub(crate) struct Workshop {
-    pub(super) desk: Mutex<Desk>,
+pub(crate) struct WorkerShared {
+    pub(super) queues: Mutex<Queues>,
     pub(super) generations: Box<[AtomicU32]>,
     pub(super) setups: Setups,
     /// The first failure that the game has not collected.
@@ -29,7 +29,7 @@ pub(crate) struct Workshop {
 }
 
 /// The queues, and each open stream's work. It is never locked during a read.
-pub(super) struct Desk {
+pub(super) struct Queues {
     orders: Consumer<Order>,
     replies: Producer<Reply>,
     spent: Consumer<Samples>,
@@ -53,7 +53,7 @@ struct Job {
     page: Option<Samples>,
 }
 
-impl Workshop {
+impl WorkerShared {
     pub(super) fn work(&self) {
         while !self.closed.load(Ordering::Acquire) {
             if !self.serve() {
@@ -64,7 +64,7 @@ impl Workshop {
 
     /// Answers the most urgent order. Returns false if there is nothing to do.
     pub fn serve(&self) -> bool {
-        let Some(Job { order, mut decoder, page }) = self.desk().take_job(&self.generations) else { return false };
+        let Some(Job { order, mut decoder, page }) = self.queues().take_job(&self.generations) else { return false };
         // A game's own reader may panic, and an offline render would wait for this page for ever.
         let page = catch_unwind(AssertUnwindSafe(|| self.decode(&order, &mut decoder, page))).unwrap_or_else(|_| {
             decoder = None;
@@ -77,12 +77,12 @@ impl Workshop {
                 None
             }
         };
-        self.desk().finish_job(Reply { ticket: order.ticket, samples }, decoder);
+        self.queues().finish_job(Reply { ticket: order.ticket, samples }, decoder);
         true
     }
 
-    pub(super) fn desk(&self) -> MutexGuard<'_, Desk> {
-        lock(&self.desk)
+    pub(super) fn queues(&self) -> MutexGuard<'_, Queues> {
+        lock(&self.queues)
     }
 
     pub fn take_fault(&self) -> Option<FormatError> {
@@ -108,7 +108,7 @@ impl Workshop {
     }
 }
 
-impl Desk {
+impl Queues {
     pub fn new(orders: Consumer<Order>, replies: Producer<Reply>, spent: Consumer<Samples>) -> Self {
         Self { orders, replies, spent, spare: Vec::new(), decks: BTreeMap::new() }
     }

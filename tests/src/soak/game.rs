@@ -100,8 +100,8 @@ impl<'a> Game<'a> {
         self.engine.move_listener([100.0; 3]).expect("a sound position");
     }
 
-    /// Goes back to the first build's main bank, and lets go of what the game was holding.
-    pub fn load_menu(&mut self) {
+    /// Goes back to a build's main bank, and lets go of what the game was holding.
+    pub fn load_menu(&mut self, build: usize) {
         self.saving = None;
         self.voice = None;
         self.observer = None;
@@ -110,8 +110,8 @@ impl<'a> Game<'a> {
                 self.engine.unload(bank.name()).expect("a loaded bank");
             }
         }
-        self.build = 0;
-        self.engine.reload([self.builds[0][0].clone()]).expect("a sound bank");
+        self.build = build;
+        self.engine.reload([self.builds[build][0].clone()]).expect("a sound bank");
     }
 
     pub fn finish(mut self) -> (Engine, Tally) {

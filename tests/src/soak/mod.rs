@@ -147,13 +147,18 @@ impl Soak {
             let left = game.engine.counters();
             assert_eq!((left.instances, left.voices, left.virtual_voices), (0, 0, 0), "something did not stop");
 
-            // Builds differ by hundreds of megabytes of effects, so the heap is compared with the same one loaded.
-            game.load_menu();
-            let heaps = (0..SETTLING_FRAMES).map(|_| {
-                render(&mut game.engine);
-                allocations::held_by_all()
-            });
-            Held { heap: heaps.min().unwrap_or(0), engine: game.engine.memory() }
+            // Builds differ by hundreds of megabytes, so the heap is compared with the same one loaded. It comes after the
+            // same one too, since a bus keeps the effects that an edit took from it until its next edit.
+            let mut heap = 0;
+            for build in [self.builds.len() - 1, 0] {
+                game.load_menu(build);
+                let heaps = (0..SETTLING_FRAMES).map(|_| {
+                    render(&mut game.engine);
+                    allocations::held_by_all()
+                });
+                heap = heaps.min().unwrap_or(0);
+            }
+            Held { heap, engine: game.engine.memory() }
         };
         let at_menu = (0..rounds).map(|_| round()).collect();
         let (mut engine, tally) = game.finish();

@@ -16,7 +16,7 @@ use audiograph_schema::{
     telemetry::Frame,
 };
 
-use super::{Shared, worker::Errand};
+use super::{Shared, worker::LinkJob};
 
 /// A game that says nothing for this long has gone.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -70,17 +70,17 @@ impl Connection {
     }
 
     /// Starts reading. Telemetry goes straight to the board, so that it flows while a long upload is under way.
-    pub fn listen(&mut self, shared: Arc<Shared>, errands: Sender<Errand>) -> io::Result<()> {
+    pub fn listen(&mut self, shared: Arc<Shared>, jobs: Sender<LinkJob>) -> io::Result<()> {
         let socket = self.socket.clone();
         self.reader = Some(thread::Builder::new().stack_size(8 << 20).spawn(move || {
             let mut from = BufReader::new(&*socket);
             let mut last = Frame::default();
             while let Ok(message) = read_frame(&mut from, MAX_FRAME_BYTES) {
                 if let Some(message) = pin_up(message, &mut last, &shared) {
-                    let _ = errands.send(Errand::Heard(message));
+                    let _ = jobs.send(LinkJob::Heard(message));
                 }
             }
-            let _ = errands.send(Errand::Lost);
+            let _ = jobs.send(LinkJob::Lost);
         })?);
         Ok(())
     }

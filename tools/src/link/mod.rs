@@ -30,7 +30,7 @@ use audiograph_schema::{
 
 pub use crate::Blobs;
 use crate::replay::Recording;
-use worker::Errand;
+use worker::LinkJob;
 
 /// Where to look for the game.
 #[derive(Clone, Debug, Default)]
@@ -108,7 +108,7 @@ impl Shared {
 /// A link to one game at a time. Dropping it ends its auditions and solos.
 pub struct Link {
     shared: Arc<Shared>,
-    errands: mpsc::Sender<Errand>,
+    jobs: mpsc::Sender<LinkJob>,
     _server: Option<Server>,
 }
 
@@ -131,10 +131,10 @@ impl Link {
 
     fn start(search: Search, server: Option<Server>, wake: Box<dyn Fn() + Send + Sync>) -> Self {
         let shared = Arc::new(Shared { board: Mutex::default(), wake });
-        let (errands, inbox) = mpsc::channel();
-        let worker = worker::Worker::new(search, server.is_some(), shared.clone(), errands.clone(), inbox);
+        let (jobs, inbox) = mpsc::channel();
+        let worker = worker::Worker::new(search, server.is_some(), shared.clone(), jobs.clone(), inbox);
         thread::spawn(move || worker.run());
-        Self { shared, errands, _server: server }
+        Self { shared, jobs, _server: server }
     }
 
     /// Makes the game play `content`. Only what differs is sent, and only the latest content if calls come quickly.
@@ -144,7 +144,7 @@ impl Link {
         if let Status::Connected { synced, .. } = &mut board.status {
             *synced = false;
         }
-        let _ = self.errands.send(Errand::Sync);
+        let _ = self.jobs.send(LinkJob::Sync);
     }
 
     /// How the link stands.
@@ -219,12 +219,12 @@ impl Link {
     }
 
     fn ask(&self, request: ToGame) {
-        let _ = self.errands.send(Errand::Ask(request));
+        let _ = self.jobs.send(LinkJob::Ask(request));
     }
 }
 
 impl Drop for Link {
     fn drop(&mut self) {
-        let _ = self.errands.send(Errand::Quit);
+        let _ = self.jobs.send(LinkJob::Quit);
     }
 }

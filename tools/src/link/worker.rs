@@ -23,7 +23,7 @@ use super::{
 const SEARCH_PERIOD: Duration = Duration::from_millis(250);
 const PING_PERIOD: Duration = Duration::from_secs(1);
 
-pub(super) enum Errand {
+pub(super) enum LinkJob {
     /// There is new content on the board.
     Sync,
     Ask(ToGame),
@@ -37,8 +37,8 @@ pub(super) struct Worker {
     /// An engine in this process is never of another project.
     is_own_engine: bool,
     shared: Arc<Shared>,
-    errands: Sender<Errand>,
-    inbox: Receiver<Errand>,
+    jobs: Sender<LinkJob>,
+    inbox: Receiver<LinkJob>,
     wanted: Option<(Arc<Content>, Blobs)>,
     toggles: BTreeSet<(Toggle, BusId)>,
     /// Games found to be of another project, which are not asked again until the content changes.
@@ -64,11 +64,11 @@ impl Worker {
         search: Search,
         own: bool,
         shared: Arc<Shared>,
-        errands: Sender<Errand>,
-        inbox: Receiver<Errand>,
+        jobs: Sender<LinkJob>,
+        inbox: Receiver<LinkJob>,
     ) -> Self {
         let (toggles, foreign) = Default::default();
-        Self { search, is_own_engine: own, shared, errands, inbox, wanted: None, toggles, foreign, has_quit: false }
+        Self { search, is_own_engine: own, shared, jobs, inbox, wanted: None, toggles, foreign, has_quit: false }
     }
 
     pub fn run(mut self) {
@@ -78,9 +78,9 @@ impl Worker {
             self.show(outcome.err().unwrap_or_default());
             // Auditions are dropped here: they would come out of nowhere when a game attached at last.
             let until = Instant::now() + SEARCH_PERIOD;
-            while let Ok(errand) = self.inbox.recv_timeout(until.saturating_duration_since(Instant::now())) {
-                self.note(&errand);
-                if self.has_quit || matches!(errand, Errand::Sync) && self.wanted.is_none() {
+            while let Ok(job) = self.inbox.recv_timeout(until.saturating_duration_since(Instant::now())) {
+                self.note(&job);
+                if self.has_quit || matches!(job, LinkJob::Sync) && self.wanted.is_none() {
                     break;
                 }
             }
@@ -88,11 +88,11 @@ impl Worker {
     }
 
     /// Keeps what outlasts a connection.
-    fn note(&mut self, errand: &Errand) {
-        match errand {
-            Errand::Ask(ToGame::Toggle(toggle, bus, true)) => drop(self.toggles.insert((*toggle, *bus))),
-            Errand::Ask(ToGame::Toggle(toggle, bus, false)) => drop(self.toggles.remove(&(*toggle, *bus))),
-            Errand::Quit => self.has_quit = true,
+    fn note(&mut self, job: &LinkJob) {
+        match job {
+            LinkJob::Ask(ToGame::Toggle(toggle, bus, true)) => drop(self.toggles.insert((*toggle, *bus))),
+            LinkJob::Ask(ToGame::Toggle(toggle, bus, false)) => drop(self.toggles.remove(&(*toggle, *bus))),
+            LinkJob::Quit => self.has_quit = true,
             _ => {}
         }
     }
@@ -167,7 +167,7 @@ impl Worker {
         board.earlier = board.game.replace(visit.connection.game.clone()).map(|game| (game, journal));
         board.auditions.clear();
         drop(board);
-        visit.connection.listen(self.shared.clone(), self.errands.clone()).map_err(|_| Status::Searching)?;
+        visit.connection.listen(self.shared.clone(), self.jobs.clone()).map_err(|_| Status::Searching)?;
         let mut pinged = Instant::now();
         while !self.has_quit {
             // Freeing the content of before takes a moment, which the edit need not wait for.
@@ -180,21 +180,21 @@ impl Worker {
             self.catch_up(&mut visit).map_err(|_| Status::Searching)?;
             self.show(visit.status());
             drop(before);
-            let Ok(errand) = self.inbox.recv_timeout(PING_PERIOD) else { continue };
-            self.note(&errand);
-            match errand {
-                Errand::Ask(request) => visit.waiting.push_back(request),
-                Errand::Heard(ToTool::Content { patch, dormant }) => {
+            let Ok(job) = self.inbox.recv_timeout(PING_PERIOD) else { continue };
+            self.note(&job);
+            match job {
+                LinkJob::Ask(request) => visit.waiting.push_back(request),
+                LinkJob::Heard(ToTool::Content { patch, dormant }) => {
                     visit.is_stale |= dormant.is_some();
                     visit.mirror.update(&patch, dormant);
                 }
-                Errand::Heard(ToTool::Applied(refusal)) => {
+                LinkJob::Heard(ToTool::Applied(refusal)) => {
                     visit.in_flight = false;
                     visit.problem = refusal.map(|reason| format!("the edit was refused: {reason}")).or(visit.problem);
                 }
-                Errand::Heard(ToTool::Refused(reason)) => return Err(Status::Refused(reason)),
-                Errand::Lost => break,
-                Errand::Heard(_) | Errand::Sync | Errand::Quit => {}
+                LinkJob::Heard(ToTool::Refused(reason)) => return Err(Status::Refused(reason)),
+                LinkJob::Lost => break,
+                LinkJob::Heard(_) | LinkJob::Sync | LinkJob::Quit => {}
             }
         }
         Ok(())

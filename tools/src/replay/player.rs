@@ -15,7 +15,7 @@ use audiograph_schema::{
 use super::{Likeness, Material, Recording, cursor::Cursor, drift::Drift, material::Library};
 use crate::{
     Failure, Outcome,
-    take::{Chronicle, Take},
+    take::{Take, TimelineRecorder},
 };
 
 /// How a replay compares with the hashes in its journal.
@@ -167,11 +167,11 @@ impl Player {
 
     /// Plays to the end, or until `cancel` says so, and returns what happened.
     pub fn timeline(&mut self, cancel: impl Fn() -> bool) -> Result<Timeline, Failure> {
-        let mut chronicle = Chronicle::new(self, Timeline::default());
+        let mut recorder = TimelineRecorder::new(self, Timeline::default());
         while !cancel() && self.advance()?.is_some() {
-            chronicle.advance(&mut self.renderer, |_| ());
+            recorder.advance(&mut self.renderer, |_| ());
         }
-        Ok(chronicle.finish())
+        Ok(recorder.finish())
     }
 
     /// For watching the engine, or editing its assets as it plays.

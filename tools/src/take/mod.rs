@@ -129,12 +129,12 @@ pub(crate) fn interleave_bus(renderer: &Renderer, bus: &str, speakers: Speakers,
 }
 
 /// Gathers the timeline of a take.
-pub struct Chronicle {
+pub struct TimelineRecorder {
     observer: Observer,
     timeline: Timeline,
 }
 
-impl Chronicle {
+impl TimelineRecorder {
     pub fn new(take: &mut dyn Take, timeline: Timeline) -> Self {
         Self { observer: take.parts().0.remote().observe(), timeline }
     }
@@ -153,7 +153,7 @@ impl Chronicle {
     }
 }
 
-impl Listener for Chronicle {
+impl Listener for TimelineRecorder {
     fn block(&mut self, _: u64, renderer: &mut Renderer) -> Outcome {
         self.advance(renderer, |_| ());
         Ok(())

@@ -9,7 +9,7 @@ use std::{
 use audiograph_dsp::{Kernels, loudness::Meter};
 use audiograph_schema::{MASTER, Name};
 
-use super::{Chronicle, Listener, Pass, Take, plot, stems::Stems, wav::Wav};
+use super::{Listener, Pass, Take, TimelineRecorder, plot, stems::Stems, wav::Wav};
 use crate::{Outcome, overwriting, print};
 
 /// What to write of a take, and how to render it.
@@ -59,13 +59,13 @@ impl Outputs {
         // The stems come first, since their folder may be meant for the mix too.
         let mut stems = self.stem_paths(buses).map(|paths| Stems::create(paths, renderer, span.clone())).transpose()?;
         let mut wav = self.out.as_ref().map(|path| Wav::create(path, speakers, sample_rate, length)).transpose()?;
-        let mut chronicle = self.plot.as_ref().map(|_| Chronicle::new(take, plot::timeline(length)));
+        let mut recorder = self.plot.as_ref().map(|_| TimelineRecorder::new(take, plot::timeline(length)));
         let mut meter = self.out.as_ref().map(|_| Meter::new(Kernels::detect(), sample_rate, speakers.mask()));
         let mut listeners: Vec<&mut dyn Listener> = Vec::new();
         listeners.extend(meter.as_mut().map(|meter| meter as &mut dyn Listener));
         listeners.extend(wav.as_mut().map(|wav| wav as &mut dyn Listener));
         listeners.extend(stems.as_mut().map(|stems| stems as &mut dyn Listener));
-        listeners.extend(chronicle.as_mut().map(|chronicle| chronicle as &mut dyn Listener));
+        listeners.extend(recorder.as_mut().map(|recorder| recorder as &mut dyn Listener));
         Pass { span: span.clone(), buffer: self.buffer, keeps_latency: self.keeps_latency }
             .run(take, &mut listeners)?;
 
@@ -74,8 +74,8 @@ impl Outputs {
         if let Some((path, meter)) = self.out.as_ref().zip(meter) {
             print(format!("{}: {}", path.display(), meter.reading()));
         }
-        if let Some((path, chronicle)) = self.plot.as_ref().zip(chronicle) {
-            plot::write(path, &chronicle.finish(), first_frame + span.start..first_frame + span.end, sample_rate)?;
+        if let Some((path, recorder)) = self.plot.as_ref().zip(recorder) {
+            plot::write(path, &recorder.finish(), first_frame + span.start..first_frame + span.end, sample_rate)?;
         }
         Ok(())
     }

@@ -19,7 +19,7 @@ use crate::scene::format::{Expectation, Hashes};
 use crate::{
     Failure, Origin, Outcome,
     scene::{Performance, SceneFile, frame_at},
-    take::{Chronicle, Listener, Pass, Take},
+    take::{Listener, Pass, Take, TimelineRecorder},
 };
 
 /// Whether an expectation held.
@@ -80,7 +80,7 @@ struct Case<'a> {
 
 struct Judge<'a> {
     cases: Vec<Case<'a>>,
-    chronicle: Chronicle,
+    recorder: TimelineRecorder,
     output: blake3::Hasher,
 }
 
@@ -93,12 +93,12 @@ pub fn judge(file: &SceneFile, origin: &Origin) -> Result<Verdict, Failure> {
     let cases = file.scene.expect.iter().map(|expectation| Case::new(expectation, frames, rate, speakers)).collect();
     let mut judge = Judge {
         cases,
-        chronicle: Chronicle::new(&mut performance, Timeline::focused(0, frames)),
+        recorder: TimelineRecorder::new(&mut performance, Timeline::focused(0, frames)),
         output: blake3::Hasher::new(),
     };
     Pass::whole(frames).run(&mut performance, &mut [&mut judge])?;
 
-    let timeline = judge.chronicle.finish();
+    let timeline = judge.recorder.finish();
     let underruns = performance.parts().0.counters().underruns;
     let spoken = timeline.posts.iter().flat_map(|post| &post.subtitles).map(|subtitle| &*subtitle.key).collect();
     let hashes = hashes::of(&judge.output, &file.scene, &spoken, origin);
@@ -201,7 +201,7 @@ impl<'a> Case<'a> {
 
 impl Listener for Judge<'_> {
     fn block(&mut self, frame: u64, renderer: &mut Renderer) -> Outcome {
-        self.chronicle.advance(renderer, |report| self.cases.iter_mut().for_each(|case| case.look(report)));
+        self.recorder.advance(renderer, |report| self.cases.iter_mut().for_each(|case| case.look(report)));
         self.cases.iter_mut().flat_map(|case| &mut case.probe).try_for_each(|probe| probe.block(frame, renderer))
     }
 

@@ -14,7 +14,7 @@ use audiograph_tools::{
     replay::Recording,
     report,
     scene::{Performance, SceneFile},
-    take::{Chronicle, Pass, Take},
+    take::{Pass, Take, TimelineRecorder},
 };
 
 use crate::args::{MaterialArgs, SpanArgs};
@@ -80,9 +80,9 @@ fn explain(args: &Args, take: &mut dyn Take, frames: u64) -> Outcome {
     let renderer = take.parts().1;
     let (rate, first) = (renderer.sample_rate(), renderer.block() * BLOCK as u64);
     let span = args.span.of(frames, rate)?;
-    let mut chronicle = Chronicle::new(take, Timeline::focused(first + span.start, frames));
-    Pass::whole(span.end).run(take, &mut [&mut chronicle])?;
-    let (mut timeline, engine) = (chronicle.finish(), take.parts().0);
+    let mut recorder = TimelineRecorder::new(take, Timeline::focused(first + span.start, frames));
+    Pass::whole(span.end).run(take, &mut [&mut recorder])?;
+    let (mut timeline, engine) = (recorder.finish(), take.parts().0);
     timeline.posts.sort_by_key(|post| post.frame);
 
     let (span, events) = (first + span.start..first + span.end, engine.remote().content().assets.events);

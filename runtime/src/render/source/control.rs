@@ -4,11 +4,11 @@ use audiograph_schema::bank::FormatError;
 use rtrb::{Consumer, Producer};
 
 use super::inputs::{InputFeed, MAX_INPUTS};
-use crate::stream::{Input, Jobs, Workshop};
+use crate::stream::{Input, Jobs, WorkerShared};
 
 /// The game's side of [`Sources`](super::Sources).
 pub(crate) struct SourcesControl {
-    workshop: Arc<Workshop>,
+    worker_shared: Arc<WorkerShared>,
     has_workers: bool,
     feeds: Mutex<Feeds>,
 }
@@ -23,23 +23,23 @@ struct Feeds {
 
 impl SourcesControl {
     pub(super) fn new(
-        (workshop, has_workers): (Arc<Workshop>, bool),
+        (worker_shared, has_workers): (Arc<WorkerShared>, bool),
         added: Producer<InputFeed>,
         ended: Consumer<InputFeed>,
     ) -> Self {
-        Self { workshop, has_workers, feeds: Mutex::new(Feeds { added, ended, ids: Vec::new(), last_id: 0 }) }
+        Self { worker_shared, has_workers, feeds: Mutex::new(Feeds { added, ended, ids: Vec::new(), last_id: 0 }) }
     }
 
     /// Frees inputs that have ended and, on a platform with no threads, reads streams. Call it once a frame.
     pub fn pump(&self) {
         self.feeds.lock().unwrap_or_else(PoisonError::into_inner).collect();
-        while !self.has_workers && self.workshop.serve() {}
+        while !self.has_workers && self.worker_shared.serve() {}
     }
 
     /// From now on, [`pump`](Self::pump) reads no streams.
     pub fn jobs(&mut self) -> Jobs {
         self.has_workers = true;
-        Jobs(self.workshop.clone())
+        Jobs(self.worker_shared.clone())
     }
 
     /// Returns nothing if [`MAX_INPUTS`] exist.
@@ -60,12 +60,12 @@ impl SourcesControl {
 
     /// Makes every stream act as if its disk had stopped, or lets them recover.
     pub fn force_starvation(&self, starved: bool) {
-        self.workshop.forced_dry.store(starved, Ordering::Relaxed);
+        self.worker_shared.forced_dry.store(starved, Ordering::Relaxed);
     }
 
     /// The first failure to read a stream since the last call.
     pub fn take_fault(&self) -> Option<FormatError> {
-        self.workshop.take_fault()
+        self.worker_shared.take_fault()
     }
 }
 

@@ -56,7 +56,7 @@ impl Sources {
     pub fn new(project: &Project, kernels: Kernels, offline: bool, workers: &Workers) -> (Self, SourcesControl) {
         let ((add, added), (end, ended)) = (RingBuffer::new(MAX_INPUTS), RingBuffer::new(MAX_INPUTS));
         let streams = Streams::new(project, offline, workers);
-        let control = SourcesControl::new(streams.workshop(), add, ended);
+        let control = SourcesControl::new(streams.worker_shared(), add, ended);
         (Self { window: Window::new(kernels), streams, inputs: Inputs::new(project.sample_rate, added, end) }, control)
     }
 

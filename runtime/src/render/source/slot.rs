@@ -7,7 +7,7 @@ use audiograph_dsp::BLOCK;
 use super::Timeline;
 use crate::{
     media::{Body, Samples, Sound},
-    stream::{Courier, PAGES, Reply, Ticket},
+    stream::{PAGES, Reply, StreamEnd, Ticket},
 };
 
 /// How long a stream waits before it asks again for a page that could not be read: 85 ms at 48 kHz.
@@ -53,13 +53,13 @@ impl Clone for Slot {
 
 impl Slot {
     /// Gives back every page, and makes replies that are on their way stale.
-    pub fn close(&mut self, index: usize, courier: &mut Courier) {
-        self.places.iter_mut().for_each(|(_, page)| page.clear(courier));
+    pub fn close(&mut self, index: usize, stream_end: &mut StreamEnd) {
+        self.places.iter_mut().for_each(|(_, page)| page.clear(stream_end));
         self.generation = self.generation.wrapping_add(1);
         self.sound = None;
         self.planned = None;
         self.retry = None;
-        courier.cancel(index, self.generation);
+        stream_end.cancel(index, self.generation);
     }
 
     /// Orders the pages that follow `from`, in place of those that no longer do. Returns how many pages away the
@@ -70,7 +70,7 @@ impl Slot {
         timeline: Timeline,
         from: i64,
         now: u64,
-        courier: &mut Courier,
+        stream_end: &mut StreamEnd,
     ) -> Option<usize> {
         if self.retry.take_if(|due| *due <= now).is_some() {
             let failed = self.places.iter_mut().filter(|(_, page)| matches!(page, Page::Failed));
@@ -88,7 +88,7 @@ impl Slot {
         let wanted = &wanted[..count];
         for (number, page) in &mut self.places {
             if wanted.iter().all(|(wanted, _)| wanted != number) {
-                page.clear(courier);
+                page.clear(stream_end);
             }
         }
         self.planned = Some((timeline, from, from.saturating_add(page_length(sound))));
@@ -101,7 +101,7 @@ impl Slot {
             let ticket = Ticket { slot: index, generation: self.generation, place, page };
             let ahead = (at - from) as u64;
             nearest.get_or_insert((ahead / sound.page_frames()) as usize);
-            if !courier.order(ticket, sound, now + ahead / BLOCK as u64) {
+            if !stream_end.order(ticket, sound, now + ahead / BLOCK as u64) {
                 self.planned = None;
                 break;
             }
@@ -115,13 +115,13 @@ impl Slot {
         self.planned = None;
     }
 
-    pub fn receive(&mut self, Reply { ticket, samples }: Reply, now: u64, courier: &mut Courier) {
+    pub fn receive(&mut self, Reply { ticket, samples }: Reply, now: u64, stream_end: &mut StreamEnd) {
         let (number, page) = &mut self.places[ticket.place];
         let is_awaited =
             ticket.generation == self.generation && *number == ticket.page && matches!(page, Page::Ordered);
         match samples {
             Some(samples) if is_awaited => *page = Page::Here(samples),
-            Some(samples) => courier.discard(samples),
+            Some(samples) => stream_end.discard(samples),
             None if is_awaited => {
                 *page = Page::Failed;
                 self.retry.get_or_insert(now + RETRY_BLOCKS);
@@ -154,9 +154,9 @@ impl Slot {
 }
 
 impl Page {
-    fn clear(&mut self, courier: &mut Courier) {
+    fn clear(&mut self, stream_end: &mut StreamEnd) {
         if let Self::Here(samples) = mem::take(self) {
-            courier.discard(samples);
+            stream_end.discard(samples);
         }
     }
 }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     media::Sound,
-    stream::{Courier, PAGES, Workers, Workshop},
+    stream::{PAGES, StreamEnd, WorkerShared, Workers},
 };
 
 /// Workers are woken for orders that can wait no more often than this, since each wake is a system call.
@@ -54,7 +54,7 @@ enum State {
 #[derive(Clone)]
 pub(super) struct Streams {
     slots: Box<[Slot]>,
-    courier: Courier,
+    stream_end: StreamEnd,
     fade: Fade,
     is_offline: bool,
     patience_blocks: u16,
@@ -72,7 +72,7 @@ impl Streams {
         let count = project.streams.min(u16::MAX.into()) as usize;
         Self {
             slots: (0..count).map(|_| Slot::default()).collect(),
-            courier: Courier::start(count, workers),
+            stream_end: StreamEnd::start(count, workers),
             fade: Fade::new(project.sample_rate),
             is_offline,
             patience_blocks: (u64::from(project.sample_rate) * PATIENCE_MS / 1000 / BLOCK as u64) as u16,
@@ -86,23 +86,23 @@ impl Streams {
     }
 
     pub fn take_over(&mut self, old: &mut Self) {
-        old.slots.iter_mut().enumerate().for_each(|(index, slot)| slot.close(index, &mut old.courier));
-        std::mem::swap(&mut self.courier, &mut old.courier);
-        self.slots.iter().enumerate().for_each(|(index, slot)| self.courier.cancel(index, slot.generation));
+        old.slots.iter_mut().enumerate().for_each(|(index, slot)| slot.close(index, &mut old.stream_end));
+        std::mem::swap(&mut self.stream_end, &mut old.stream_end);
+        self.slots.iter().enumerate().for_each(|(index, slot)| self.stream_end.cancel(index, slot.generation));
     }
 
     /// What the workers share, and whether there are any.
-    pub fn workshop(&self) -> (Arc<Workshop>, bool) {
-        (self.courier.workshop().clone(), self.courier.has_workers())
+    pub fn worker_shared(&self) -> (Arc<WorkerShared>, bool) {
+        (self.stream_end.worker_shared().clone(), self.stream_end.has_workers())
     }
 
     pub fn begin_block(&mut self, block: u64) {
         self.block = block;
         self.misses.begin_block();
-        self.is_forced_dry = self.courier.workshop().forced_dry.load(Ordering::Relaxed);
+        self.is_forced_dry = self.stream_end.worker_shared().forced_dry.load(Ordering::Relaxed);
         self.receive();
         if self.wake_by.take_if(|due| *due <= block).is_some() {
-            self.courier.wake();
+            self.stream_end.wake();
         }
     }
 
@@ -176,7 +176,7 @@ impl Streams {
         while self.is_offline && supply == Supply::Coming {
             self.wait_for_workers();
             self.slots[slot].replan();
-            self.slots[slot].plan(slot, timeline, from, self.block, &mut self.courier);
+            self.slots[slot].plan(slot, timeline, from, self.block, &mut self.stream_end);
             supply = self.slots[slot].supply(timeline, from, to);
         }
         self.misses.answer(supply == Supply::Here && !is_forced_dry)
@@ -201,8 +201,8 @@ impl Streams {
         let index = self.slot_of(tape).filter(holds_sound).or_else(|| self.open(tape, sound))?;
         let slot = &mut self.slots[index];
         slot.used = self.block;
-        match slot.plan(index, timeline, frame.saturating_sub(MAX_REACH as i64), self.block, &mut self.courier) {
-            Some(pages_away) if pages_away < PAGES / 2 => self.courier.wake(),
+        match slot.plan(index, timeline, frame.saturating_sub(MAX_REACH as i64), self.block, &mut self.stream_end) {
+            Some(pages_away) if pages_away < PAGES / 2 => self.stream_end.wake(),
             Some(_) => self.wake_soon(),
             None => {}
         }
@@ -226,7 +226,7 @@ impl Streams {
     }
 
     fn close(&mut self, slot: usize) {
-        self.slots[slot].close(slot, &mut self.courier);
+        self.slots[slot].close(slot, &mut self.stream_end);
         self.open -= 1;
         self.wake_soon();
     }
@@ -239,8 +239,8 @@ impl Streams {
     fn receive(&mut self) {
         // Bounded, though workers go on replying meanwhile.
         for _ in 0..self.slots.len() * PAGES {
-            let Some(reply) = self.courier.reply() else { break };
-            self.slots[reply.ticket.slot].receive(reply, self.block, &mut self.courier);
+            let Some(reply) = self.stream_end.reply() else { break };
+            self.slots[reply.ticket.slot].receive(reply, self.block, &mut self.stream_end);
             self.wake_soon();
         }
     }
@@ -250,11 +250,11 @@ impl Streams {
     }
 
     fn wait_for_workers(&mut self) {
-        if self.courier.has_workers() {
-            self.courier.wake();
+        if self.stream_end.has_workers() {
+            self.stream_end.wake();
             std::thread::sleep(Duration::from_micros(100));
         } else {
-            self.courier.workshop().serve();
+            self.stream_end.worker_shared().serve();
         }
         self.receive();
     }

@@ -93,7 +93,10 @@ impl Map {
                     cell = Some(link.to);
                 }
                 Exit::Wall(at, face) => {
-                    (cell, position, step, wall_db) = (None, at.max(position), FIRST_STEP, self.wall_db(here, face));
+                    cell = None;
+                    position = at.max(position);
+                    step = FIRST_STEP;
+                    wall_db = self.wall_db(here, face);
                     if hollow.is_none_or(|entered| (at - entered) * length > THICKEST_WALL) {
                         passage.add_wall(wall_db);
                     }

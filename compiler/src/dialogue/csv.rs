@@ -29,7 +29,8 @@ impl<'a> Parser<'a> {
         self.reader.reset();
         while !is_last {
             let (start, length);
-            (start, (length, is_last)) = (self.at, self.field());
+            start = self.at;
+            (length, is_last) = self.field();
             let raw = self.text[start..self.at].trim_matches(' ');
             match raw.strip_prefix('"').map(quoting) {
                 Some(Ok(Quoting::Whole)) => {

@@ -113,7 +113,8 @@ impl<'a> Resolved<'a> {
                 && let Some(glob) = sources.globs().find(|glob| stem_of(&glob.name, &name).is_some())
             {
                 self.likes.push(glob.name.clone());
-                (parent, own) = (glob.clone(), name.clone());
+                parent = glob.clone();
+                own = name.clone();
             }
             if is_glob(&parent) && self.stem.is_none() {
                 self.stem = stem_of(&parent.name, &own).map(String::from);

@@ -62,7 +62,8 @@ impl Session {
                     Diagnostic::error("`project` is set in two files").at(file.text.place(entry.key_span.clone()));
                 diagnostics.push(Diagnostic { also, ..error.hint("join them in one".to_owned()) });
             } else {
-                (project, first) = (own.project, Some((file, entry.key_span.clone())));
+                project = own.project;
+                first = Some((file, entry.key_span.clone()));
             }
         }
         self.settings.project = project.unwrap_or_default();

@@ -29,7 +29,8 @@ impl Tempo {
         let mut metre = segment.beats_per_bar.unwrap_or(music.beats_per_bar);
         let mut tempo = Tempo::steady(bpm, metre);
         for change in &segment.changes {
-            (bpm, metre) = (change.bpm.unwrap_or(bpm), change.beats_per_bar.unwrap_or(metre));
+            bpm = change.bpm.unwrap_or(bpm);
+            metre = change.beats_per_bar.unwrap_or(metre);
             let (first_bar, alike) = (f64::from(change.bar) - 1.0, Tempo::steady(bpm, metre).stretches[0]);
             tempo.stretches.push(Stretch { first_bar, start_s: tempo.seconds(first_bar), ..alike });
         }

@@ -90,7 +90,10 @@ pub fn spawn(
             let (mut changes, old_moves) = (None::<Changes>, version.overlay.moves.clone());
             for request in std::iter::once(first).chain(inbox.try_iter()) {
                 match request {
-                    Request::Compile(latest, new) => (number, version) = (latest, new),
+                    Request::Compile(latest, new) => {
+                        number = latest;
+                        version = new;
+                    }
                     Request::Refresh(later) => match &mut changes {
                         Some(earlier) => earlier.merge(later),
                         None => changes = Some(later),

@@ -95,7 +95,8 @@ fn differences(old: &str, new: &str, split: fn(&str) -> Vec<&str>) -> Vec<(Range
         if !matches!(step, DiffOp::Equal { .. }) {
             found.push((old_starts[old_at]..old_starts[old_end], new_starts[new_at]..new_starts[new_end]));
         }
-        (old_at, new_at) = (old_end, new_end);
+        old_at = old_end;
+        new_at = new_end;
     }
     found
 }

@@ -116,7 +116,8 @@ fn feed(
             // A recording that renders more slowly than it plays leaves gaps, and loses nothing.
             let start = end.max(remote.clock() + 1024);
             schedule(&remote, &page, count, sample_rate, start)?;
-            (end, count) = (start + page.frames() as u64, count + 1);
+            end = start + page.frames() as u64;
+            count += 1;
             lock(queue).pages.push_back((start..end, page.start));
         } else {
             has_more = false;

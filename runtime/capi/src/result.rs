@@ -44,21 +44,23 @@ pub enum AgResult {
     AgResultWidest = 0x7fff_ffff,
 }
 
-/// A failed call.
-pub(crate) struct Failure(pub AgResult, pub String);
+/// A failed call. It is boxed, so that the outcome of one that succeeds comes back in a register.
+pub(crate) struct Failure(Box<(AgResult, String)>);
 
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
 impl Failure {
+    #[cold]
     pub fn new(code: AgResult, message: impl Display) -> Self {
-        Self(code, message.to_string())
+        Self(Box::new((code, message.to_string())))
     }
 
     /// Leaves the message for [`ag_last_error`].
     pub fn report(self) -> AgResult {
+        let (code, message) = *self.0;
         // A thread that is ending has nowhere to keep it.
-        _ = LAST_ERROR.try_with(|last| last.replace(c_string(self.1)));
-        self.0
+        _ = LAST_ERROR.try_with(|last| last.replace(c_string(message)));
+        code
     }
 }
 

@@ -62,6 +62,7 @@ pub struct AgPose<'a> {
 }
 
 impl AgPose<'_> {
+    #[inline(always)]
     fn read(&self) -> Pose {
         let mut pose = Pose::at(self.position.array()).facing(self.forward.array());
         pose = self.up.unless_zero().map_or(pose, |up| pose.up(up));

@@ -134,7 +134,9 @@ pub extern "C" fn ag_hints(engine: Option<&AgEngine>, out: Option<&mut MaybeUnin
 /// `AG_IO`, with the reason as the last error, if a stream could not be read since the last call.
 #[unsafe(no_mangle)]
 pub extern "C" fn ag_stream_fault(engine: Option<&AgEngine>) -> AgResult {
-    with_engine(engine, |engine, _| engine.stream_fault().map_or(Ok(()), |fault| Err(Failure(AgResult::AgIo, fault))))
+    with_engine(engine, |engine, _| {
+        engine.stream_fault().map_or(Ok(()), |fault| Err(Failure::new(AgResult::AgIo, fault)))
+    })
 }
 
 /// Starts a journal in a new file, for `audiograph replay`, without what inputs play.

@@ -37,7 +37,7 @@ impl Rewinder {
     pub fn take(&mut self, engine: &Engine, renderer: &mut Renderer) -> Checkpoint {
         let assets = self.current(engine).unwrap_or_else(|| {
             let linker = engine.hub.linker().clone();
-            Arc::new(Assets { linker, directory: engine.hub.desk().directory.clone() })
+            Arc::new(Assets { linker, directory: engine.hub.lock().directory.clone() })
         });
         Checkpoint { renderer: renderer.copy(), assets: self.assets.insert(assets).clone() }
     }

@@ -35,7 +35,7 @@ impl Engine {
     /// What a bus costs. The first call starts the timing, so the figures take a second to rise from zero.
     pub fn bus_cpu<'a>(&self, bus: impl Into<Key<'a, BusId>>) -> Result<BusCpu, Error> {
         let index = self.bus_index(bus.into())? as usize;
-        let effects = self.hub.desk().directory.mix.buses[index].source.effects.len();
+        let effects = self.hub.lock().directory.mix.buses[index].source.effects.len();
         self.hub.shared.is_cpu_wanted.store(true, Relaxed);
         let report = self.hub.shared.report();
         Ok(report.buses.get(index).map(|bus| BusCpu::of(bus, effects, &report, self.sample_rate())).unwrap_or_default())

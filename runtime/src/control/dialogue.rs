@@ -40,7 +40,7 @@ impl Engine {
     pub fn set_locale<'a>(&mut self, locale: impl Into<Key<'a, LocaleId>>) -> Result<(), Error> {
         let locale = locale.into();
         {
-            let directory = &mut self.hub.desk().directory;
+            let directory = &mut self.hub.lock().directory;
             if !directory.script.locales().any(|(id, _)| id == locale.id) {
                 return Err(Error::UnknownLocale(locale.to_string()));
             }
@@ -52,18 +52,18 @@ impl Engine {
 
     /// The language of dialogue. Empty if the project defines no locales.
     pub fn locale(&self) -> Name {
-        let directory = &self.hub.desk().directory;
+        let directory = &self.hub.lock().directory;
         directory.script.current(directory.locale)
     }
 
     /// Every locale of the project, whether or not its bank is loaded.
     pub fn locales(&self) -> Vec<Name> {
-        self.hub.desk().directory.script.locales().map(|(_, name)| name.clone()).collect()
+        self.hub.lock().directory.script.locales().map(|(_, name)| name.clone()).collect()
     }
 
     /// A line's text, length and mouth envelope.
     pub fn line_info<'a>(&self, line: impl Into<Key<'a, LineId>>) -> Result<LineInfo, Error> {
-        let words = self.hub.desk().directory.words(line.into())?;
+        let words = self.hub.lock().directory.words(line.into())?;
         Ok(LineInfo {
             speaker: words.speaker.line().speaker.into(),
             text: words.text.line().text.into(),
@@ -89,9 +89,9 @@ impl Engine {
     /// The captioned sounds that are playing within range, with where each is now.
     pub fn captions(&self) -> Vec<Caption> {
         let listed = self.hub.shared.report().captions.clone();
-        let desk = self.hub.desk();
+        let locked = self.hub.lock();
         let translated = |mut caption| {
-            desk.directory.translate(&mut caption);
+            locked.directory.translate(&mut caption);
             caption
         };
         listed.iter().map(|(instance, captioned)| translated(captioned.named(*instance))).collect()

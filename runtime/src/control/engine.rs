@@ -11,7 +11,7 @@ use super::{
     batch::Batch,
     error::{duration, finite},
     hints::CallStats,
-    hub::{Desk, Hub},
+    hub::{Hub, Locked},
     linker::Linker,
     log::Log,
     post::Value,
@@ -104,12 +104,12 @@ impl Engine {
 
     /// Starts an event, given by name, by id, or as a [`Post`].
     pub fn post<'a>(&mut self, post: impl Into<Post<'a>>) -> Result<Instance, Error> {
-        let mut desk = self.hub.desk();
-        take_sent(&self.hub, &mut desk, &mut self.batch, &mut self.call_stats);
+        let mut locked = self.hub.lock();
+        take_sent(&self.hub, &mut locked, &mut self.batch, &mut self.call_stats);
         self.call_stats.note_call(&self.batch, &self.hub);
         let mut post = post.into();
         post.convert(&self.hub.options.coordinates);
-        let instance = self.hub.post(&mut desk, &post, &mut self.batch)?;
+        let instance = self.hub.post(&mut locked, &post, &mut self.batch)?;
         self.batch.commands.last().into_iter().for_each(|post| self.call_stats.note(post));
         Ok(instance)
     }
@@ -157,7 +157,7 @@ impl Engine {
         if !are_coordinates(&position) {
             return Err(Error::BadNumber("position"));
         }
-        let place = self.hub.desk().history.posted(instance).map(|posted| posted.place);
+        let place = self.hub.lock().history.posted(instance).map(|posted| posted.place);
         matches!(place, Some(Place::At(_)))
             .then(|| self.push(Command::Move { instance, position }))
             .ok_or(Error::NoPosition)
@@ -165,7 +165,7 @@ impl Engine {
 
     /// Replaces the [user data](Post::user_data) that an instance was posted with.
     pub fn set_user_data(&mut self, instance: Instance, user_data: u64) -> Result<(), Error> {
-        self.hub.check_instance(instance).map(|()| self.hub.desk().history.set_user_data(instance, user_data))
+        self.hub.check_instance(instance).map(|()| self.hub.lock().history.set_user_data(instance, user_data))
     }
 
     /// Fades out and stops the audio clock, as when the game is sent to the background, or carries on from there. A device
@@ -233,16 +233,16 @@ impl Engine {
     /// With `is_urgent` the calls go ahead of whatever is sent next, however far behind the renderer is.
     pub(super) fn hand_over(&mut self, is_urgent: bool) {
         self.sources.pump();
-        let mut desk = self.hub.pumped();
-        take_sent(&self.hub, &mut desk, &mut self.batch, &mut self.call_stats);
-        let must_wait = desk.end.is_backed_up() && !is_urgent;
+        let mut locked = self.hub.pumped();
+        take_sent(&self.hub, &mut locked, &mut self.batch, &mut self.call_stats);
+        let must_wait = locked.end.is_backed_up() && !is_urgent;
         if !must_wait && !self.batch.commands.is_empty() {
             if self.call_stats.is_behind {
                 self.batch.merge();
             }
             self.call_stats.note_commit(&self.surroundings);
-            desk.send(&mut self.batch);
-            self.removed.drain(..).for_each(|gone| desk.emitter_slots.give_back(gone.slot, gone.generation));
+            locked.send(&mut self.batch);
+            self.removed.drain(..).for_each(|gone| locked.emitter_slots.give_back(gone.slot, gone.generation));
         }
         self.call_stats.is_behind = must_wait;
     }
@@ -267,9 +267,9 @@ impl Engine {
             }
             self.call_stats.note_commit(&self.surroundings);
         }
-        let mut desk = self.hub.pumped();
-        self.hub.prepare_for_all(&batch.commands, &mut desk);
-        desk.send(&mut batch);
+        let mut locked = self.hub.pumped();
+        self.hub.prepare_for_all(&batch.commands, &mut locked);
+        locked.send(&mut batch);
     }
 
     /// A handle with which other threads post and stop.
@@ -298,7 +298,7 @@ impl Engine {
 
     #[cold]
     fn take_sent(&mut self) {
-        take_sent(&self.hub, &mut self.hub.desk(), &mut self.batch, &mut self.call_stats);
+        take_sent(&self.hub, &mut self.hub.lock(), &mut self.batch, &mut self.call_stats);
     }
 
     fn push_for(&mut self, instance: Instance, command: Command) -> Result<(), Error> {
@@ -307,17 +307,17 @@ impl Engine {
 
     fn push_value(&mut self, scope: Scope, parameter: Key<'_, ParameterId>, value: Value<'_>) -> Result<(), Error> {
         self.hub.check_scope(scope)?;
-        let command = self.hub.desk().set(parameter, scope, value)?;
+        let command = self.hub.lock().set(parameter, scope, value)?;
         self.push(command);
         Ok(())
     }
 }
 
 #[inline]
-fn take_sent(hub: &Hub, desk: &mut Desk, batch: &mut Batch, call_stats: &mut CallStats) {
-    if !desk.sent.commands.is_empty() {
-        desk.sent.commands.iter().for_each(|command| call_stats.note(command));
-        batch.commands.append(&mut desk.sent.commands);
+fn take_sent(hub: &Hub, locked: &mut Locked, batch: &mut Batch, call_stats: &mut CallStats) {
+    if !locked.sent.commands.is_empty() {
+        locked.sent.commands.iter().for_each(|command| call_stats.note(command));
+        batch.commands.append(&mut locked.sent.commands);
         hub.has_sent.store(false, Release);
     }
 }

@@ -13,7 +13,7 @@ use audiograph_schema::{
 
 use super::{
     BusCpu,
-    hub::{Desk, Hub},
+    hub::{Hub, Locked},
     meters,
 };
 use crate::{
@@ -22,7 +22,7 @@ use crate::{
     macros::report,
 };
 
-/// What it takes to read a report without holding the desk.
+/// What it takes to read a report without holding the hub's lock.
 pub(super) struct Namer {
     names: Names,
     mix: Arc<Mix>,
@@ -31,10 +31,10 @@ pub(super) struct Namer {
 }
 
 impl Namer {
-    pub fn new(hub: &Hub, desk: &Desk) -> Self {
+    pub fn new(hub: &Hub, locked: &Locked) -> Self {
         Self {
-            names: desk.directory.names.clone(),
-            mix: desk.directory.mix.clone(),
+            names: locked.directory.names.clone(),
+            mix: locked.directory.mix.clone(),
             sample_rate: hub.project.sample_rate,
             no_device: hub.shared.no_device.load(Relaxed),
         }

@@ -108,8 +108,8 @@ impl CallStats {
 impl Engine {
     /// Likely mistakes in the game's calls so far. Meant for a debug overlay, or a log line now and then.
     pub fn hints(&self) -> Vec<Hint> {
-        let (call_stats, desk) = (&self.call_stats, self.hub.pumped());
-        let directory = &desk.directory;
+        let (call_stats, locked) = (&self.call_stats, self.hub.pumped());
+        let directory = &locked.directory;
         let mut hints = Vec::new();
         let waited = self.clock().saturating_sub(call_stats.batch_began);
         if !self.batch.commands.is_empty()

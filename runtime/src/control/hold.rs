@@ -68,17 +68,18 @@ impl Hold {
             cause: Cause::Load(MAIN.into()),
             homes: None,
         };
-        let ((log, blocks), mut desk) = (BlockLog::new(hub.options.offline), hub.pumped());
-        if desk.end.is_abandoned() {
+        let ((log, blocks), mut locked) = (BlockLog::new(hub.options.offline), hub.pumped());
+        if locked.end.is_abandoned() {
             return Err(JournalError::TooLate);
         }
-        let (number, missed) = (desk.taps.iter().position(Option::is_none).ok_or(JournalError::TooMany)?, desk.missed);
-        loaded.homes = desk.directory.homes.clone();
-        desk.taps[number] = Some(tap);
-        desk.end.send(Parcel::Log(number, Some(log)));
+        let (number, missed) =
+            (locked.taps.iter().position(Option::is_none).ok_or(JournalError::TooMany)?, locked.missed);
+        loaded.homes = locked.directory.homes.clone();
+        locked.taps[number] = Some(tap);
+        locked.end.send(Parcel::Log(number, Some(log)));
         let number = Arc::new(number);
         if missed.batches {
-            hub.ask_for_state(&mut desk, Asker::Journal(Arc::downgrade(&number)));
+            hub.ask_for_state(&mut locked, Asker::Journal(Arc::downgrade(&number)));
         }
         let _charge = hub.shared.journal_bytes.charge(RING_BYTES);
         let hold = Self { hub: hub.clone(), number, blocks, is_mid_game: missed.batches, _charge };
@@ -86,7 +87,7 @@ impl Hold {
     }
 
     pub fn ask_for_keyframe(&self) {
-        self.hub.ask_for_state(&mut self.hub.desk(), Asker::Journal(Arc::downgrade(&self.number)));
+        self.hub.ask_for_state(&mut self.hub.lock(), Asker::Journal(Arc::downgrade(&self.number)));
     }
 
     /// Has the tap shown all that the renderer has given back.
@@ -97,8 +98,8 @@ impl Hold {
 
 impl Drop for Hold {
     fn drop(&mut self) {
-        let mut desk = self.hub.pumped();
-        desk.taps[*self.number] = None;
-        desk.end.send(Parcel::Log(*self.number, None));
+        let mut locked = self.hub.pumped();
+        locked.taps[*self.number] = None;
+        locked.end.send(Parcel::Log(*self.number, None));
     }
 }

@@ -48,17 +48,17 @@ pub(crate) struct Hub {
     /// The settings that the engine started with.
     pub project: Project,
     pub options: Options,
-    desk: Mutex<Desk>,
-    /// Held through a whole update, which is slow, so no game call takes it. Taken before `desk`.
+    locked: Mutex<Locked>,
+    /// Held through a whole update, which is slow, so no game call takes it. Taken before `locked`.
     linker: Mutex<Linker>,
     /// The generation of the emitter in each slot, or zero.
     emitters: Box<[AtomicU32]>,
-    /// Whether senders have left commands on the desk.
+    /// Whether senders have left commands in `locked`.
     pub(super) has_sent: AtomicBool,
 }
 
-/// Held only briefly, and never by the audio thread.
-pub(super) struct Desk {
+/// What lies behind the hub's lock, which is held only briefly, and never by the audio thread.
+pub(super) struct Locked {
     pub end: GameEnd,
     pub directory: Directory,
     pub history: History,
@@ -89,7 +89,7 @@ impl Hub {
         end: GameEnd,
         linker: Linker,
     ) -> Self {
-        let desk = Desk {
+        let locked = Locked {
             end,
             directory: Directory::default(),
             history: History::new(shared.slots()),
@@ -112,7 +112,7 @@ impl Hub {
             seed,
             project,
             options,
-            desk: desk.into(),
+            locked: locked.into(),
             linker: linker.into(),
             emitters,
             has_sent: false.into(),
@@ -120,53 +120,53 @@ impl Hub {
     }
 
     #[inline]
-    pub(super) fn desk(&self) -> MutexGuard<'_, Desk> {
-        self.desk.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn lock(&self) -> MutexGuard<'_, Locked> {
+        self.locked.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn linker(&self) -> MutexGuard<'_, Linker> {
         self.linker.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The desk, after it has taken in everything that the audio thread has sent.
-    pub(super) fn pumped(&self) -> MutexGuard<'_, Desk> {
-        let mut desk = self.desk();
-        desk.pump();
-        desk
+    /// Takes the lock, and then everything that the audio thread has sent.
+    pub(super) fn pumped(&self) -> MutexGuard<'_, Locked> {
+        let mut locked = self.lock();
+        locked.pump();
+        locked
     }
 
     /// Sends the renderer the buffers for binaural output, if `speakers` needs them. Call it before any command that
     /// may switch to `speakers`.
-    pub(super) fn prepare_for(&self, speakers: Speakers, desk: &mut Desk) {
+    pub(super) fn prepare_for(&self, speakers: Speakers, locked: &mut Locked) {
         // A replay that has gone back may have lost what it was sent.
-        let is_needed = self.options.offline || desk.binaural_bytes == 0;
+        let is_needed = self.options.offline || locked.binaural_bytes == 0;
         if speakers == Speakers::Binaural
             && self.options.speakers.unwrap_or(self.project.speakers) != speakers
             && is_needed
         {
             let room = BinauralBuffers::new(self.project.voices as usize, self.project.sample_rate);
-            desk.binaural_bytes = room.bytes();
-            desk.end.send(Parcel::Binaural(Box::new(room)));
+            locked.binaural_bytes = room.bytes();
+            locked.end.send(Parcel::Binaural(Box::new(room)));
         }
     }
 
     /// The same for commands that did not come through the game's calls.
-    pub(super) fn prepare_for_all(&self, commands: &[Command], desk: &mut Desk) {
+    pub(super) fn prepare_for_all(&self, commands: &[Command], locked: &mut Locked) {
         for command in commands {
             if let Command::Space(SpaceCommand::SetSpeakers(speakers)) = *command {
-                self.prepare_for(speakers, desk);
+                self.prepare_for(speakers, locked);
             }
         }
     }
 
     /// Records that a post never reached the renderer.
     pub fn refuse(&self, post: &Post<'_>, why: Silence) {
-        self.desk().refuse(self.clock(), post, why);
+        self.lock().refuse(self.clock(), post, why);
     }
 
     /// Leaves a fault for the log, which may never be asked for.
     pub fn report_fault(&self, fault: String) {
-        let faults = &mut self.desk().faults;
+        let faults = &mut self.lock().faults;
         faults.extend((faults.len() < MAX_FAULTS).then_some(fault));
     }
 
@@ -194,21 +194,21 @@ impl Hub {
     }
 
     pub(super) fn open_emitter(&self) -> Result<Emitter, Error> {
-        self.open_emitter_at(&mut self.desk())
+        self.open_emitter_at(&mut self.lock())
     }
 
-    pub(super) fn open_emitter_at(&self, desk: &mut Desk) -> Result<Emitter, Error> {
-        let (slot, generation) = desk.emitter_slots.take().ok_or(Error::Full("emitters"))?;
+    pub(super) fn open_emitter_at(&self, locked: &mut Locked) -> Result<Emitter, Error> {
+        let (slot, generation) = locked.emitter_slots.take().ok_or(Error::Full("emitters"))?;
         self.emitters[slot as usize].store(generation, Release);
         Ok(Emitter { slot, generation })
     }
 
     /// Makes the handle of every instance and emitter stale, and frees their slots.
-    pub(super) fn close_all(&self, desk: &mut Desk) {
+    pub(super) fn close_all(&self, locked: &mut Locked) {
         self.emitters.iter().for_each(|generation| generation.store(0, Release));
         self.shared.close_all();
-        desk.emitter_slots.give_back_all();
-        desk.instance_slots.give_back_all();
+        locked.emitter_slots.give_back_all();
+        locked.instance_slots.give_back_all();
     }
 
     /// Makes the handle stale. The caller gives its slot back, once the removal has been sent.
@@ -221,7 +221,7 @@ impl Hub {
             Which::All => Ok(Target::All),
             Which::Instance(instance) => self.check_instance(instance).map(|()| Target::Instance(instance)),
             Which::Emitter(emitter) => self.check_emitter(emitter).map(|()| Target::Emitter(emitter)),
-            Which::Event(event) => self.desk().directory.program(event).map(|_| Target::Event(event.id)),
+            Which::Event(event) => self.lock().directory.program(event).map(|_| Target::Event(event.id)),
         }
     }
 
@@ -232,22 +232,22 @@ impl Hub {
 
     /// Checks a post, gives it a handle and adds it to `batch`.
     #[inline]
-    pub(super) fn post(&self, desk: &mut Desk, post: &Post<'_>, batch: &mut Batch) -> Result<Instance, Error> {
+    pub(super) fn post(&self, locked: &mut Locked, post: &Post<'_>, batch: &mut Batch) -> Result<Instance, Error> {
         let before = batch.commands.len();
-        self.try_post(desk, post, batch).inspect_err(|error| {
+        self.try_post(locked, post, batch).inspect_err(|error| {
             batch.commands.truncate(before);
             if let Some(why) = error.as_silence() {
-                desk.refuse(self.clock(), post, why);
+                locked.refuse(self.clock(), post, why);
             }
         })
     }
 
     #[inline]
-    fn try_post(&self, desk: &mut Desk, post: &Post<'_>, batch: &mut Batch) -> Result<Instance, Error> {
+    fn try_post(&self, locked: &mut Locked, post: &Post<'_>, batch: &mut Batch) -> Result<Instance, Error> {
         let command = post.command;
-        let crate::linked::Program { attenuation, rank, .. } = *desk.directory.program(post.event)?;
+        let crate::linked::Program { attenuation, rank, .. } = *locked.directory.program(post.event)?;
         if let Some(line) = post.line {
-            desk.directory.words(line)?;
+            locked.directory.words(line)?;
         }
         finite("volume_db", command.volume_db)?;
         finite("pitch_st", command.pitch_st)?;
@@ -264,19 +264,19 @@ impl Hub {
         }
         let first = batch.commands.len();
         for &(parameter, value) in post.values.iter().map_while(Option::as_ref) {
-            batch.commands.push(desk.directory.set(parameter, Scope::NextPost, value)?);
+            batch.commands.push(locked.directory.set(parameter, Scope::NextPost, value)?);
         }
-        let instance = match self.open_instance(desk, &command, rank, attenuation) {
+        let instance = match self.open_instance(locked, &command, rank, attenuation) {
             Some(instance) => instance,
             None => {
-                desk.pump();
-                self.open_instance(desk, &command, rank, attenuation).ok_or(Error::Full("instances"))?
+                locked.pump();
+                self.open_instance(locked, &command, rank, attenuation).ok_or(Error::Full("instances"))?
             }
         };
-        desk.history.set_user_data(instance, post.user_data);
+        locked.history.set_user_data(instance, post.user_data);
         for set in &batch.commands[first..] {
             if let Command::Set { parameter, value, .. } = *set {
-                desk.values.set(Scope::Instance(instance), parameter, value, desk.end.next_number());
+                locked.values.set(Scope::Instance(instance), parameter, value, locked.end.next_number());
             }
         }
         batch.push(Command::Post(PostCommand { instance, ..command }));
@@ -287,23 +287,23 @@ impl Hub {
     #[inline]
     pub(super) fn open_instance(
         &self,
-        desk: &mut Desk,
+        locked: &mut Locked,
         post: &PostCommand,
         rank: u8,
         attenuation: Option<u32>,
     ) -> Option<Instance> {
-        let instance = desk.instance_slots.take(rank).map(|(slot, generation)| Instance { slot, generation })?;
+        let instance = locked.instance_slots.take(rank).map(|(slot, generation)| Instance { slot, generation })?;
         self.shared.open(instance);
-        desk.history.note_post(Posted { instance, event: post.event, place: post.place, user_data: 0 });
+        locked.history.note_post(Posted { instance, event: post.event, place: post.place, user_data: 0 });
         if let (Place::On(emitter), Some(index)) = (post.place, attenuation) {
-            let radius_m = desk.directory.mix.radii_m[index as usize];
-            desk.audible[instance.slot as usize] = Audible { instance, emitter, radius_m };
+            let radius_m = locked.directory.mix.radii_m[index as usize];
+            locked.audible[instance.slot as usize] = Audible { instance, emitter, radius_m };
         }
         Some(instance)
     }
 }
 
-impl Desk {
+impl Locked {
     /// The command that sets a parameter, if the value suits it.
     pub fn set(&mut self, key: Key<'_, ParameterId>, scope: Scope, value: Value<'_>) -> Result<Command, Error> {
         let command = self.directory.set(key, scope, value)?;

@@ -60,7 +60,7 @@ impl Engine {
 
 impl Logger {
     fn catch_up(&mut self, engine: &mut Engine) {
-        let faults = std::mem::take(&mut engine.hub.desk().faults);
+        let faults = std::mem::take(&mut engine.hub.lock().faults);
         let stream = engine.stream_fault().map(|fault| format!("a stream cannot be read: {fault}"));
         faults.iter().chain(&stream).for_each(|fault| (self.write)(Severity::Error, fault));
         #[cfg(feature = "device")]

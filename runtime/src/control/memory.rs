@@ -58,7 +58,7 @@ impl Engine {
             media: shared.media_bytes.load(Relaxed) as usize + generated,
             assets,
             effects: shared.effect_bytes.bytes(),
-            pools: self.pool_bytes + boundary + game_side + shadows + self.hub.desk().binaural_bytes,
+            pools: self.pool_bytes + boundary + game_side + shadows + self.hub.lock().binaural_bytes,
             streams: shared.streams.load(Relaxed) as usize * STREAM_BYTES,
             journals: shared.journal_bytes.bytes(),
         }
@@ -66,7 +66,7 @@ impl Engine {
 
     fn asset_bytes(&self) -> usize {
         let clips = self.hub.linker().content.clips.len() * (size_of::<Clip>() + size_of::<Take>() + NAME_BYTES);
-        let directory = &self.hub.desk().directory;
+        let directory = &self.hub.lock().directory;
         let trees = directory.events.values().map(|(_, program)| &*program.tree.nodes);
         let nodes: usize = trees.map(|nodes| size_of_val(nodes) + nodes.len() * size_of::<Node>()).sum();
         let event = size_of::<Event>() + size_of::<Program>() + size_of::<Tree>() + EVENT_BYTES + NAME_BYTES;

@@ -65,7 +65,7 @@ impl Engine {
     }
 
     pub(super) fn bus_index(&self, bus: Key<'_, BusId>) -> Result<u32, Error> {
-        self.hub.desk().directory.mix.bus_ids.find(bus.id.0).ok_or_else(|| Error::UnknownBus(bus.to_string()))
+        self.hub.lock().directory.mix.bus_ids.find(bus.id.0).ok_or_else(|| Error::UnknownBus(bus.to_string()))
     }
 }
 

@@ -28,11 +28,11 @@ impl Observer {
             report.seen = true;
             report.clone()
         };
-        let music = report.music.iter().filter_map(|state| self.hub.desk().directory.music(state)).collect();
+        let music = report.music.iter().filter_map(|state| self.hub.lock().directory.music(state)).collect();
         let (namer, notifications): (_, Vec<Notification>) = {
-            let desk = self.hub.pumped();
-            self.hub.shared.count_dropped(desk.history.skip_lost(&mut self.cursor));
-            (Namer::new(&self.hub, &desk), std::iter::from_fn(|| desk.history.read(&mut self.cursor)).collect())
+            let locked = self.hub.pumped();
+            self.hub.shared.count_dropped(locked.history.skip_lost(&mut self.cursor));
+            (Namer::new(&self.hub, &locked), std::iter::from_fn(|| locked.history.read(&mut self.cursor)).collect())
         };
         let (remote, events) =
             (Remote { hub: self.hub.clone() }, BTreeSet::from_iter(notifications.iter().map(|it| it.event)));

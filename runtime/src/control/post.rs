@@ -4,7 +4,7 @@ use std::fmt;
 
 use audiograph_schema::{
     BusId, DoorId, EventId, LabelId, LineId, LocaleId, MapId, ParameterId, ZoneId,
-    command::{Emitter, Instance, Place, PostCommand, Scope, Target},
+    command::{Emitter, Instance, ParameterValue, Place, PostCommand, Scope, Target},
 };
 
 /// How many parameters a post can carry.
@@ -51,9 +51,18 @@ macro_rules! keys {
 keys!(EventId ParameterId LabelId BusId LineId LocaleId ZoneId MapId DoorId);
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Value<'a> {
+pub(crate) enum Value<'a> {
     Number(f32),
     Label(Key<'a, LabelId>),
+}
+
+impl From<ParameterValue> for Value<'_> {
+    fn from(value: ParameterValue) -> Self {
+        match value {
+            ParameterValue::Number(number) => Self::Number(number),
+            ParameterValue::Label(label) => Self::Label(label.into()),
+        }
+    }
 }
 
 /// An event to start, with where, when and how.
@@ -149,7 +158,7 @@ impl<'a> Post<'a> {
         }
     }
 
-    fn with_value(mut self, parameter: Key<'a, ParameterId>, value: Value<'a>) -> Self {
+    pub(crate) fn with_value(mut self, parameter: Key<'a, ParameterId>, value: Value<'a>) -> Self {
         match self.values.iter_mut().find(|place| place.is_none()) {
             Some(place) => *place = Some((parameter, value)),
             None => self.overfull = true,

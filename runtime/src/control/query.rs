@@ -71,7 +71,7 @@ impl Engine {
 
     /// The game's own [user data](crate::Post::user_data) for an instance. The answer outlasts it, as its fate does.
     pub fn user_data(&self, instance: Instance) -> Result<u64, Error> {
-        self.hub.desk().history.posted(instance).map(|posted| posted.user_data).ok_or(Error::Stale)
+        self.hub.lock().history.posted(instance).map(|posted| posted.user_data).ok_or(Error::Stale)
     }
 
     /// The instances that the game has posted and that still exist: all of them, or those of an event or an emitter.
@@ -83,16 +83,16 @@ impl Engine {
             Target::Event(event) => posted.event == event,
             Target::Emitter(emitter) => posted.place == Place::On(emitter),
         };
-        let desk = self.hub.desk();
-        let meant = desk.history.posts().iter().filter(is_meant).map(|posted| posted.instance);
+        let locked = self.hub.lock();
+        let meant = locked.history.posts().iter().filter(is_meant).map(|posted| posted.instance);
         Ok(meant.filter(|instance| self.is_playing(*instance)).collect())
     }
 
     /// How loud a bus is.
     pub fn bus_level<'a>(&self, bus: impl Into<Key<'a, BusId>>) -> Result<BusLevel, Error> {
-        let (bus, desk) = (bus.into(), self.hub.desk());
-        let index = desk.directory.mix.bus_ids.find(bus.id.0).ok_or_else(|| Error::UnknownBus(bus.to_string()))?;
-        let [peak, mean_square] = desk.directory.mix.buses[index as usize].meter.get();
+        let (bus, locked) = (bus.into(), self.hub.lock());
+        let index = locked.directory.mix.bus_ids.find(bus.id.0).ok_or_else(|| Error::UnknownBus(bus.to_string()))?;
+        let [peak, mean_square] = locked.directory.mix.buses[index as usize].meter.get();
         Ok(BusLevel { peak_db: gain_to_db(peak), rms_db: gain_to_db(mean_square.sqrt()) })
     }
 
@@ -103,22 +103,22 @@ impl Engine {
 
     /// The next thing that happened to an instance. A game that has no use for them need not ask.
     pub fn poll(&mut self) -> Option<Notification> {
-        let desk = self.hub.pumped();
-        self.hub.shared.count_dropped(desk.history.skip_lost(&mut self.cursor));
-        desk.history.read(&mut self.cursor)
+        let locked = self.hub.pumped();
+        self.hub.shared.count_dropped(locked.history.skip_lost(&mut self.cursor));
+        locked.history.read(&mut self.cursor)
     }
 
     /// What became of a post. The answer outlasts the instance, until thousands of later posts have taken its place.
     pub fn explain(&self, instance: Instance) -> Result<Explanation, Error> {
         let (namer, event, mut fate) = {
-            let desk = self.hub.pumped();
-            let (event, fate) = desk.history.fate(instance).ok_or(Error::Stale)?;
-            let names = &desk.directory.names;
-            let name = match desk.directory.events.get(&event) {
+            let locked = self.hub.pumped();
+            let (event, fate) = locked.history.fate(instance).ok_or(Error::Stale)?;
+            let names = &locked.directory.names;
+            let name = match locked.directory.events.get(&event) {
                 Some((index, _)) => Some(names.name(Kind::Event, *index)),
                 None => names.all(Kind::Event).find(|name| EventId::new(name) == event).cloned(),
             };
-            (Namer::new(&self.hub, &desk), name.unwrap_or_default(), fate)
+            (Namer::new(&self.hub, &locked), name.unwrap_or_default(), fate)
         };
         let report = self.hub.shared.report();
         let found = with_clips(&report).find(|(state, _)| state.handle == instance && self.is_playing(instance));

@@ -72,13 +72,13 @@ pub struct BankInfo {
 impl Engine {
     /// The events that can be posted now.
     pub fn events(&self) -> Vec<Name> {
-        let directory = &self.hub.desk().directory;
+        let directory = &self.hub.lock().directory;
         sorted(directory.events.values().map(|(index, _)| directory.names.name(Kind::Event, *index)))
     }
 
     /// What an event is like.
     pub fn event_info<'a>(&self, event: impl Into<Key<'a, EventId>>) -> Result<EventInfo, Error> {
-        let directory = &self.hub.desk().directory;
+        let directory = &self.hub.lock().directory;
         let program = directory.program(event.into())?;
         let (loops, ratio) = (program.tree.node(0).endless, semitones_to_ratio(program.source.pitch_st).into());
         let settable = |input| if let Input::Parameter(index) = input { directory.settable(index) } else { None };
@@ -96,7 +96,7 @@ impl Engine {
 
     /// The numbers and labels that a game can set.
     pub fn parameters(&self) -> Vec<ParameterInfo> {
-        let directory = &self.hub.desk().directory;
+        let directory = &self.hub.lock().directory;
         let mut all: Vec<_> =
             (0..directory.mix.parameters.len() as u32).filter_map(|it| directory.settable(it)).collect();
         all.sort_by(|a, b| a.name.cmp(&b.name));
@@ -105,7 +105,7 @@ impl Engine {
 
     /// The range, default and labels of one parameter that a game can set.
     pub fn parameter_info<'a>(&self, parameter: impl Into<Key<'a, ParameterId>>) -> Result<ParameterInfo, Error> {
-        let (key, directory) = (parameter.into(), &self.hub.desk().directory);
+        let (key, directory) = (parameter.into(), &self.hub.lock().directory);
         let index =
             directory.mix.parameter_ids.find(key.id.0).ok_or_else(|| Error::UnknownParameter(key.to_string()))?;
         let wrong = || Error::WrongParameter { parameter: key.to_string(), wanted: "Number or a Label" };
@@ -114,7 +114,7 @@ impl Engine {
 
     /// The buses that the designer has made, and the master.
     pub fn buses(&self) -> Vec<BusInfo> {
-        let directory = &self.hub.desk().directory;
+        let directory = &self.hub.lock().directory;
         let name = |index| directory.names.name(Kind::Bus, index);
         let present = (0..).zip(&directory.mix.buses).filter(|(_, bus)| !bus.removed);
         let mut all: Vec<_> =
@@ -127,7 +127,7 @@ impl Engine {
 
     /// Every bank that is loaded or has events. Each locale also has one for its lines, `lines_NAME`.
     pub fn bank_infos(&self) -> Vec<BankInfo> {
-        let (loaded, events, homes) = (self.banks(), self.events(), self.hub.desk().directory.homes.clone());
+        let (loaded, events, homes) = (self.banks(), self.events(), self.hub.lock().directory.homes.clone());
         let homes = homes.unwrap_or_default();
         let mut banks: BTreeMap<Name, Vec<Name>> = loaded.iter().map(|bank| (bank.clone(), Vec::new())).collect();
         homes.events().for_each(|(event, bank)| banks.entry(bank.clone()).or_default().push(event.clone()));
@@ -143,7 +143,7 @@ impl Engine {
 
     /// The keys of the lines that can be spoken in the current locale.
     pub fn lines(&self) -> Vec<Name> {
-        let directory = &self.hub.desk().directory;
+        let directory = &self.hub.lock().directory;
         sorted(directory.script.keys(directory.locale).map(Name::from))
     }
 
@@ -152,7 +152,7 @@ impl Engine {
     pub fn name_of(&self, id: u64) -> Option<Name> {
         self.remote().event_name(EventId(id)).or_else(|| {
             let (parameters, banks, lines) = (self.parameters(), self.bank_infos(), self.lines());
-            let names = self.hub.desk().directory.names.clone();
+            let names = self.hub.lock().directory.names.clone();
             let assets = Kind::SECTIONS.iter().flat_map(|&kind| names.all(kind));
             let labels = parameters.iter().flat_map(|parameter| &parameter.labels);
             let mut all = assets.chain(labels).chain(banks.iter().map(|bank| &bank.name)).chain(&lines);

@@ -6,7 +6,7 @@ use audiograph_schema::{
     command::{ParameterValue, Scope},
 };
 
-use super::{Error, Observer, Post, batch::Batch, hub::Hub, post::Value};
+use super::{Error, Observer, Post, batch::Batch, hub::Hub};
 use crate::{
     boundary::Parcel,
     media::{Homes, Media, Update},
@@ -27,16 +27,16 @@ impl Remote {
         if let Some(mix) = &linked.swap.mix {
             self.hub.shared.report().make_room(mix);
         }
-        let mut desk = self.hub.pumped();
-        let (before, after) = (&desk.directory.mix, linked.swap.mix.as_ref());
+        let mut locked = self.hub.pumped();
+        let (before, after) = (&locked.directory.mix, linked.swap.mix.as_ref());
         if let Some(mix) =
             after.filter(|mix| !before.buses.is_empty() && mix.project.speakers != before.project.speakers)
         {
-            self.hub.prepare_for(mix.project.speakers, &mut desk);
+            self.hub.prepare_for(mix.project.speakers, &mut locked);
         }
-        linked.enter(&mut desk.directory);
-        desk.retire(linked.retired);
-        desk.end.send(Parcel::Swap(Box::new(linked.swap)));
+        linked.enter(&mut locked.directory);
+        locked.retire(linked.retired);
+        locked.end.send(Parcel::Swap(Box::new(linked.swap)));
         Ok(())
     }
 
@@ -59,12 +59,12 @@ impl Remote {
 
     /// Which bank each event of the build is in.
     pub fn homes(&self) -> Option<Arc<Homes>> {
-        self.hub.desk().directory.homes.clone()
+        self.hub.lock().directory.homes.clone()
     }
 
     /// How many updates have been applied.
     pub fn revision(&self) -> u64 {
-        self.hub.desk().directory.revision
+        self.hub.lock().directory.revision
     }
 
     /// The settings that the engine started with. Its rate and counts stay, whatever is edited.
@@ -84,20 +84,22 @@ impl Remote {
 
     /// The name of an event that is loaded, or that the game tried to post by name.
     pub fn event_name(&self, event: EventId) -> Option<Name> {
-        let desk = self.hub.desk();
-        let loaded = desk.directory.events.get(&event).map(|(index, _)| desk.directory.names.name(Kind::Event, *index));
+        let locked = self.hub.lock();
+        let loaded =
+            locked.directory.events.get(&event).map(|(index, _)| locked.directory.names.name(Kind::Event, *index));
         loaded.or_else(|| {
-            desk.unknown_names
+            locked
+                .unknown_names
                 .get(&event)
-                .or(desk.directory.homes.as_ref().and_then(|homes| homes.name_of(event)))
+                .or(locked.directory.homes.as_ref().and_then(|homes| homes.name_of(event)))
                 .cloned()
         })
     }
 
     /// Starts an event, in a batch of its own.
     pub fn post<'a>(&self, post: impl Into<Post<'a>>) -> Result<Instance, Error> {
-        let (mut desk, mut batch) = (self.hub.pumped(), Batch::new());
-        self.hub.post(&mut desk, &post.into(), &mut batch).inspect(|_| desk.send(&mut batch))
+        let (mut locked, mut batch) = (self.hub.pumped(), Batch::new());
+        self.hub.post(&mut locked, &post.into(), &mut batch).inspect(|_| locked.send(&mut batch))
     }
 
     /// Makes an emitter, at the origin.
@@ -109,27 +111,23 @@ impl Remote {
     pub fn remove_emitter(&self, emitter: Emitter) -> Result<(), Error> {
         self.hub.close_emitter(emitter)?;
         self.send(&[Command::RemoveEmitter(emitter)]);
-        self.hub.desk().emitter_slots.give_back(emitter.slot, emitter.generation);
+        self.hub.lock().emitter_slots.give_back(emitter.slot, emitter.generation);
         Ok(())
     }
 
     /// Sets a parameter as the game would, in a batch of its own.
     pub fn set(&self, parameter: ParameterId, scope: Scope, value: ParameterValue) -> Result<(), Error> {
-        let value = match value {
-            ParameterValue::Number(number) => Value::Number(number),
-            ParameterValue::Label(label) => Value::Label(label.into()),
-        };
-        let mut desk = self.hub.pumped();
-        let command = desk.set(parameter.into(), scope, value)?;
-        desk.end.send(Parcel::Batch(vec![command]));
+        let mut locked = self.hub.pumped();
+        let command = locked.set(parameter.into(), scope, value.into())?;
+        locked.end.send(Parcel::Batch(vec![command]));
         Ok(())
     }
 
     /// Sends commands as they are, handles included, as one batch. The renderer ignores those that are faulty.
     pub fn send(&self, commands: &[Command]) {
-        let mut desk = self.hub.pumped();
-        self.hub.prepare_for_all(commands, &mut desk);
-        desk.end.send(Parcel::Batch(commands.to_vec()));
+        let mut locked = self.hub.pumped();
+        self.hub.prepare_for_all(commands, &mut locked);
+        locked.end.send(Parcel::Batch(commands.to_vec()));
     }
 
     /// Starts watching the mixer.

@@ -13,13 +13,13 @@ pub struct Sender {
 impl Sender {
     /// See [`Engine::post`](crate::Engine::post).
     pub fn post<'a>(&self, post: impl Into<Post<'a>>) -> Result<Instance, Error> {
-        let mut desk = self.hub.desk();
-        let mut sent = std::mem::replace(&mut desk.sent, Batch::new());
+        let mut locked = self.hub.lock();
+        let mut sent = std::mem::replace(&mut locked.sent, Batch::new());
         let mut post = post.into();
         post.convert(&self.hub.options.coordinates);
-        let posted = self.hub.post(&mut desk, &post, &mut sent);
+        let posted = self.hub.post(&mut locked, &post, &mut sent);
         self.hub.has_sent.store(!sent.commands.is_empty(), Release);
-        desk.sent = sent;
+        locked.sent = sent;
         posted
     }
 
@@ -40,8 +40,8 @@ impl Sender {
 
     fn queue_stop(&self, which: Which<'_>, fade_ms: Option<f32>) -> Result<(), Error> {
         let stop = self.hub.stop(which, fade_ms)?;
-        let mut desk = self.hub.desk();
-        desk.sent.push(stop);
+        let mut locked = self.hub.lock();
+        locked.sent.push(stop);
         self.hub.has_sent.store(true, Release);
         Ok(())
     }

@@ -80,7 +80,7 @@ impl Values {
         self.restored = parcel;
     }
 
-    fn get(&self, scope: Scope, parameter: ParameterId) -> Option<ParameterValue> {
+    pub fn get(&self, scope: Scope, parameter: ParameterId) -> Option<ParameterValue> {
         let (own, generation) = match scope {
             Scope::Emitter(emitter) => (self.emitters.get(emitter.slot as usize)?, emitter.generation),
             Scope::Instance(instance) => (self.instances.get(instance.slot as usize)?, instance.generation),
@@ -144,12 +144,13 @@ impl Engine {
         wanted: &'static str,
         answer: impl FnOnce(&Parameter, Option<ParameterValue>) -> Option<T>,
     ) -> Result<T, Error> {
-        let desk = self.hub.pumped();
+        let locked = self.hub.pumped();
         self.hub.check_scope(scope)?;
-        let posted = if let Scope::Instance(instance) = scope { desk.history.posted(instance) } else { None };
+        let posted = if let Scope::Instance(instance) = scope { locked.history.posted(instance) } else { None };
         let emitter = posted.and_then(|it| if let Place::On(on) = it.place { Some(Scope::Emitter(on)) } else { None });
-        let value = [Some(scope), emitter, Some(Scope::Global)].into_iter().find_map(|it| desk.values.get(it?, key.id));
-        answer(&desk.directory.parameter(key)?.source, value)
+        let value =
+            [Some(scope), emitter, Some(Scope::Global)].into_iter().find_map(|it| locked.values.get(it?, key.id));
+        answer(&locked.directory.parameter(key)?.source, value)
             .ok_or_else(|| Error::WrongParameter { parameter: key.to_string(), wanted })
     }
 }

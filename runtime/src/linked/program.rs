@@ -144,9 +144,9 @@ impl Program {
         pools
     }
 
-    /// Its seats, if it can have more instances than that.
-    pub fn scarce_seats(&self) -> Option<u32> {
-        self.seats.filter(|&seats| self.limit.is_none_or(|limit| limit.max > seats))
+    /// Whether it can have more instances than seats.
+    pub fn has_scarce_seats(&self) -> bool {
+        self.seats.is_some_and(|seats| self.limit.is_none_or(|limit| limit.max > seats))
     }
 
     pub fn reads_speed(&self) -> bool {

@@ -150,7 +150,8 @@ fn align_on_timeline(olds: &[Place<'_>], news: &[Place<'_>]) -> Vec<Option<usize
             if slots[index].is_none()
                 && let Some(slot) = candidates.find(fits)
             {
-                (slots[index], is_taken[slot]) = (Some(slot), true);
+                slots[index] = Some(slot);
+                is_taken[slot] = true;
             }
         }
     }

@@ -60,6 +60,7 @@ impl Backend for System {
         }
         let mut preferred = preferred;
         preferred.format.sample_rate = Native::sample_rate(&device, preferred).map_err(explain)?;
+        preferred.format.channels = Native::channels(&device, preferred);
         let offers = device.supported_output_configs().map_err(explain)?;
         let (mut config, build) = nearest(offers, preferred).ok_or("the device takes no PCM format")?;
         config.buffer_size = Native::buffer_size(config, preferred);

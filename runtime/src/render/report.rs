@@ -36,7 +36,8 @@ impl Mixer {
         report.speakers = pools.buses.speakers;
         for (state, strip) in report.buses.iter_mut().zip(&mut pools.buses.strips) {
             let mut new = BusState { voices: strip.voices, over_db: strip.window.over_db, ..strip.report };
-            (new.duck, new.duck_db) = (strip.duck.map(|duck| duck.0), strip.duck.map_or(0.0, |duck| duck.1));
+            new.duck = strip.duck.map(|duck| duck.0);
+            new.duck_db = strip.duck.map_or(0.0, |duck| duck.1);
             strip.chain.report(&mut new.effects);
             if !starts_afresh {
                 new.frames += state.frames;

@@ -82,7 +82,9 @@ impl Mixer {
     fn restore_events(&mut self, from: &Capture) {
         let Pools { events, time, .. } = &mut self.pools;
         for EventState { memory, posts, last_start, last_end, .. } in events.iter_mut().filter(|it| it.posts > 0) {
-            (*posts, *last_start, *last_end) = (0, None, 0);
+            *posts = 0;
+            *last_start = None;
+            *last_end = 0;
             memory.fill(0);
         }
         for saved in &from.events {

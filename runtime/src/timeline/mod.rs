@@ -137,7 +137,8 @@ impl Timeline {
         }
         for (duck, before) in frame.ducks.iter_mut().zip(&last.ducks).filter(|(duck, before)| duck.name == before.name)
         {
-            (duck.triggered, duck.gain_db) = (duck.triggered || before.triggered, duck.gain_db.min(before.gain_db));
+            duck.triggered |= before.triggered;
+            duck.gain_db = duck.gain_db.min(before.gain_db);
         }
         frame.counters.voices = frame.counters.voices.max(last.counters.voices);
         self.merged += 1;

@@ -110,7 +110,8 @@ impl Event {
             let new = layer.sends.keys().filter(|to| !sends.contains(to) && !self.sends.contains_key(*to));
             let (effects, sends) =
                 (effects + layer.effects.len(), sends.iter().copied().chain(new).collect::<Vec<_>>());
-            (most_effects, most_sends) = (most_effects.max(effects), most_sends.max(sends.len()));
+            most_effects = most_effects.max(effects);
+            most_sends = most_sends.max(sends.len());
             (effects, sends)
         });
         for (what, own, most, limit) in [

@@ -39,6 +39,8 @@ pub struct NumberParameter {
     /// How long a fall over the whole range takes.
     #[field(range = 0..=600_000)]
     pub fall_ms: f32,
+    /// Makes it a choice of the player's, such as a volume slider. Restoring a saved game leaves its global value alone.
+    pub preference: bool,
 }
 
 /// One of a few labels.
@@ -49,6 +51,8 @@ pub struct LabelParameter {
     pub of: Vec<Name>,
     /// The label until the game selects one; the first if left out.
     pub default: Option<Name>,
+    /// Makes it a choice of the player's, such as a night mode. Restoring a saved game leaves its global value alone.
+    pub preference: bool,
 }
 
 /// A wave from -1 to 1.
@@ -150,6 +154,17 @@ impl<'a> Builtin<'a> {
             "@instances" => Self::Instances,
             _ => Self::Level(name.strip_prefix("@level:")?),
         })
+    }
+}
+
+impl Parameter {
+    /// Whether the player chooses it, so that it is no part of a saved game.
+    pub fn is_preference(&self) -> bool {
+        match self {
+            Self::Number(number) => number.preference,
+            Self::Label(label) => label.preference,
+            Self::Lfo(_) | Self::Noise(_) | Self::Envelope(_) => false,
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use audiograph_runtime::{
 };
 use audiograph_schema::state::State;
 use audiograph_tests::{
-    Project, Rig, assert_near, mutation,
+    Project, Rig, assert_near, db, mutation,
     signals::{RATE, dc, frames, noise},
     wait_for,
 };
@@ -20,7 +20,8 @@ const SOURCE: &str = r#"(
     project: (speakers: Mono, limiter: false),
     imports: [(files: "streamed.wav", codec: Pcm16, stream: true), (files: "vo/*", codec: Pcm16)],
     buses: {"b": (), "talk": ()},
-    parameters: {"x": Number(default: 1), "slow": Number(rise_ms: 1000), "l": Label(of: ["p", "q"]), "wave": Lfo(shared: true)},
+    parameters: {"x": Number(default: 1), "slow": Number(rise_ms: 1000), "l": Label(of: ["p", "q"]), "wave": Lfo(shared: true),
+        "slider": Number(default: 1, rise_ms: 500, fall_ms: 500, preference: true), "mode": Label(of: ["day", "night"], preference: true)},
     attenuations: {"near": (rolloff: Inverse)},
     snapshots: {"quiet": (fade_ms: 1000, buses: {"b": (volume_db: -20)})},
     ducks: {"under": (trigger: "talk", targets: ["b"], amount_db: -6, release_ms: 1000)},
@@ -30,6 +31,8 @@ const SOURCE: &str = r#"(
         "hiss": (play: Loop(Clip("hiss.wav"))),
         "stream": (play: Clip("streamed.wav")),
         "dc": (play: Loop(Clip("dc.wav")), bus: "b", curves: [(parameter: "x", to: Gain, points: [(0, 0), (1, 1)])]),
+        "menu": (play: Loop(Switch(parameter: "mode", cases: {"day": Silence(ms: 10), "night": Clip("dc.wav")})), curves: [
+            (parameter: "slider", to: Gain, points: [(0, 0), (1, 1)]), (parameter: "x", to: Gain, points: [(0, 0), (1, 1)])]),
         "rising": (play: Loop(Clip("dc.wav")), curves: [(parameter: "slow", to: Gain, points: [(0, 0), (1, 1)])]),
         "waving": (play: Loop(Clip("dc.wav")), curves: [(parameter: "wave", to: Gain, points: [(-1, 0), (1, 1)])]),
         "placed": (play: Loop(Clip("dc.wav")), attenuation: "near"),
@@ -67,6 +70,34 @@ fn assert_goes_on(rig: &mut Rig, go_on: impl Fn(&mut Engine)) {
     go_on(&mut rig.engine);
     assert!(expected.peak() > 0.01);
     assert_near(rig.run(2.0).span(0.048..).difference(&expected), 0.0, 1e-5);
+}
+
+#[test]
+fn a_restore_leaves_the_players_preferences_as_they_are_now() {
+    let mut rig = project().start();
+    rig.engine.set("x", 0.5).unwrap();
+    rig.engine.select("mode", "day").unwrap();
+    rig.engine.post("menu").unwrap();
+    rig.run(0.1);
+    let state = rig.save();
+    rig.engine.set("x", 1.0).unwrap();
+    rig.engine.set("slider", 0.25).unwrap();
+    rig.engine.select("mode", "night").unwrap();
+    rig.run(1.0);
+
+    rig.engine.restore_state(&state).unwrap();
+    // The clip's level, the saved `x` and the present slider, which does not glide there from the saved one.
+    let heard = rig.run(0.5).span(0.03..);
+    assert_near(heard.peak(), 0.5 * 0.5 * 0.25, 1e-4);
+    assert_near(heard.rms_db(), db(0.5 * 0.5 * 0.25), 0.01);
+    assert_eq!(rig.engine.value("slider").unwrap(), 0.25);
+
+    // A player who has never moved it has its default, whatever the save has.
+    let state = rig.save();
+    rig.restart(SOURCE, Options::offline(1));
+    rig.engine.select("mode", "night").unwrap();
+    rig.engine.restore_state(&state).unwrap();
+    assert_near(rig.run(0.3).span(0.03..).rms_db(), db(0.5 * 0.5), 0.01);
 }
 
 #[test]

@@ -142,7 +142,10 @@ impl Index {
                 self.private_from.get_or_insert(block);
             }
             Entry::Note(_, Note::Change(change)) => self.changes.push(*change),
-            Entry::Note(_, Note::End(frames)) => (self.frames, self.cut) = (frames, None),
+            Entry::Note(_, Note::End(frames)) => {
+                self.frames = frames;
+                self.cut = None;
+            }
             Entry::Note(block, Note::Overflow) => self.cut = Some(format!("the recorder overflowed at block {block}")),
             _ => {}
         }

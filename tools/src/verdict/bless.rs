@@ -19,7 +19,8 @@ pub fn bless(file: &SceneFile, verdict: &mut Verdict) -> Result<bool, Failure> {
             let steps = [Step::Field("expect"), Step::Index(index)];
             let edited = Document::new("", &text).set(&steps, &current.to_value().to_string());
             text = edited.map_err(|error| format!("{}: {error}", file.path.display()))?;
-            (finding.grade, finding.measured) = (Grade::Passed, "it is now blessed".into());
+            finding.grade = Grade::Passed;
+            finding.measured = "it is now blessed".into();
         }
     }
     let is_changed = text != file.document.text();

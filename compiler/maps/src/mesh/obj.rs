@@ -31,9 +31,19 @@ pub(super) fn read(text: &str) -> Result<Mesh, Error> {
                 }
                 add_polygon(&mut mesh, &corners)?;
             }
-            "o" => (object, group, is_new) = (rest.trim(), "", true),
-            "g" => (group, is_new) = (rest.trim(), true),
-            "usemtl" => (material, is_new) = (rest.trim(), true),
+            "o" => {
+                object = rest.trim();
+                group = "";
+                is_new = true;
+            }
+            "g" => {
+                group = rest.trim();
+                is_new = true;
+            }
+            "usemtl" => {
+                material = rest.trim();
+                is_new = true;
+            }
             _ => {}
         }
     }

@@ -187,7 +187,7 @@ fn add_section(ui: &mut Ui, cx: &mut Cx, piece: &Piece) {
         let of = labels.iter().cloned().chain([label.as_str().into()]).collect();
         edits.push(Edit::Set(
             home,
-            Parameter::Label(audiograph_schema::LabelParameter { of, default: None }).to_value(),
+            Parameter::Label(audiograph_schema::LabelParameter { of, default: None, preference: false }).to_value(),
         ));
         edits.push(Edit::text(piece.path.field(Music::PARAMETER), &parameter));
     } else if labels.iter().all(|known| known.as_str() != label) {

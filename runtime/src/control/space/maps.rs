@@ -20,7 +20,7 @@ impl Engine {
     /// Choosing the map that is chosen changes nothing. While its bank is unloaded, the world has no geometry.
     pub fn set_map<'a>(&mut self, map: impl Into<Key<'a, MapId>>) -> Result<(), Error> {
         let map = map.into();
-        if self.hub.desk().directory.mix.map(map.id).is_none() {
+        if self.hub.lock().directory.mix.map(map.id).is_none() {
             return Err(Error::UnknownMap(map.to_string()));
         }
         self.arrange(SpaceCommand::SetMap(Some(map.id)))
@@ -37,7 +37,7 @@ impl Engine {
     pub fn set_door<'a>(&mut self, door: impl Into<Key<'a, DoorId>>, open: f32) -> Result<(), Error> {
         let door = door.into();
         let has_door =
-            |map| self.hub.desk().directory.mix.map(map).is_some_and(|map| map.doors_of(door.id).next().is_some());
+            |map| self.hub.lock().directory.mix.map(map).is_some_and(|map| map.doors_of(door.id).next().is_some());
         if !self.surroundings.map.is_some_and(has_door) {
             return Err(Error::UnknownDoor(door.to_string()));
         }
@@ -49,7 +49,7 @@ impl Engine {
         let doors =
             |map: &crate::linked::Map| map.geometry.doors().iter().map(|door| door.name.as_str().into()).collect();
         self.hub
-            .desk()
+            .lock()
             .directory
             .mix
             .maps

@@ -145,7 +145,7 @@ impl Engine {
     /// Makes a zone cover `region` too, besides the areas that its asset lists.
     pub fn add_area<'a>(&mut self, zone: impl Into<Key<'a, ZoneId>>, region: Region) -> Result<Area, Error> {
         let zone = zone.into();
-        if !self.hub.desk().directory.mix.zones.contains(zone.id) {
+        if !self.hub.lock().directory.mix.zones.contains(zone.id) {
             return Err(Error::UnknownZone(zone.to_string()));
         }
         let (slot, generation) = self.surroundings.areas.take().ok_or(Error::Full("areas"))?;
@@ -172,7 +172,7 @@ impl Engine {
     /// Mixes for other speakers, or for headphones, from now on. If the number of channels changes, the output dips
     /// for about 15 ms.
     pub fn set_speakers(&mut self, speakers: Speakers) {
-        self.hub.prepare_for(speakers, &mut self.hub.desk());
+        self.hub.prepare_for(speakers, &mut self.hub.lock());
         self.push(Command::Space(SpaceCommand::SetSpeakers(speakers)));
     }
 

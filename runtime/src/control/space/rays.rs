@@ -147,7 +147,7 @@ impl Engine {
         survey.round += 1;
         survey.wanted.clear();
         let plays = |it: &&Audible| hub.check_emitter(it.emitter).is_ok() && hub.check_instance(it.instance).is_ok();
-        hub.desk().audible.iter().filter(plays).for_each(|&audible| survey.consider(audible));
+        hub.lock().audible.iter().filter(plays).for_each(|&audible| survey.consider(audible));
         let by_need = |a: &Wanted, b: &Wanted| b.need.total_cmp(&a.need).then(a.emitter.cmp(&b.emitter));
         if budget < survey.wanted.len() {
             survey.wanted.select_nth_unstable_by(budget, by_need);

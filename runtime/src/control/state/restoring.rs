@@ -15,7 +15,7 @@ use crate::{
     boundary::Parcel,
     control::{
         directory::Directory,
-        hub::{Desk, Hub},
+        hub::{Hub, Locked},
         space::Surroundings,
     },
     linked::{Drive, Program},
@@ -32,17 +32,18 @@ impl Engine {
         let mut state = State::from_bytes(bytes)?;
         self.hand_over(true);
         let (hub, mut restored) = (&*self.hub, Restored::default());
-        let mut desk = hub.desk();
-        hub.close_all(&mut desk);
+        let mut locked = hub.lock();
+        hub.close_all(&mut locked);
         self.surroundings.areas.give_back_all();
         self.surroundings.reset();
-        restored.take_world(&mut state, hub, &mut desk, &mut self.surroundings);
-        restored.take_instances(&mut state, hub, &mut desk);
+        keep_preferences(&mut state, &locked);
+        restored.take_world(&mut state, hub, &mut locked, &mut self.surroundings);
+        restored.take_instances(&mut state, hub, &mut locked);
         for &command in &state.space {
             self.surroundings.note(&Command::Space(command));
             self.call_stats.note(&Command::Space(command));
         }
-        send(state, hub, &mut desk);
+        send(state, hub, &mut locked);
         Ok(restored)
     }
 
@@ -52,17 +53,35 @@ impl Engine {
     }
 }
 
-/// The desk is held from the linking to the sending, so no swap comes between them.
-fn send(state: State, hub: &Hub, desk: &mut Desk) {
-    let capture = Link::new(&state, &desk.directory, hub.project.sample_rate).capture(&state);
-    let parcel = desk.end.next_number();
-    desk.values.clear(parcel);
+/// The hub's lock is held from the linking to the sending, so no swap comes between them.
+fn send(state: State, hub: &Hub, locked: &mut Locked) {
+    let capture = Link::new(&state, &locked.directory, hub.project.sample_rate).capture(&state);
+    let parcel = locked.end.next_number();
+    locked.values.clear(parcel);
     let emitters = state.emitters.iter().map(|it| (Scope::Emitter(it.handle), &it.values));
     let instances = state.instances.iter().map(|it| (Scope::Instance(it.handle), &it.values));
     for (scope, values) in emitters.chain(instances).chain([(Scope::Global, &state.values)]) {
-        values.iter().for_each(|it| desk.values.set(scope, it.parameter.as_str().into(), it.value, parcel));
+        values.iter().for_each(|it| locked.values.set(scope, it.parameter.as_str().into(), it.value, parcel));
     }
-    desk.end.send(Parcel::Restore(Box::new(capture), Arc::new(state)));
+    locked.end.send(Parcel::Restore(Box::new(capture), Arc::new(state)));
+}
+
+/// Puts the player's present choices in the place of those that were saved.
+fn keep_preferences(state: &mut State, locked: &Locked) {
+    let parameters = locked.directory.names.all(Kind::Parameter).zip(&locked.directory.mix.parameters);
+    for (name, parameter) in parameters.filter(|(_, it)| !it.removed && it.source.is_preference()) {
+        state.values.retain(|saved| saved.parameter != *name);
+        state.values.extend(locked.values.get(Scope::Global, parameter.id).map(|value| {
+            let now = match (value, &*parameter.source) {
+                (ParameterValue::Number(number), Parameter::Number(it)) => number.max(it.min).min(it.max),
+                (ParameterValue::Number(_), _) => 0.0,
+                (ParameterValue::Label(label), _) => {
+                    parameter.labels.iter().take_while(|it| **it != label).count() as f32
+                }
+            };
+            Value { parameter: name.clone(), value, now }
+        }));
+    }
 }
 
 /// What another layout wrote is left aside.
@@ -74,11 +93,11 @@ fn common_of(state: &State) -> Common {
 }
 
 impl Restored {
-    fn take_world(&mut self, state: &mut State, hub: &Hub, desk: &mut Desk, surroundings: &mut Surroundings) {
-        self.take_values(&state.values, &desk.directory);
+    fn take_world(&mut self, state: &mut State, hub: &Hub, locked: &mut Locked, surroundings: &mut Surroundings) {
+        self.take_values(&state.values, &locked.directory);
         state.emitters.retain_mut(|saved| {
-            self.take_values(&saved.values, &desk.directory);
-            let opened = hub.open_emitter_at(desk).inspect_err(|_| self.losses.push(Loss::Emitter(saved.handle)));
+            self.take_values(&saved.values, &locked.directory);
+            let opened = hub.open_emitter_at(locked).inspect_err(|_| self.losses.push(Loss::Emitter(saved.handle)));
             opened.map(|handle| self.emitters.insert(std::mem::replace(&mut saved.handle, handle), handle)).is_ok()
         });
         state.space.retain_mut(|command| match command {
@@ -90,7 +109,7 @@ impl Restored {
             SpaceCommand::SetArea { slot, zone, .. } => {
                 let generation = state.areas.iter().find(|area| area.0 == *slot).map_or(0, |area| area.1);
                 let saved = Area { slot: (*slot).into(), generation };
-                let has_zone = desk.directory.mix.zones.contains(*zone);
+                let has_zone = locked.directory.mix.zones.contains(*zone);
                 match has_zone.then(|| surroundings.areas.take_this(saved.slot)).flatten() {
                     Some(generation) => _ = self.areas.insert(saved, Area { generation, ..saved }),
                     None => self.losses.push(Loss::Area(saved)),
@@ -98,7 +117,7 @@ impl Restored {
                 has_zone
             }
             SpaceCommand::SetMap(Some(map)) => {
-                self.losses.extend(desk.directory.mix.map(*map).is_none().then_some(Loss::Map));
+                self.losses.extend(locked.directory.mix.map(*map).is_none().then_some(Loss::Map));
                 true
             }
             _ => true,
@@ -114,12 +133,12 @@ impl Restored {
         }
     }
 
-    fn take_instances(&mut self, state: &mut State, hub: &Hub, desk: &mut Desk) {
-        let link = Link::new(state, &desk.directory, hub.project.sample_rate);
+    fn take_instances(&mut self, state: &mut State, hub: &Hub, locked: &mut Locked) {
+        let link = Link::new(state, &locked.directory, hub.project.sample_rate);
         let goes_on = |saved: &InstanceState| Some((link.program(&saved.event)?.1.clone(), link.is_exact(saved)));
         let mut programs = state.instances.iter().map(goes_on).collect::<Vec<_>>().into_iter();
         state.instances.retain_mut(|saved| {
-            let opened = self.take_instance(saved, programs.next().flatten(), hub, desk);
+            let opened = self.take_instance(saved, programs.next().flatten(), hub, locked);
             opened.map_err(|loss| self.losses.push(loss)).is_ok()
         });
         let mut common = common_of(state);
@@ -138,12 +157,12 @@ impl Restored {
         saved: &mut InstanceState,
         program: Option<(Arc<Program>, bool)>,
         hub: &Hub,
-        desk: &mut Desk,
+        locked: &mut Locked,
     ) -> Result<(), Loss> {
         let (instance, event) = (saved.handle, saved.event.clone());
         let dropped = |why| Loss::Dropped { instance, event: saved.event.clone(), why };
         let absence =
-            || desk.directory.bank_of(EventId::new(&event)).map_or(Silence::UnknownEvent, Silence::BankNotLoaded);
+            || locked.directory.bank_of(EventId::new(&event)).map_or(Silence::UnknownEvent, Silence::BankNotLoaded);
         let (program, is_exact) = program.ok_or_else(|| dropped(absence()))?;
         if saved.has_input {
             return Err(Loss::Input { instance, event });
@@ -156,14 +175,14 @@ impl Restored {
             place => place,
         };
         let post = PostCommand { event: program.id, place, ..PostCommand::default() };
-        let handle = hub.open_instance(desk, &post, program.rank, program.attenuation);
+        let handle = hub.open_instance(locked, &post, program.rank, program.attenuation);
         let handle = handle.ok_or_else(|| dropped(Silence::PoolFull))?;
-        desk.history.set_user_data(handle, saved.user_data);
+        locked.history.set_user_data(handle, saved.user_data);
         saved.handle = handle;
         saved.place = place;
         self.instances.insert(instance, handle);
         self.losses.extend((!is_exact).then_some(Loss::EventChanged { instance, event }));
-        self.take_values(&saved.values, &desk.directory);
+        self.take_values(&saved.values, &locked.directory);
         Ok(())
     }
 }

@@ -19,7 +19,7 @@ use super::fingerprint_of;
 use crate::{
     Engine,
     boundary::{Asker, Parcel},
-    control::hub::{Desk, Hub},
+    control::hub::{Hub, Locked},
     linked::Names,
     render::capture::{Capture, Extent, SavedValue},
 };
@@ -55,14 +55,14 @@ impl Engine {
     /// ```
     pub fn save_state(&mut self) -> Saving {
         self.hand_over(true);
-        let (mut desk, (send, capture)) = (self.hub.desk(), mpsc::channel());
-        self.hub.ask_for_state(&mut desk, Asker::Game(send));
+        let (mut locked, (send, capture)) = (self.hub.lock(), mpsc::channel());
+        self.hub.ask_for_state(&mut locked, Asker::Game(send));
         Saving {
             hub: self.hub.clone(),
             capture: capture.into(),
             #[cfg(feature = "device")]
             output: self.output.waker(),
-            user_data: desk
+            user_data: locked
                 .history
                 .posts()
                 .iter()
@@ -105,8 +105,8 @@ impl Saving {
 }
 
 impl Hub {
-    pub(in crate::control) fn ask_for_state(&self, desk: &mut Desk, asker: Asker) {
-        let (directory, counters) = (&desk.directory, self.shared.counters());
+    pub(in crate::control) fn ask_for_state(&self, locked: &mut Locked, asker: Asker) {
+        let (directory, counters) = (&locked.directory, self.shared.counters());
         let room = Capture::with_room(&Extent {
             project: &self.project,
             mix: &directory.mix,
@@ -116,16 +116,16 @@ impl Hub {
             emitters: if self.options.offline {
                 self.project.emitters as usize
             } else {
-                desk.emitter_slots.out().count()
+                locked.emitter_slots.out().count()
             },
-            instances: desk.instance_slots.out().count().max(counters.instances as usize),
+            instances: locked.instance_slots.out().count().max(counters.instances as usize),
             clips: (counters.voices + counters.virtual_voices) as usize,
         });
-        desk.end.send(Parcel::Save(Box::new(room), asker));
+        locked.end.send(Parcel::Save(Box::new(room), asker));
     }
 
     pub fn keyframe(&self, capture: &Capture) -> Keyframe {
-        let names = self.desk().directory.names.clone();
+        let names = self.lock().directory.names.clone();
         let solo = |&bus: &u32| Command::Solo { bus: BusId::new(&names.name(Kind::Bus, bus)), solo: true };
         let commands = capture.setup.iter().copied().chain(capture.solos.iter().map(solo)).collect();
         Keyframe { state: self.state(capture).to_bytes(), commands }
@@ -133,7 +133,7 @@ impl Hub {
 
     /// Without what only the game knows: its user data, and its handles of areas.
     fn state(&self, capture: &Capture) -> State {
-        let names = self.desk().directory.names.clone();
+        let names = self.lock().directory.names.clone();
         let (names, sample_rate) = (&names, self.project.sample_rate);
         let seconds = |frames: f64| frames / f64::from(sample_rate);
         let values = |range: Range<usize>| -> Vec<_> {

@@ -1,6 +1,9 @@
 //! ALSA.
 
+use std::ffi::{CString, c_int};
+
 use audiograph_dsp::spatial::Speaker::{self, *};
+use cpal::traits::DeviceTrait;
 
 use super::{Api, Preferred, Wiring, wav_order};
 
@@ -16,6 +19,13 @@ impl Api for Alsa {
         let _configured = cpal::host_from_id(cpal::HostId::Alsa)
             .map_err(|error| format!("ALSA's configuration cannot be read ({error})"))?;
         Ok(cpal::default_host())
+    }
+
+    /// ALSA's `plug` takes any layout, and drops the channels that the card behind it lacks: the centre, for one.
+    fn channels(device: &cpal::Device, preferred: Preferred) -> usize {
+        let wanted = preferred.format.channels;
+        let name = device.id().ok().filter(|_| wanted > 2).and_then(|id| CString::new(id.id()).ok());
+        name.and_then(real_channels).map_or(wanted, |real| wanted.min(real))
     }
 
     fn wiring(_: &cpal::Device, channels: usize, _: Preferred) -> Wiring {
@@ -40,6 +50,30 @@ impl Api for Alsa {
             }
         }
     }
+}
+
+/// The most channels that a device takes when nothing converts them. Neither cpal nor `alsa` can open one that way.
+#[allow(unsafe_code)]
+fn real_channels(name: CString) -> Option<usize> {
+    use alsa_sys::*;
+    /// From `alsa/pcm.h`.
+    const NO_AUTO_CHANNELS: c_int = 0x2_0000;
+
+    let (mut pcm, mut parameters, mut most) = (std::ptr::null_mut(), std::ptr::null_mut(), 0);
+    // SAFETY: each object is used only if ALSA has made it, and is freed once.
+    unsafe {
+        if snd_pcm_open(&raw mut pcm, name.as_ptr(), SND_PCM_STREAM_PLAYBACK, SND_PCM_NONBLOCK | NO_AUTO_CHANNELS) < 0 {
+            return None;
+        }
+        if snd_pcm_hw_params_malloc(&raw mut parameters) >= 0 {
+            if snd_pcm_hw_params_any(pcm, parameters) >= 0 {
+                snd_pcm_hw_params_get_channels_max(parameters, &raw mut most);
+            }
+            snd_pcm_hw_params_free(parameters);
+        }
+        snd_pcm_close(pcm);
+    }
+    (most > 0).then_some(most as usize)
 }
 
 /// ALSA puts the back pair before the centre.

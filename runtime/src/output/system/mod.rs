@@ -39,6 +39,11 @@ pub(super) trait Api {
         Ok(preferred.format.sample_rate)
     }
 
+    /// The channels to ask a device for.
+    fn channels(_: &cpal::Device, preferred: Preferred) -> usize {
+        preferred.format.channels
+    }
+
     /// The buffer to ask for, given the offer that was chosen.
     fn buffer_size(chosen: StreamConfig, _: Preferred) -> BufferSize {
         chosen.buffer_size

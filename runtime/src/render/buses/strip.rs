@@ -160,11 +160,13 @@ impl Strip {
             let mut measured = kernels.measure(block);
             // Gains stacked past all reason overflow, and one such block would poison every filter after it.
             if !measured.1.is_finite() {
-                (*block, measured) = (SILENCE, (0.0, 0.0));
+                *block = SILENCE;
+                measured = (0.0, 0.0);
             }
             self.report.peak[index] = self.report.peak[index].max(measured.0);
             self.report.energy[index] += measured.1;
-            (peak, energy) = (peak.max(measured.0), energy + measured.1);
+            peak = peak.max(measured.0);
+            energy += measured.1;
         }
         self.report.frames += BLOCK as u64;
         // Divided as for stereo, so that a sound has one level on every layout.

@@ -77,7 +77,9 @@ impl Chain {
                 |new: &Slot| new.can_succeed(slot) && (new.equals(slot) || !later.iter().any(|s| new.equals(s)));
             if let Some(offset) = self.slots[at..].iter().position(|new| is_heir(new)) {
                 self.slots[at + offset].inherit(slot);
-                (at, index, has_retired) = (at + offset + 1, index + 1, false);
+                at += offset + 1;
+                index += 1;
+                has_retired = false;
             } else if slot.is_spent() || self.slots.len() == self.slots.capacity() {
                 index += 1;
             } else {
@@ -166,7 +168,8 @@ fn blend(stage: &mut [Box<Slot>], io: &mut [Block], is_silent: bool, mix: &MixSt
     let (mut from, mut to) = (1.0, 1.0);
     for slot in stage.iter_mut() {
         let share = slot.add_output(input, is_silent, io, mix);
-        (from, to) = (from - share.from, to - share.to);
+        from -= share.from;
+        to -= share.to;
     }
     if from != 0.0 || to != 0.0 {
         input.iter().zip(io).for_each(|(input, output)| stage[0].kernels.mix(input, from, to, output));

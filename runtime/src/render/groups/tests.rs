@@ -27,8 +27,12 @@ fn gains(groups: &Groups, id: GroupId) -> Vec<f32> {
 #[test]
 fn gains_and_pitches_multiply_downwards_only() {
     let (mut groups, [root, middle, leaf]) = nested();
-    (groups[root].gain, groups[middle].driven.gain, groups[leaf].gain) = (0.5, 0.25, 4.0);
-    (groups[root].ratio, groups[middle].driven.ratio, groups[leaf].ratio) = (2.0, 1.5, 0.5);
+    groups[root].gain = 0.5;
+    groups[middle].driven.gain = 0.25;
+    groups[leaf].gain = 4.0;
+    groups[root].ratio = 2.0;
+    groups[middle].driven.ratio = 1.5;
+    groups[leaf].ratio = 0.5;
     let all = groups.inherited(leaf, None);
     assert_eq!((all.gain, all.fixed_gain, all.ratio), (0.5, 2.0, 1.5));
     assert_eq!((groups.inherited(root, None).gain, groups.inherited(middle, None).ratio), (0.5, 3.0));

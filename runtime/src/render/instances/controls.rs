@@ -171,7 +171,8 @@ impl Controls {
             let steered = groups.steer_all(&performance.family, is_new, &steering);
             watch |= reader.watch() | if steered.is_settling { Watch::MOVING } else { Watch::NONE };
             is_quick |= steered.has_changed_pitch || steered.is_settling;
-            (is_retimed, self.has_rising_stem) = (is_retimed || steered.has_changed_rate, steered.is_rising);
+            is_retimed |= steered.has_changed_rate;
+            self.has_rising_stem = steered.is_rising;
             if steered.has_changed {
                 voices.inherit(performance.family.parts, |group| groups.inherited(group, None));
             }

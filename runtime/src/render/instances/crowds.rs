@@ -12,7 +12,7 @@ use crate::{
         pools::Pools,
         space::Aim,
         time::Time,
-        voices::{Bid, Standing},
+        voices::{Bid, Hold, Standing},
     },
 };
 
@@ -99,7 +99,7 @@ impl Crowds {
         // One that an edit has taken out of its crowd is no longer folded.
         for &(.., id) in &self.members {
             if let Some(instance) = roster.alive(id).filter(|_| roster.tags[id].crowd.is_none()) {
-                pools.voices.fold(instance.performance.family.parts, false);
+                pools.voices.hold(instance.performance.family.parts, Hold::Folded, false);
             }
         }
         self.members.clear();
@@ -117,7 +117,7 @@ impl Crowds {
             for (place, &(_, bid, id)) in members.iter().enumerate() {
                 let (instance, is_folded) =
                     (&roster.pool[id], place >= voices && (is_full || self.members.len() > FEW));
-                if pools.voices.fold(instance.performance.family.parts, is_folded) {
+                if pools.voices.hold(instance.performance.family.parts, Hold::Folded, is_folded) {
                     instance.refresh(mix, pools);
                 }
                 let is_outranked =

@@ -45,7 +45,8 @@ impl Cover {
     pub const ALL: Self = Self { all: true, event: None, bus: None, loops: false, generation: 0 };
 
     pub fn widen(&mut self, other: Self) {
-        (self.all, self.loops) = (self.all || other.all, self.loops || other.loops);
+        self.all |= other.all;
+        self.loops |= other.loops;
         self.event = self.event.or(other.event);
         self.bus = self.bus.or(other.bus);
     }

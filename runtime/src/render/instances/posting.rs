@@ -121,7 +121,7 @@ impl Instances {
             return pools.alarms.set(id, (frame / BLOCK as u64).max(pools.time.block + 1));
         }
         self.have_crowds_changed |= instance.program.crowd.is_some();
-        self.have_seats_changed |= instance.program.scarce_seats().is_some();
+        self.have_seats_changed |= instance.program.has_scarce_seats();
         match self.admit(id, due.max(now), mix, pools) {
             Ok(()) => {
                 self.change(id, pools, |instance, pools, shared| instance.begin(due.max(now), mix, pools, shared));

@@ -109,7 +109,7 @@ impl Roster {
         tag.group = program.group;
         tag.crowd = program.crowd.filter(|_| !controls.is_bed());
         tag.emitter = performance.subject.emitter();
-        tag.claims_seat |= program.scarce_seats().is_some();
+        tag.claims_seat |= program.has_scarce_seats();
         tag.rank = program.rank;
     }
 

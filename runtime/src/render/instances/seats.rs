@@ -9,7 +9,7 @@ use crate::{
     render::{
         pool::InstanceId,
         pools::Pools,
-        voices::{Bid, Standing},
+        voices::{Bid, Hold, Standing},
     },
 };
 
@@ -60,7 +60,7 @@ impl Seats {
             is_any_short |= claims.len() > seats;
             for (place, claim) in claims.iter().enumerate() {
                 let instance = &roster.pool[claim.id];
-                if pools.voices.unseat(instance.performance.family.parts, is_full && place >= seats) {
+                if pools.voices.hold(instance.performance.family.parts, Hold::Unseated, is_full && place >= seats) {
                     instance.refresh(mix, pools);
                 }
             }

@@ -308,7 +308,8 @@ impl Dialogue {
     pub fn end_pauses(&mut self, instance: Instance) {
         for turn in self.turns.iter_mut().filter(|turn| turn.speaker.instance == instance) {
             if let TurnState::Over { quiet_at, free_at } = &mut turn.state {
-                (*quiet_at, *free_at) = (i64::MIN, i64::MIN);
+                *quiet_at = i64::MIN;
+                *free_at = i64::MIN;
             }
         }
     }
@@ -381,7 +382,8 @@ impl Dialogue {
             match &mut turn.state {
                 TurnState::Speaking(spoken) => spoken.end = spoken.end.saturating_add(BLOCK as u64),
                 TurnState::Over { quiet_at, free_at } => {
-                    (*quiet_at, *free_at) = (*quiet_at + BLOCK as i64, *free_at + BLOCK as i64);
+                    *quiet_at += BLOCK as i64;
+                    *free_at += BLOCK as i64;
                 }
                 TurnState::Waiting(_) => {}
             }

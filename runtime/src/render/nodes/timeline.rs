@@ -130,7 +130,8 @@ impl Timeline {
             }
             if self.lap_jump == index {
                 let leap = self.lap.pass(at, u64::MAX, cx.time().frames(jump.fade_ms), cx);
-                (at, tag) = (at + leap.frames, tag.filter(|_| leap.passes == 0));
+                at += leap.frames;
+                tag = tag.filter(|_| leap.passes == 0);
             }
             cx.notify(at, What::Looped);
         }
@@ -189,7 +190,8 @@ impl Timeline {
     /// Nothing lies ahead, from the time `at` on.
     fn close(&mut self, phase: Phase, at: f64, cx: &mut impl Context) -> Next {
         let ends = (0..cx.children()).filter_map(|slot| cx.order(slot, Order::Expect(false)));
-        (self.phase, self.passed) = (phase, ends.fold(at, |latest, end| latest.max(end.at)));
+        self.phase = phase;
+        self.passed = ends.fold(at, |latest, end| latest.max(end.at));
         self.wait_for_tracks(cx)
     }
 
@@ -213,7 +215,10 @@ impl Timeline {
             cx.order(slot, Order::Expect(true));
         }
         match self.phase {
-            Phase::Closed => (self.phase, self.passed) = (Phase::Running, landing.seconds - SAME_S),
+            Phase::Closed => {
+                self.phase = Phase::Running;
+                self.passed = landing.seconds - SAME_S;
+            }
             _ => self.catch_up(cx),
         }
         self.lap = Lap::default();

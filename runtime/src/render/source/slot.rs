@@ -82,7 +82,8 @@ impl Slot {
         let (mut wanted, mut count) = ([(0, 0); PAGES], 0);
         for (page, at) in pages_between(sound, timeline, from, from.saturating_add(PAGES as i64 * page_length(sound))) {
             if count < PAGES && wanted[..count].iter().all(|(known, _)| *known != page) {
-                (wanted[count], count) = ((page, at), count + 1);
+                wanted[count] = (page, at);
+                count += 1;
             }
         }
         let wanted = &wanted[..count];

@@ -162,6 +162,7 @@ fn copy<'a, T: Sample>(
     {
         let count = source.len().min(target.len());
         target[..count].copy_from_slice(&source[..count]);
-        (frame, target) = (frame + count as u64, &mut target[count..]);
+        frame += count as u64;
+        target = &mut target[count..];
     }
 }

@@ -114,7 +114,8 @@ impl Hearing {
         if falloff.doppler > 0.0 {
             let (own_velocity, lapses) = listener.motion.velocity(now);
             let scaled = away * (falloff.doppler / distance_m.max(0.5));
-            (pitch_ratio, lapses_at) = (doppler(own_velocity.dot(scaled), -source.velocity.dot(scaled)), lapses);
+            pitch_ratio = doppler(own_velocity.dot(scaled), -source.velocity.dot(scaled));
+            lapses_at = lapses;
         }
         let (wall_gain, Shadow { gain: map_gain, tilt_db, .. }) = (1.0, shadow.unwrap_or(Shadow::NONE));
         Self {

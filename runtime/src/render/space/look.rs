@@ -112,12 +112,9 @@ impl Look {
             let detour_m = way.detour_m();
             let round = Power::round(way, detour_m, [distance_m, distance_m + detour_m].map(|it| falloff.gains(it)));
             let share = round.low / (round.low + straight.low).max(f32::MIN_POSITIVE);
-            shadow = Shadow {
-                swerve: Vec3::from(way.swerve()) * share,
-                detour_m: detour_m * share,
-                ..round.and(straight).shadow()
-            };
-            coupling = round.and(straight).coupling();
+            let both = round.and(straight);
+            shadow = Shadow { swerve: Vec3::from(way.swerve()) * share, detour_m: detour_m * share, ..both.shadow() };
+            coupling = both.coupling();
             if share > 0.5 {
                 let course = if way.corners() == 0 { Course::Straight } else { Course::Round };
                 reason = Reason { course, count: way.corners(), door: way.passage.door };

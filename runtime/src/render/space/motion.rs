@@ -91,7 +91,8 @@ impl Motion {
                 // The decay of something that has stopped must end before it reaches denormal numbers.
                 let has_stopped = first.dot(first) + second.dot(second) < 1e-8;
                 let [first, second] = if has_stopped { [Vec3::ZERO; 2] } else { [first, second] };
-                (*once, *twice) = (first, second);
+                *once = first;
+                *twice = second;
                 // The second smoothing lags the first as much as the first lags the truth. Without this correction
                 // a source that circles the listener would seem to be leaving.
                 self.velocity = first + (first - second);
@@ -103,7 +104,10 @@ impl Motion {
                 self.estimate =
                     Estimate::Steady { once: self.velocity, twice: self.velocity, seconds: earlier + seconds };
             }
-            _ => (self.estimate, self.velocity) = (Estimate::Suspect { step, seconds }, Vec3::ZERO),
+            _ => {
+                self.estimate = Estimate::Suspect { step, seconds };
+                self.velocity = Vec3::ZERO;
+            }
         }
     }
 }

@@ -75,7 +75,10 @@ impl Rooms {
                 self.gains.value()[*slot] == 0.0 && wanted.clone().all(|(bus, _)| *bus != self.buses[*slot])
             };
             match self.buses.iter().position(|&own| own == bus).or_else(|| (0..ROOMS).find(is_free)) {
-                Some(slot) => (self.buses[slot], target[slot]) = (bus, gain * falloff.room_gain / f32::max(total, 1.0)),
+                Some(slot) => {
+                    self.buses[slot] = bus;
+                    target[slot] = gain * falloff.room_gain / f32::max(total, 1.0);
+                }
                 // Every slot is still fading out, so this room is asked for again on the next block.
                 None => slack_m = -1.0,
             }

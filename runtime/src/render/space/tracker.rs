@@ -166,7 +166,10 @@ impl Tracker {
         self.velocity = Vec3::ZERO;
         if let Some(emitter) = self.emitter {
             match world.slot(emitter) {
-                Some(slot) => (self.body, (self.velocity, self.due)) = (slot.body, world.velocity_of(emitter.slot)),
+                Some(slot) => {
+                    self.body = slot.body;
+                    (self.velocity, self.due) = world.velocity_of(emitter.slot);
+                }
                 None => self.emitter = None,
             }
         }

@@ -1,8 +1,7 @@
 //! Every clip in play, and where it is heard: place, rank, ramp, mix. Nothing here knows of nodes.
 //!
 //! A [`Voice`] is a row whether it is mixed or virtual, and belongs to a [`Part`]. On its turn a part is placed, and
-//! its voices bid. The winners are resampled into lanes, which
-//! filter, process and pan them.
+//! its voices bid. The winners are resampled into lanes, which filter, process and pan them.
 
 mod inserts;
 mod lane;
@@ -25,7 +24,7 @@ pub(crate) use inserts::{ChainPool, Inserts};
 pub(crate) use lane::BinauralBuffers;
 use lane::Lanes;
 pub(super) use mixing::Destination;
-pub(super) use part::{Layer, Part, Settings};
+pub(super) use part::{Hold, Layer, Part, Settings};
 pub(super) use placing::Changed;
 pub(super) use playhead::{Material, Playhead};
 pub(super) use ranking::Bid;
@@ -272,19 +271,11 @@ impl Voices {
         });
     }
 
-    /// Leaves the parts of a list to their crowd's bed, or takes them back. True if that is a change.
-    pub fn fold(&mut self, list: Option<PartId>, is_folded: bool) -> bool {
-        let mut is_changed = false;
-        self.parts
-            .for_each(list, |_, part| is_changed |= std::mem::replace(&mut part.is_folded, is_folded) != is_folded);
-        is_changed
-    }
-
-    /// Has the parts of a list wait for their event's effects, or stop waiting. True if that is a change.
-    pub fn unseat(&mut self, list: Option<PartId>, is_unseated: bool) -> bool {
+    /// Holds the parts of a list back from the mix for a reason, or lets them go. True if that is a change.
+    pub fn hold(&mut self, list: Option<PartId>, why: Hold, is_held: bool) -> bool {
         let mut is_changed = false;
         self.parts.for_each(list, |_, part| {
-            is_changed |= std::mem::replace(&mut part.is_unseated, is_unseated) != is_unseated
+            is_changed |= std::mem::replace(&mut part.holds[why as usize], is_held) != is_held;
         });
         is_changed
     }

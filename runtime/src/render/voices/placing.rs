@@ -2,7 +2,7 @@
 
 use audiograph_dsp::BLOCK;
 
-use super::{Bid, INAUDIBLE, Inherited, Part, Settings, Standing, Surroundings, Voice, Voices, ranking::Ranking};
+use super::{Bid, Hold, INAUDIBLE, Inherited, Part, Settings, Standing, Surroundings, Voice, Voices, ranking::Ranking};
 use crate::render::{
     alarms::Alarms,
     parameters::Watch,
@@ -216,9 +216,9 @@ fn score(
         voice.standing = Standing::Inaudible;
     } else if part.is_windowed && !voice.is_leaving && part.is_under_window(voice, clock) {
         voice.standing = Standing::UnderWindow;
-    } else if part.is_folded {
+    } else if part.holds[Hold::Folded as usize] {
         voice.standing = Standing::Folded;
-    } else if part.is_unseated {
+    } else if part.holds[Hold::Unseated as usize] {
         voice.standing = Standing::Unseated;
     } else if !(voice.is_leaving || voice.inherited.shut_at <= clock + last_ramp)
         || !(voice.is_ranked || voice.is_followed)

@@ -29,7 +29,8 @@ macro_rules! effect {
             }
 
             fn rename(&mut self, name: Option<$crate::Name>, bypass: bool) {
-                (self.name, self.bypass) = (name, self.bypass || bypass);
+                self.name = name;
+                self.bypass |= bypass;
             }
 
             fn numbers(&mut self, visit: &mut dyn FnMut(&mut f32)) {

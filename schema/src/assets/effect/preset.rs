@@ -77,7 +77,8 @@ impl Insert for PresetUse {
     }
 
     fn rename(&mut self, name: Option<Name>, bypass: bool) {
-        (self.name, self.bypass) = (name, self.bypass || bypass);
+        self.name = name;
+        self.bypass |= bypass;
     }
 
     fn numbers(&mut self, visit: &mut dyn FnMut(&mut f32)) {

@@ -13,7 +13,7 @@ use std::{
     time::Instant,
 };
 
-use audiograph_tests::{Audio, Project, signals::*};
+use audiograph_tests::{Audio, Project, assert_near, db, signals::*};
 
 /// A project whose "sfx/hit" is half a second of noise, with its banks built.
 fn hit() -> Project {
@@ -51,10 +51,9 @@ fn ten_line_game(project: &Project, alsa_config: &str) -> String {
 }
 
 /// What the game plays into ALSA's file plugin, through `device`, whose slave is "disk".
-fn played_to_disk(device: &str, decode: fn([u8; 4]) -> f32) -> Audio {
-    let project = hit();
+fn played_to_disk(project: &Project, device: &str, decode: fn([u8; 4]) -> f32) -> Audio {
     let disk = r#"pcm.disk { type file slave.pcm { type null } file "out.raw" format raw }"#;
-    ten_line_game(&project, &format!("{disk}\npcm.!default {device}"));
+    ten_line_game(project, &format!("{disk}\npcm.!default {device}"));
     let bytes = fs::read(project.path().join("out.raw")).unwrap();
     let samples: Vec<f32> = bytes.as_chunks().0.iter().copied().map(decode).collect();
     trimmed(&Audio::from_interleaved(RATE, 2, &samples))
@@ -62,14 +61,25 @@ fn played_to_disk(device: &str, decode: fn([u8; 4]) -> f32) -> Audio {
 
 #[test]
 fn the_ten_line_game_gives_the_device_exactly_the_offline_render() {
-    assert_eq!(played_to_disk("disk", f32::from_le_bytes), rendered_offline());
+    assert_eq!(played_to_disk(&hit(), "disk", f32::from_le_bytes), rendered_offline());
 }
 
 #[test]
 fn a_device_that_takes_only_integers_gets_24_bits() {
     let device = "{ type linear slave { pcm disk format S32_LE } }";
-    let played = played_to_disk(device, |bytes| i32::from_le_bytes(bytes) as f32 / 2f32.powi(31));
+    let played = played_to_disk(&hit(), device, |bytes| i32::from_le_bytes(bytes) as f32 / 2f32.powi(31));
     assert!(played.difference(&rendered_offline()) <= 0.5f64.powi(24));
+}
+
+#[test]
+fn a_stereo_card_behind_alsas_plug_keeps_the_centre_of_a_surround_mix() {
+    let (centre, silence) = (dc(0.5, 0.5), dc(0.0, 0.5));
+    let project = Project::new()
+        .wav("hit.wav", RATE, &[&silence, &silence, &centre, &silence, &silence, &silence])
+        .source(r#"(project: (speakers: Surround51), events: {"sfx/hit": (play: Clip("hit.wav"))})"#);
+    project.build();
+    let played = played_to_disk(&project, "{ type plug slave { pcm disk channels 2 } }", f32::from_le_bytes);
+    assert_near(played.span(0.1..0.4).rms_db(), db(0.5 * 0.5f64.sqrt()), 0.01);
 }
 
 #[test]

@@ -123,7 +123,8 @@ impl Module {
         }
         let sample_bytes: usize = headers.chunks(SAMPLE_HEADER).map(|header| 2 * words(header, 22)).sum();
         if family == Family::Common && is_mods_grave(headers, song, body, sample_bytes) {
-            (family, channels) = (Family::Later, 8);
+            family = Family::Later;
+            channels = 8;
         }
         // StarTrekker keeps each pattern of eight channels as two of four.
         let split = family == Family::StarTrekker && channels == 8;

@@ -44,7 +44,10 @@ impl Song {
             for (channel, cell) in module.row(order, row).iter().enumerate() {
                 let (high, low) = (cell.argument >> 4, cell.argument & 15);
                 match (cell.effect, high) {
-                    (0xb, _) => (jump, break_row) = (Some(usize::from(cell.argument)), None),
+                    (0xb, _) => {
+                        jump = Some(usize::from(cell.argument));
+                        break_row = None;
+                    }
                     // The row is written in decimal digits.
                     (0xd, _) => break_row = Some(usize::from(high * 10 + low)),
                     (0xe, 0x6) if low == 0 => loop_rows[channel] = row,

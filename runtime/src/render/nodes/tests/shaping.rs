@@ -22,7 +22,8 @@ use crate::{
 fn run_timers(cx: &mut Mock, mut next: Next, mut step: impl FnMut(Signal, &mut Mock) -> Next) -> (Next, usize) {
     let mut timers = 0;
     while let (Next::Wait { until: Some(timer), .. }, true) = (next, cx.has_been_left_alone()) {
-        (next, timers) = (step(Signal::Timer(timer.at), cx), timers + 1);
+        next = step(Signal::Timer(timer.at), cx);
+        timers += 1;
     }
     (next, timers)
 }
@@ -41,7 +42,8 @@ fn a_fade_out_closes_in_on_its_nodes_end_in_a_few_looks() {
 #[test]
 fn a_cut_is_announced_a_block_ahead_at_its_buses_pace() {
     let (trim, cx) = (Trim { length_ms: Some(100.0), ..Trim::default() }, &mut Mock::with_children(1));
-    (cx.forecast, cx.speed) = (Some(f64::INFINITY), 0.5);
+    cx.forecast = Some(f64::INFINITY);
+    cx.speed = 0.5;
     let (mut node, next) = Trimming::start(&trim, Cue::at(1300.0).into(), cx);
     assert_eq!(next, timer(10_900.0 - 480.0 - 128.0, Pace::Bus));
     assert_eq!(node.step(&trim, Signal::Timer(10_292.0), cx), Next::at(10_772.0));

@@ -62,7 +62,8 @@ impl Player {
         self.sources.begin_block(self.block);
         let read = self.sources.read(&mut self.tape, &self.sound, self.timeline, self.cursor, &mut out);
         let travelled = u64::from(self.cursor.fraction) + self.cursor.step * BLOCK as u64;
-        (self.cursor.frame, self.cursor.fraction) = (self.cursor.frame + (travelled >> 32) as i64, travelled as u32);
+        self.cursor.frame += (travelled >> 32) as i64;
+        self.cursor.fraction = travelled as u32;
         self.block += 1;
         (read, out)
     }

@@ -35,7 +35,8 @@ fn streaming_changes_no_bit_at_any_pitch_loop_or_seek() {
             let cursor =
                 Cursor { frame: random(60_000) as i64 - 500, fraction: 7, step: random(fastest), quality, gain: 1.0 };
             let [memory, stream, headless] = players.each_mut().map(|player| {
-                (player.timeline.looped, player.cursor) = (looped, cursor);
+                player.timeline.looped = looped;
+                player.cursor = cursor;
                 player.run(12)
             });
             assert!(memory == stream && memory == headless, "{codec:?}, {looped:?}, {cursor:?}");

@@ -3,6 +3,7 @@
 mod building;
 mod living;
 mod rooms;
+mod together;
 mod ways;
 
 use audiograph_runtime::{Emitter, Instance, Post};

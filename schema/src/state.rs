@@ -4,7 +4,9 @@
 //! goes its *detail*: the mixer's own record of where its nodes are. That is used only while the event and the mixer
 //! are as they were, so it is no part of the format.
 
-use serde::{Deserialize, Serialize};
+use std::{fmt, marker::PhantomData};
+
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::{
     Name,
@@ -19,6 +21,8 @@ pub const FORMAT_VERSION: u32 = 1;
 const MAGIC: [u8; 8] = *b"AGST\r\n\x1a\n";
 /// More than the largest pools can give, so that a small file cannot ask for all of the memory.
 const MAX_UNPACKED_BYTES: usize = 256 << 20;
+/// The same for one list, whose items can take hundreds of times as much in memory as in the file.
+const MAX_ITEMS: usize = 1 << 20;
 
 /// Everything that a mixer needs to go on from a moment, but for the tails of its effects.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,26 +33,37 @@ pub struct State {
     /// The time of the waves that instances share.
     pub age_s: f64,
     /// Every emitter.
+    #[serde(deserialize_with = "list")]
     pub emitters: Vec<EmitterState>,
     /// What puts the listeners, emitters and areas where they were.
+    #[serde(deserialize_with = "list")]
     pub space: Vec<SpaceCommand>,
     /// The slot and the generation of each area that the game has a handle of.
+    #[serde(deserialize_with = "list")]
     pub areas: Vec<(u16, u32)>,
     /// The global values that have been set.
+    #[serde(deserialize_with = "list")]
     pub values: Vec<Value>,
     /// The events that have been posted.
+    #[serde(deserialize_with = "list")]
     pub events: Vec<EventState>,
     /// Oldest first.
+    #[serde(deserialize_with = "list")]
     pub instances: Vec<InstanceState>,
     /// How far each snapshot has faded in, and how much of it is asked for.
+    #[serde(deserialize_with = "list")]
     pub snapshots: Vec<(Name, [f32; 2])>,
     /// How deep each duck is, and the seconds for which it is still held.
+    #[serde(deserialize_with = "list")]
     pub ducks: Vec<(Name, [f32; 2])>,
     /// How far each HDR window is over its threshold, and was when a sound last held it, in decibels.
+    #[serde(deserialize_with = "list")]
     pub windows: Vec<(Name, [f32; 2])>,
     /// How far a listener is in each zone.
+    #[serde(deserialize_with = "list")]
     pub zones: Vec<(Name, f32)>,
     /// The lines that may not be repeated for so many seconds.
+    #[serde(deserialize_with = "list")]
     pub spoken: Vec<(LineId, f64)>,
     /// The mixer's own record of what instances share.
     #[serde(with = "serde_bytes")]
@@ -62,6 +77,7 @@ pub struct EmitterState {
     /// What the game knew it by.
     pub handle: Emitter,
     /// Its own values.
+    #[serde(deserialize_with = "list")]
     pub values: Vec<Value>,
 }
 
@@ -89,6 +105,7 @@ pub struct EventState {
     /// Of its nodes and clips, and of the mixer. Its memory and its instances' details hold only while that is the same.
     pub fingerprint: u64,
     /// What its nodes remember across posts.
+    #[serde(deserialize_with = "list")]
     pub memory: Vec<u32>,
 }
 
@@ -111,6 +128,7 @@ pub struct InstanceState {
     /// The dialogue line that it was posted with.
     pub line: Option<LineId>,
     /// Its own values.
+    #[serde(deserialize_with = "list")]
     pub values: Vec<Value>,
     /// Its random stream as it began.
     pub seed: u64,
@@ -200,6 +218,49 @@ fn cbor(value: &impl Serialize) -> Vec<u8> {
     bytes
 }
 
+fn list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Vec<T>, D::Error> {
+    struct List<T>(PhantomData<T>);
+
+    impl<'de, T: Deserialize<'de>> de::Visitor<'de> for List<T> {
+        type Value = Vec<T>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a list")
+        }
+
+        fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<Vec<T>, A::Error> {
+            let mut list = Vec::new();
+            while let Some(item) = items.next_element()? {
+                if list.len() == MAX_ITEMS {
+                    return Err(de::Error::custom(format_args!("a list has more than {MAX_ITEMS} items")));
+                }
+                list.push(item);
+            }
+            Ok(list)
+        }
+    }
+
+    from.deserialize_seq(List(PhantomData))
+}
+
 fn damaged(reason: impl ToString) -> StateError {
     StateError::Damaged(reason.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_file_cannot_ask_for_a_huge_list() {
+        // A map of one list, whose length has four bytes. Each item is an empty map, of one byte.
+        let with_emitters = |count: u32| {
+            let unpacked = [&b"\xa1\x68emitters\x9a"[..], &count.to_be_bytes(), &vec![0xa0; count as usize]].concat();
+            let packed = miniz_oxide::deflate::compress_to_vec(&unpacked, 1);
+            State::from_bytes(&[&MAGIC[..], &[1, 0, 0, 0], &crc32fast::hash(&packed).to_le_bytes(), &packed].concat())
+        };
+        assert_eq!(with_emitters(3).unwrap().emitters.len(), 3);
+        let error = with_emitters((1 << 20) + 1).unwrap_err().to_string();
+        assert!(error.contains("more than 1048576 items"), "{error}");
+    }
 }

@@ -1,5 +1,7 @@
 //! Spectra: for display, and to tell how high a clip reaches.
 
+use std::sync::LazyLock;
+
 use crate::Kernels;
 use crate::fft::{Bins, Fft, SIZES, bin_frequency};
 use crate::math::{cos_turns, exp2, gain_to_db};
@@ -9,6 +11,13 @@ const BINS: usize = SIZES[1];
 
 /// The frames that a spectrum is taken of.
 pub const FRAMES: usize = 2 * BINS;
+
+static HANN: LazyLock<Vec<f32>> =
+    LazyLock::new(|| (0..FRAMES).map(|i| (1.0 - cos_turns(i as f32 / FRAMES as f32)) / BINS as f32).collect());
+
+/// Where each of the transform's bins comes in order of frequency.
+static PLACES: LazyLock<Vec<usize>> =
+    LazyLock::new(|| (0..BINS).map(|i| (bin_frequency(BINS, i / LANES, i % LANES) * FRAMES as f64) as usize).collect());
 
 /// Pairs of a frequency and the level around it, for each semitone from 20 Hz up to 20 kHz or Nyquist.
 ///
@@ -43,13 +52,11 @@ pub fn bandwidth(kernels: Kernels, samples: &[f32; FRAMES], mean_power: f32) -> 
 
 /// Those of the bins in rising order, under a Hann window.
 fn magnitudes(kernels: Kernels, samples: &[f32; FRAMES]) -> Vec<f32> {
-    let hann = |i: usize| (1.0 - cos_turns(i as f32 / FRAMES as f32)) / BINS as f32;
-    let windowed: Vec<f32> = samples.iter().enumerate().map(|(i, x)| x * hann(i)).collect();
+    let windowed: Vec<f32> = samples.iter().zip(&*HANN).map(|(x, weight)| x * weight).collect();
     let (mut bins, mut magnitudes) = (vec![Bins::default(); BINS / LANES], vec![0.0; BINS]);
     kernels.forward(Fft::get(1), &windowed[..BINS], &windowed[BINS..], &mut bins);
-    for (index, bins) in bins.iter().enumerate() {
-        for lane in 0..LANES {
-            let place = (bin_frequency(BINS, index, lane) * FRAMES as f64) as usize;
+    for (bins, places) in bins.iter().zip(PLACES.chunks(LANES)) {
+        for (lane, &place) in places.iter().enumerate() {
             magnitudes[place] = (bins.re[lane] * bins.re[lane] + bins.im[lane] * bins.im[lane]).sqrt();
         }
     }

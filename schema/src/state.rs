@@ -203,7 +203,10 @@ impl State {
         }
         let unpacked =
             miniz_oxide::inflate::decompress_to_vec_with_limit(packed, MAX_UNPACKED_BYTES).map_err(damaged)?;
-        ciborium::from_reader(&unpacked[..]).map_err(damaged)
+        ciborium::from_reader(&unpacked[..]).map_err(|error| match error {
+            ciborium::de::Error::Semantic(_, reason) => damaged(reason),
+            _ => damaged("it is malformed"),
+        })
     }
 }
 
@@ -261,6 +264,6 @@ mod tests {
         };
         assert_eq!(with_emitters(3).unwrap().emitters.len(), 3);
         let error = with_emitters((1 << 20) + 1).unwrap_err().to_string();
-        assert!(error.contains("more than 1048576 items"), "{error}");
+        assert!(error.ends_with("damaged: a list has more than 1048576 items"), "{error}");
     }
 }

@@ -13,13 +13,18 @@ pub fn level_envelope(clip: &Prepared) -> Result<(u32, Vec<f32>)> {
     let (frames, channels) = (clip.levels.frames, clip.channels());
     let step =
         ((STEP_S * f64::from(clip.sample_rate)) as u64).max(frames.div_ceil(MAX_STEPS)).clamp(1, u32::MAX.into());
-    let (mut energies, mut frame) = (vec![0.0_f64; frames.div_ceil(step) as usize], 0);
+    let mut energies = vec![0.0_f64; frames.div_ceil(step) as usize];
+    let (mut index, mut filled) = (0, 0);
     clip.play(&mut |samples| {
         for samples in samples.chunks_exact(channels) {
-            if let Some(energy) = energies.get_mut((frame / step) as usize) {
+            if let Some(energy) = energies.get_mut(index) {
                 *energy += samples.iter().map(|&sample| f64::from(sample * sample)).sum::<f64>();
             }
-            frame += 1;
+            filled += 1;
+            if filled == step {
+                index += 1;
+                filled = 0;
+            }
         }
         Ok(())
     })?;

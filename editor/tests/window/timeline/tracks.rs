@@ -92,6 +92,8 @@ fn a_tone_needs_no_file() {
 #[test]
 fn folding_the_drawer_gives_its_room_to_the_tracks() {
     let (_studio, mut designer) = open(TWO_TRACKS);
+    // The warning of unused audio comes late, and its count moves the button.
+    designer.find("Problems (*");
     let before = designer.find("Beneath the tracks").bottom();
     assert!(designer.click("Fold the drawer").find("Beneath the tracks").bottom() > before + 100.0);
     assert_eq!(designer.view("Voices").find("Beneath the tracks").bottom(), before);

@@ -51,7 +51,7 @@ macro_rules! keys {
 keys!(EventId ParameterId LabelId BusId LineId LocaleId ZoneId MapId DoorId);
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Value<'a> {
+pub(super) enum Value<'a> {
     Number(f32),
     Label(Key<'a, LabelId>),
 }
@@ -158,7 +158,7 @@ impl<'a> Post<'a> {
         }
     }
 
-    pub(crate) fn with_value(mut self, parameter: Key<'a, ParameterId>, value: Value<'a>) -> Self {
+    fn with_value(mut self, parameter: Key<'a, ParameterId>, value: Value<'a>) -> Self {
         match self.values.iter_mut().find(|place| place.is_none()) {
             Some(place) => *place = Some((parameter, value)),
             None => self.overfull = true,

@@ -47,7 +47,10 @@ impl<'a> Auditions<'a> {
             post = post.line(line.as_str());
         }
         for &(parameter, value) in audition.values.iter().take(MAX_VALUES) {
-            post = post.with_value(parameter.into(), value.into());
+            post = match value {
+                ParameterValue::Number(number) => post.set(parameter, number),
+                ParameterValue::Label(label) => post.select(parameter, label),
+            };
         }
         let posted = self.remote.post(post).map_err(|error| error.to_string());
         self.playing.push_back(Playing { tag, instance: posted.clone().unwrap_or_default(), emitter });
